@@ -1,0 +1,38 @@
+#pragma once
+
+#include <weft/detail/checks.hpp>
+#include <weft/detail/copy_records.hpp>
+#include <weft/detail/copy_views.hpp>
+
+namespace weft {
+
+/// Copies a View to a View, or Records to Records, of the same extents and in any two layouts. One of the two may be in
+/// host memory that `exec` cannot reach; if that one is a View with gaps, `exec` is fenced.
+template <detail::ExecutionSpace Exec, class Src, class Dst>
+void copy(const Exec& exec, const Src& src, const Dst& dst) {
+  constexpr bool records = detail::is_records<Src> && detail::is_records<Dst>;
+  static_assert(records || (detail::ViewLike<Src> && detail::ViewLike<Dst>), "weft: copy takes two Views or two Records");
+  detail::require_copyable<Src, Dst>();
+  constexpr bool src_here = detail::reaches<Exec, Src>;
+  constexpr bool dst_here = detail::reaches<Exec, Dst>;
+  static_assert((src_here && dst_here) || (detail::is_cuda<Exec> && (src_here || dst_here)),
+                "weft: copy needs an execution space that reaches both operands, or a device's that reaches one");
+
+  detail::require(detail::same_extents(src, dst), "copy", "the source and the destination must have the same extents",
+                  src, dst);
+  if (detail::share_elements(src, dst) && detail::same_elements(src, dst)) return;
+  detail::require_disjoint("copy", dst, src);
+
+  [[maybe_unused]] constexpr auto direction = dst_here ? detail::Direction::ToDevice : detail::Direction::ToHost;
+  if constexpr (src_here && dst_here && records) {
+    detail::copy_records(exec, src, dst);
+  } else if constexpr (src_here && dst_here) {
+    detail::repeat_into("weft::copy", exec, detail::reader(src), detail::writer(dst));
+  } else if constexpr (records) {
+    detail::send_records<direction>(exec, src, dst);
+  } else {
+    detail::send_view<direction>(exec, detail::reader(src), detail::writer(dst));
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,112 @@
+#pragma once
+
+// Copies between Records, on one side or between the host and a device. The device does any change of layout.
+
+#include <weft/detail/lease.hpp>
+#include <weft/detail/move_records.hpp>
+#include <weft/detail/transfer.hpp>
+
+namespace weft::detail {
+
+/// How far into an AoSoA block the first record lies.
+template <class R>
+index_t phase_of([[maybe_unused]] const R& records) {
+  if constexpr (is_aosoa<typename R::layout>) {
+    return RecordsAccess::first(records) % R::layout::width;
+  } else {
+    return 0;
+  }
+}
+
+/// Calls `copy_run(from, to, bytes)` for each column of records that lie in one SoA, or in one AoSoA block.
+template <class Src, class Dst, class CopyRun, int... F>
+void for_each_column_run(const Src& src, const Dst& dst, const CopyRun& copy_run,
+                         std::integer_sequence<int, F...> /*fields*/) {
+  if (dst.size() == 0) return;
+  const auto copy_field = [&](const auto* from, auto* to, index_t components) {
+    for (index_t c = 0; c < components; ++c) {
+      copy_run(from + c * StorageOf<Src>::step(RecordsAccess::total(src)),
+               to + c * StorageOf<Dst>::step(RecordsAccess::total(dst)),
+               bytes_of<std::remove_reference_t<decltype(*to)>>(dst.size()));
+    }
+  };
+  (copy_field(RecordsAccess::address<F>(src, RecordsAccess::first(src)),
+              RecordsAccess::address<F>(dst, RecordsAccess::first(dst)), FieldsOf<value_of<Dst>>::components[F]),
+   ...);
+}
+
+/// Covers records of one layout and phase with few runs of bytes.
+template <class Src, class Dst, class CopyRun>
+void for_each_run(const Src& src, const Dst& dst, const CopyRun& copy_run) {
+  const auto copy_range = [&](index_t first, index_t last) {
+    const auto from = subrange(src, first, last);
+    const auto to = subrange(dst, first, last);
+    if (from.is_contiguous() && to.is_contiguous()) {
+      copy_run(from.data(), to.data(), static_cast<index_t>(to.size_bytes()));
+    } else {
+      for_each_column_run(from, to, copy_run, std::make_integer_sequence<int, FieldsOf<value_of<Dst>>::count>{});
+    }
+  };
+  if constexpr (is_aosoa<typename Dst::layout>) {
+    if (!src.is_contiguous() || !dst.is_contiguous()) {
+      constexpr index_t width = Dst::layout::width;
+      const index_t head = least(dst.size(), (width - phase_of(dst)) % width);
+      const index_t tail = head + (dst.size() - head) / width * width;
+      copy_range(0, head);
+      copy_range(head, tail);
+      return copy_range(tail, dst.size());
+    }
+  }
+  copy_range(0, dst.size());
+}
+
+template <class Src, class Dst>
+inline constexpr bool same_layout = std::is_same_v<typename Src::layout, typename Dst::layout>;
+
+template <class Exec, class Src, class Dst>
+void copy_records(const Exec& exec, const Src& src, const Dst& dst) {
+  if constexpr (same_layout<Src, Dst>) {
+    if (src.is_contiguous() && dst.is_contiguous()) {
+      const auto bytes = static_cast<index_t>(dst.size_bytes());
+      return transfer("weft::copy", exec, byte_box(src.data(), bytes), byte_box(dst.data(), bytes));
+    }
+  }
+  move_records("weft::copy", exec, reader(src), dst);
+}
+
+/// `size` records in the workspace of `Exec`, with the layout and phase of a model.
+template <class Exec, class Model>
+class StagedRecords {
+ public:
+  using Staged = Records<value_of<Model>, typename Model::layout, typename Exec::memory_space>;
+
+  StagedRecords(const Exec& exec, const Model& model, index_t size)
+      : m_lease(exec, static_cast<index_t>(Staged::required_bytes(phase_of(model) + size))),
+        m_records(subrange(Staged(m_lease.as<std::byte>(), phase_of(model) + size), phase_of(model), phase_of(model) + size)) {}
+
+  const Staged& get() const { return m_records; }
+
+ private:
+  Lease m_lease;
+  Staged m_records;
+};
+
+template <Direction To, class Exec, class Src, class Dst>
+void send_records(const Exec& exec, const Src& src, const Dst& dst) {
+  const Region region(To == Direction::ToDevice ? "weft::copy[to device]" : "weft::copy[to host]");
+  const auto send = [&](const void* from, void* to, index_t bytes) { send_bytes(exec, To, from, to, bytes); };
+  if constexpr (same_layout<Src, Dst>) {
+    if (phase_of(src) == phase_of(dst)) return for_each_run(src, dst, send);
+  }
+  if constexpr (To == Direction::ToDevice) {
+    const StagedRecords<Exec, Src> staged(exec, src, src.size());
+    for_each_run(src, staged.get(), send);
+    copy_records(exec, staged.get(), dst);
+  } else {
+    const StagedRecords<Exec, Dst> staged(exec, dst, dst.size());
+    copy_records(exec, src, staged.get());
+    for_each_run(staged.get(), dst, send);
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+// An "item" is what the first index of an operand selects: a record, an element, or a slice of a View of higher rank.
+
+#include <weft/detail/checks.hpp>
+#include <weft/detail/elementwise.hpp>
+#include <weft/detail/repeat.hpp>
+
+namespace weft::detail {
+
+template <class Src, class Dst>
+KOKKOS_FORCEINLINE_FUNCTION void copy_item(const Src& src, index_t from, const Dst& dst, index_t to) {
+  if constexpr (is_records<Dst>) {
+    const value_of<Dst> record = src[from];
+    dst[to] = record;
+  } else {
+    for_each_inner_index(dst, {to}, [&](MultiIndex<rank_of<Dst>> index) {
+      auto& target = element_at(dst, index);
+      index[0] = from;
+      target = element_at(src, index);
+    });
+  }
+}
+
+template <class Exec, class Src, class Dst>
+void require_alike_items(const char* routine, const Src& src, const Dst& dst) {
+  static_assert((is_records<Src> && is_records<Dst>) || (ViewLike<Src> && ViewLike<Dst>),
+                "weft: the source and the destination must be two Views or two Records");
+  static_assert(rank_of<Src> != 0, "weft: the source and the destination must have a rank of 1 or more");
+  require_reachable<Exec, Src, Dst>();
+  require_copyable<Src, Dst>();
+  for (int r = 1; r < rank_of<Src>; ++r) {
+    require(extent_of(src, r) == extent_of(dst, r), routine,
+            "the source and the destination must have the same extents after the first", src, dst);
+  }
+  require_disjoint(routine, dst, src);
+}
+
+template <class... Sequences>
+KOKKOS_FUNCTION constexpr void require_sequences() {
+  static_assert(((is_records<Sequences> || (ViewLike<Sequences> && rank_of<Sequences> == 1)) && ...),
+                "weft: a search or a selection takes Views of rank 1, or Records");
+}
+
+}  // namespace weft::detail

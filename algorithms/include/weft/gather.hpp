@@ -1,0 +1,66 @@
+#pragma once
+
+#include <weft/detail/bounds.hpp>
+#include <weft/detail/items.hpp>
+
+namespace weft {
+
+namespace detail {
+
+enum class Indexed { Source, Destination };
+
+template <Indexed Side, class Src, class Indices, class Dst>
+struct MoveIndexed {
+  Src src;
+  Indices indices;
+  Dst dst;
+  BoundsCheck check;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t k) const {
+    const auto i = static_cast<index_t>(indices(k));
+    if constexpr (Side == Indexed::Source) {
+      check(i, extent_of(src, 0));
+      copy_item(src, i, dst, k);
+    } else {
+      check(i, extent_of(dst, 0));
+      copy_item(src, k, dst, i);
+    }
+  }
+};
+
+template <Indexed Side, class Exec, class Src, class Indices, class Dst>
+void move_indexed(const char* routine, const Exec& exec, const Src& src, const Indices& indices, const Dst& dst) {
+  static_assert(ViewLike<Indices> && rank_of<Indices> == 1 && std::is_integral_v<typename Indices::value_type>,
+                "weft: the indices must be a View of integers, of rank 1");
+  require_reachable<Exec, Indices>();
+  require_alike_items<Exec>(routine, src, dst);
+  require_disjoint(routine, dst, indices);
+  const index_t count = extent_of(indices, 0);
+  if constexpr (Side == Indexed::Source) {
+    require(count == extent_of(dst, 0), routine, "the destination must be as long as the indices", indices, dst);
+  } else {
+    require(count == extent_of(src, 0), routine, "the source must be as long as the indices", src, indices);
+  }
+
+  const std::string label = std::string("weft::") + routine;
+  const Region region(label + "[items]");
+  using Move = MoveIndexed<Side, decltype(reader(src)), decltype(reader(indices)), decltype(writer(dst))>;
+  const BoundsCheck check = Side == Indexed::Source ? BoundsCheck(src) : BoundsCheck(dst);
+  for_each_index(label, exec, count, Move{reader(src), reader(indices), writer(dst), check});
+}
+
+}  // namespace detail
+
+/// dst[k] = src[indices(k)], for Records in any two layouts, or for Views along their first axis.
+template <detail::ExecutionSpace Exec, class Src, class Indices, class Dst>
+void gather(const Exec& exec, const Src& src, const Indices& indices, const Dst& dst) {
+  detail::move_indexed<detail::Indexed::Source>("gather", exec, src, indices, dst);
+}
+
+/// dst[indices(k)] = src[k]. The indices must differ from each other.
+template <detail::ExecutionSpace Exec, class Src, class Indices, class Dst>
+void scatter(const Exec& exec, const Src& src, const Indices& indices, const Dst& dst) {
+  detail::move_indexed<detail::Indexed::Destination>("scatter", exec, src, indices, dst);
+}
+
+}  // namespace weft

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <weft/detail/checks.hpp>
+#include <weft/detail/random_fill.hpp>
+#include <weft/distributions.hpp>
+
+namespace weft {
+
+namespace detail {
+
+template <class Distribution>
+KOKKOS_FUNCTION RandomSequence<Distribution> random_sequence([[maybe_unused]] const char* routine,
+                                                             const Distribution& distribution, const Rng& rng) {
+  if (const char* fault = Sampler<Distribution>::fault(distribution)) {
+    KOKKOS_IF_ON_HOST((refuse(routine, fault);))
+    KOKKOS_IF_ON_DEVICE((Kokkos::abort(fault);))
+  }
+  return {Sampler<Distribution>(distribution), rng};
+}
+
+}  // namespace detail
+
+/// The value that `fill_random` puts at row-major index `index`, on the host or in a kernel.
+template <class Distribution>
+KOKKOS_FUNCTION auto draw(const Distribution& distribution, const Rng& rng, index_t index) {
+  return detail::random_sequence("draw", distribution, rng)[index];
+}
+
+/// Fills a View of any rank. An element's value depends only on the distribution, `rng` and its row-major index, so it
+/// is the same in each layout, on each back end and with any number of threads.
+template <detail::ExecutionSpace Exec, detail::ViewLike Out, class Distribution>
+void fill_random(const Exec& exec, const Out& out, const Distribution& distribution, const Rng& rng) {
+  detail::require_reachable<Exec, Out>();
+  detail::require_writable<Out>();
+  static_assert(std::is_same_v<typename Distribution::value_type, detail::value_of<Out>>,
+                "weft: the distribution and the View must have one value type");
+  const auto sequence = detail::random_sequence("fill_random", distribution, rng);
+  if constexpr (detail::KokkosView<Out>) {
+    detail::fill_random_box(exec, sequence, detail::box_of(out));
+  } else {
+    const detail::Region region("weft::fill_random[records]");
+    detail::generate_elements("weft::fill_random", exec, out,
+                              detail::RandomElement<detail::RandomSequence<Distribution>, Out>{sequence, out});
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,169 @@
+#pragma once
+
+// Searches that stop early, over Views of rank 1 or Records. Each has four forms:
+//   name(exec, ...)                returns the answer to the host, and fences `exec`
+//   name_async(exec, ..., result)  queues it into a rank-0 View of index_t or bool; a predicate for equality comes last
+//   name(team, ...)                in a kernel: every member of the team calls, and each gets the answer
+//   name(weft::seq, ...)           one thread, in a kernel or on the host
+// A predicate may run more than once on an element, and on elements past the hit.
+
+#include <weft/detail/search_engine.hpp>
+
+namespace weft {
+
+struct Sequential {};
+/// Pass it by value: device code cannot refer to it.
+inline constexpr Sequential seq{};
+
+namespace detail {
+
+template <class Where>
+concept Inline = std::is_same_v<Where, Sequential> || Kokkos::is_team_handle_v<Where>;
+
+template <Inline Where, class Probe>
+KOKKOS_FUNCTION index_t search_inline([[maybe_unused]] const Where& where, const Probe& probe) {
+  if constexpr (std::is_same_v<Where, Sequential>) {
+    return first_hit(probe, 0, probe.size());
+  } else {
+    return first_hit_in_team(where, probe);
+  }
+}
+
+template <class Exec, class V>
+auto searched(const V& sequence) {
+  require_sequences<V>();
+  require_reachable<Exec, V>();
+  return reader(sequence);
+}
+
+template <class Exec, class T, class Result>
+T* result_address(const Result& result) {
+  static_assert(KokkosView<Result> && Result::rank() == 0 && std::is_same_v<typename Result::value_type, T>,
+                "weft: the result of a search must be a View of rank 0: of weft::index_t, or of bool for a yes or no");
+  require_reachable<Exec, Result>();
+  require(result.data() != nullptr, "search", "the result View must be allocated", result);
+  return result.data();
+}
+
+template <class Exec, class Result>
+Answer index_answer(const Result& result) {
+  return {result_address<Exec, index_t>(result)};
+}
+
+template <class Exec, class Result>
+Answer flag_answer(const Result& result, bool on_hit) {
+  return {nullptr, result_address<Exec, bool>(result), on_hit, !on_hit};
+}
+
+}  // namespace detail
+
+/// The first i with `!same(a(i), b(i))`, or the shorter length. Records are compared field by field.
+template <detail::ExecutionSpace Exec, class A, class B, class Same = detail::Equal>
+[[nodiscard]] index_t mismatch(const Exec& exec, const A& a, const B& b, const Same& same = {}) {
+  return detail::search(exec, detail::probe_for_difference(same, detail::searched<Exec>(a), detail::searched<Exec>(b)));
+}
+template <detail::ExecutionSpace Exec, class A, class B, class Result, class Same = detail::Equal>
+void mismatch_async(const Exec& exec, const A& a, const B& b, const Result& result, const Same& same = {}) {
+  detail::search_into(exec, detail::probe_for_difference(same, detail::searched<Exec>(a), detail::searched<Exec>(b)),
+                      detail::index_answer<Exec>(result));
+}
+template <detail::Inline Where, class A, class B, class Same = detail::Equal>
+[[nodiscard]] KOKKOS_FUNCTION index_t mismatch(Where where, const A& a, const B& b, const Same& same = {}) {
+  detail::require_sequences<A, B>();
+  return detail::search_inline(where, detail::probe_for_difference(same, a, b));
+}
+
+/// Whether the lengths are equal and there is no mismatch.
+template <detail::ExecutionSpace Exec, class A, class B, class Same = detail::Equal>
+[[nodiscard]] bool equal(const Exec& exec, const A& a, const B& b, const Same& same = {}) {
+  const index_t size = detail::extent_of(a, 0);
+  return size == detail::extent_of(b, 0) && weft::mismatch(exec, a, b, same) == size;
+}
+template <detail::ExecutionSpace Exec, class A, class B, class Result, class Same = detail::Equal>
+void equal_async(const Exec& exec, const A& a, const B& b, const Result& result, const Same& same = {}) {
+  auto probe = detail::probe_for_difference(same, detail::searched<Exec>(a), detail::searched<Exec>(b));
+  detail::Answer answer = detail::flag_answer<Exec>(result, false);
+  if (detail::extent_of(a, 0) != detail::extent_of(b, 0)) {
+    probe.length = 0;
+    answer.flag_on_miss = false;
+  }
+  detail::search_into(exec, probe, answer);
+}
+template <detail::Inline Where, class A, class B, class Same = detail::Equal>
+[[nodiscard]] KOKKOS_FUNCTION bool equal(Where where, const A& a, const B& b, const Same& same = {}) {
+  const index_t size = detail::extent_of(a, 0);
+  return size == detail::extent_of(b, 0) && weft::mismatch(where, a, b, same) == size;
+}
+
+/// The first i with `predicate(a(i))`, or the length.
+template <detail::ExecutionSpace Exec, class A, class Predicate>
+[[nodiscard]] index_t find_if(const Exec& exec, const A& a, const Predicate& predicate) {
+  return detail::search(exec, detail::probe_for(predicate, detail::searched<Exec>(a)));
+}
+template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
+void find_if_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
+  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)), detail::index_answer<Exec>(result));
+}
+template <detail::Inline Where, class A, class Predicate>
+[[nodiscard]] KOKKOS_FUNCTION index_t find_if(Where where, const A& a, const Predicate& predicate) {
+  detail::require_sequences<A>();
+  return detail::search_inline(where, detail::probe_for(predicate, a));
+}
+
+/// The first i with `a(i) == value`, or the length.
+template <detail::ExecutionSpace Exec, class A, class Value = detail::value_of<A>>
+[[nodiscard]] index_t find(const Exec& exec, const A& a, const Value& value) {
+  return weft::find_if(exec, a, detail::EqualTo<Value>{value});
+}
+template <detail::ExecutionSpace Exec, class A, class Result, class Value = detail::value_of<A>>
+void find_async(const Exec& exec, const A& a, const Value& value, const Result& result) {
+  weft::find_if_async(exec, a, detail::EqualTo<Value>{value}, result);
+}
+template <detail::Inline Where, class A, class Value = detail::value_of<A>>
+[[nodiscard]] KOKKOS_FUNCTION index_t find(Where where, const A& a, const Value& value) {
+  return weft::find_if(where, a, detail::EqualTo<Value>{value});
+}
+
+/// Whether some element satisfies the predicate.
+template <detail::ExecutionSpace Exec, class A, class Predicate>
+[[nodiscard]] bool any_of(const Exec& exec, const A& a, const Predicate& predicate) {
+  return weft::find_if(exec, a, predicate) < detail::extent_of(a, 0);
+}
+template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
+void any_of_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
+  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)), detail::flag_answer<Exec>(result, true));
+}
+template <detail::Inline Where, class A, class Predicate>
+[[nodiscard]] KOKKOS_FUNCTION bool any_of(Where where, const A& a, const Predicate& predicate) {
+  return weft::find_if(where, a, predicate) < detail::extent_of(a, 0);
+}
+
+/// Whether no element satisfies the predicate.
+template <detail::ExecutionSpace Exec, class A, class Predicate>
+[[nodiscard]] bool none_of(const Exec& exec, const A& a, const Predicate& predicate) {
+  return !weft::any_of(exec, a, predicate);
+}
+template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
+void none_of_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
+  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)), detail::flag_answer<Exec>(result, false));
+}
+template <detail::Inline Where, class A, class Predicate>
+[[nodiscard]] KOKKOS_FUNCTION bool none_of(Where where, const A& a, const Predicate& predicate) {
+  return !weft::any_of(where, a, predicate);
+}
+
+/// Whether every element satisfies the predicate.
+template <detail::ExecutionSpace Exec, class A, class Predicate>
+[[nodiscard]] bool all_of(const Exec& exec, const A& a, const Predicate& predicate) {
+  return weft::none_of(exec, a, detail::Not<Predicate>{predicate});
+}
+template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
+void all_of_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
+  weft::none_of_async(exec, a, detail::Not<Predicate>{predicate}, result);
+}
+template <detail::Inline Where, class A, class Predicate>
+[[nodiscard]] KOKKOS_FUNCTION bool all_of(Where where, const A& a, const Predicate& predicate) {
+  return weft::none_of(where, a, detail::Not<Predicate>{predicate});
+}
+
+}  // namespace weft

@@ -1,0 +1,63 @@
+#pragma once
+
+// Each of these takes Records or Views of rank 1, calls the predicate once on each row or element, and fences `exec`
+// to return its count. The moves that follow are queued as any other work.
+
+#include <weft/detail/copy_records.hpp>
+#include <weft/detail/copy_views.hpp>
+#include <weft/detail/selection.hpp>
+
+namespace weft {
+
+/// How many items satisfy the predicate.
+template <detail::ExecutionSpace Exec, class Src, class Predicate>
+[[nodiscard]] index_t count_if(const Exec& exec, const Src& src, const Predicate& predicate) {
+  detail::require_sequences<Src>();
+  detail::require_reachable<Exec, Src>();
+  const detail::Region region("weft::count_if[marks]");
+  return detail::Selection<Exec>(exec, detail::reader(src), predicate, true).count();
+}
+
+/// Copies the items that satisfy the predicate to the front of `dst`, in their order, and returns how many.
+template <detail::ExecutionSpace Exec, class Src, class Dst, class Predicate>
+index_t copy_if(const Exec& exec, const Src& src, const Dst& dst, const Predicate& predicate) {
+  detail::require_sequences<Src, Dst>();
+  detail::require_alike_items<Exec>("copy_if", src, dst);
+  const detail::Region region("weft::copy_if[marks]");
+  const detail::Selection<Exec> selection(exec, detail::reader(src), predicate, true);
+  if (selection.count() > detail::extent_of(dst, 0)) {
+    detail::refuse("copy_if", "the destination must hold the " + std::to_string(selection.count()) + " selected items",
+                   {detail::describe(src), detail::describe(dst)});
+  }
+  selection.copy(detail::reader(src), detail::writer(dst));
+  return selection.count();
+}
+
+/// Moves the items that do not satisfy the predicate to the front, in their order, and returns how many.
+/// The items after those keep their old values.
+template <detail::ExecutionSpace Exec, class Items, class Predicate>
+index_t remove_if(const Exec& exec, const Items& items, const Predicate& predicate) {
+  detail::require_sequences<Items>();
+  detail::require_reachable<Exec, Items>();
+  detail::require_copyable<Items, Items>();
+  const detail::Region region("weft::remove_if[marks]");
+  const detail::Selection<Exec> selection(exec, detail::reader(items), predicate, false);
+  const index_t kept = selection.count();
+  if (kept == 0 || kept == detail::extent_of(items, 0)) return kept;
+
+  if constexpr (detail::is_records<Items>) {
+    const detail::StagedRecords<Exec, Items> staged(exec, items, kept);
+    selection.copy(detail::reader(items), staged.get());
+    detail::copy_records(exec, staged.get(), subrange(items, 0, kept));
+  } else {
+    using T = detail::value_of<Items>;
+    const detail::Lease lease(exec, detail::bytes_of<T>(kept));
+    const detail::Strided<T, 1> staged{lease.as<T>(), {kept}, {1}};
+    selection.copy(detail::reader(items), staged);
+    using Front = detail::GenerateRow<decltype(detail::writer(items)), detail::Wrapped<detail::Strided<T, 1>>>;
+    detail::for_each_index<4>("weft::remove_if", exec, kept, Front{detail::writer(items), {staged}});
+  }
+  return kept;
+}
+
+}  // namespace weft

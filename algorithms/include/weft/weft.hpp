@@ -1,0 +1,19 @@
+#pragma once
+
+#include <weft/broadcast.hpp>
+#include <weft/copy.hpp>
+#include <weft/cross.hpp>
+#include <weft/fill.hpp>
+#include <weft/for_each.hpp>
+#include <weft/gather.hpp>
+#include <weft/random.hpp>
+#include <weft/records.hpp>
+#include <weft/resize.hpp>
+#include <weft/search.hpp>
+#include <weft/select.hpp>
+#include <weft/wait_for.hpp>
+#include <weft/workspace.hpp>
+
+#if __has_include(<weft/blas.hpp>)
+#include <weft/blas.hpp>
+#endif

@@ -1,0 +1,140 @@
+#pragma once
+
+// Writes the output in the order of its memory, and fetches each word from wherever the nest says.
+
+#include <weft/detail/box.hpp>
+
+#include "words.hpp"
+
+namespace weft::detail {
+
+/// The stores of a GPU thread. With one, launching teams takes longer than the memory does.
+inline constexpr int stores_per_thread = 4;
+
+template <class Word, class Source>
+struct StreamWords {
+  Source source;
+  std::byte* dst;
+  Decoder<transfer_streams> decode;
+  std::uint32_t size;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const std::uint32_t first = team.league_rank() * (team_size * stores_per_thread) + team.team_rank();
+    std::uint32_t position[stores_per_thread];
+    WEFT_UNROLL
+    for (int k = 0; k < stores_per_thread; ++k) position[k] = Kokkos::min(first + k * team_size, size - 1);
+    Offsets<transfer_streams> at[stores_per_thread];
+    decode(position, at);
+    Word word[stores_per_thread];
+    WEFT_UNROLL
+    for (int k = 0; k < stores_per_thread; ++k) word[k] = source(at[k][from_stream]);
+    WEFT_UNROLL
+    for (int k = 0; k < stores_per_thread; ++k) {
+      if (first + k * team_size < size) store_word(dst + at[k][to_stream], word[k]);
+    }
+  }
+};
+
+/// For an output without gaps: gathers narrow words into 16-byte stores. A "plane" is the nest's first two axes, within
+/// which the next word's offset follows from the last without a division.
+template <class Word, class Source>
+struct StreamPackets {
+  static constexpr int width = packet_bytes / sizeof(Word);
+  Source source;
+  std::byte* dst;
+  Decoder<transfer_streams> decode;
+  int size;
+  int lead;  // the words from the last packet boundary to `dst`
+  Divisor row;
+  Divisor plane;
+  index_t word_step;
+  index_t row_step;  // from the last word of a row to the first of the next
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const int first = (team.league_rank() * (team_size * stores_per_thread) + team.team_rank()) * width - lead;
+    std::uint32_t position[stores_per_thread];
+    WEFT_UNROLL
+    for (int k = 0; k < stores_per_thread; ++k) position[k] = Kokkos::max(0, Kokkos::min(start(first, k), size - 1));
+    Offsets<transfer_streams> at[stores_per_thread];
+    decode(position, at);
+
+    Packet<Word, width> packet[stores_per_thread];
+    WEFT_UNROLL
+    for (int k = 0; k < stores_per_thread; ++k) {
+      if (is_whole(start(first, k))) packet[k] = gather(start(first, k), at[k][from_stream]);
+    }
+    WEFT_UNROLL
+    for (int k = 0; k < stores_per_thread; ++k) {
+      const int begin = start(first, k);
+      if (is_whole(begin)) {
+        store_word(address(begin), packet[k]);
+      } else {
+        WEFT_UNROLL_BY(1)
+        for (int w = Kokkos::max(begin, 0); w < Kokkos::min(begin + width, size); ++w) {
+          store_word(address(w), source(decode(w)[from_stream]));
+        }
+      }
+    }
+  }
+
+ private:
+  KOKKOS_FUNCTION static int start(int first, int k) { return first + k * team_size * width; }
+  KOKKOS_FUNCTION bool is_whole(int begin) const { return begin >= 0 && begin + width <= size; }
+  KOKKOS_FUNCTION std::byte* address(int word) const { return dst + word * index_t{sizeof(Word)}; }
+
+  KOKKOS_FORCEINLINE_FUNCTION Packet<Word, width> gather(std::uint32_t begin, index_t offset) const {
+    Packet<Word, width> packet;
+    if (plane.remainder(begin) + width <= plane.value()) {
+      std::uint32_t left_in_row = row.value() - row.remainder(begin);
+      WEFT_UNROLL
+      for (int w = 0; w < width; ++w) {
+        packet.at[w] = source(offset);
+        const bool row_ends = --left_in_row == 0;
+        offset += row_ends ? row_step : word_step;
+        if (row_ends) left_in_row = row.value();
+      }
+    } else {
+      std::uint32_t position[width];
+      WEFT_UNROLL
+      for (int w = 0; w < width; ++w) position[w] = begin + w;
+      Offsets<transfer_streams> at[width];
+      decode(position, at);
+      WEFT_UNROLL
+      for (int w = 0; w < width; ++w) packet.at[w] = source(at[w][from_stream]);
+    }
+    return packet;
+  }
+};
+
+inline bool output_has_no_gaps(const TransferNest& nest, index_t word_bytes) {
+  index_t bytes = word_bytes;
+  for (int r = 0; r < nest.rank; bytes *= nest.axis[r++].extent) {
+    if (nest.axis[r].stride[to_stream] != bytes) return false;
+  }
+  return true;
+}
+
+template <class Word, class Exec, class Source>
+void stream_on_gpu(const char* label, const Exec& exec, const TransferNest& nest, const Source& source, std::byte* dst) {
+  constexpr index_t per_team = index_t{team_size} * stores_per_thread;
+  const Decoder<transfer_streams> decode(nest);
+  if constexpr (sizeof(Word) < packet_bytes) {
+    if (output_has_no_gaps(nest, sizeof(Word))) {
+      using Kernel = StreamPackets<Word, Source>;
+      std::byte* start = dst + nest.origin[to_stream];
+      const int lead = static_cast<int>(misalignment(start, packet_bytes) / index_t{sizeof(Word)});
+      const index_t row = nest.axis[0].extent;
+      const index_t word_step = nest.axis[0].stride[from_stream];
+      return launch_teams(label, exec, ceil_div(lead + nest.size(), per_team * Kernel::width),
+                          Kernel{source, start, decode, static_cast<int>(nest.size()), lead, Divisor(row),
+                                 Divisor(row * nest.axis[1].extent), word_step,
+                                 nest.axis[1].stride[from_stream] - (row - 1) * word_step});
+    }
+  }
+  launch_teams(label, exec, ceil_div(nest.size(), per_team),
+               StreamWords<Word, Source>{source, dst, decode, static_cast<std::uint32_t>(nest.size())});
+}
+
+}  // namespace weft::detail

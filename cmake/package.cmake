@@ -1,0 +1,17 @@
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
+
+if(WEFT_OWN_KOKKOS)
+  # The prefix must stand alone, so the Kokkos that weft built goes into it too.
+  install(DIRECTORY ${WEFT_OWN_KOKKOS}/ DESTINATION . USE_SOURCE_PERMISSIONS)
+  set(kokkos_hints "\${CMAKE_CURRENT_LIST_DIR}/../../..")
+else()
+  set(kokkos_hints "${Kokkos_DIR};${KokkosKernels_DIR}")
+endif()
+
+configure_package_config_file(cmake/weftConfig.cmake.in weftConfig.cmake INSTALL_DESTINATION ${package_folder})
+write_basic_package_version_file(weftConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS weft EXPORT weft)
+install(EXPORT weft NAMESPACE weft:: FILE weftTargets.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/weftConfig.cmake ${PROJECT_BINARY_DIR}/weftConfigVersion.cmake
+        DESTINATION ${package_folder})

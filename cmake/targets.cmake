@@ -1,0 +1,31 @@
+# Warnings and the CPU flag for a target of weft's own. Neither reaches a user's code.
+function(weft_set_build_options target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${WEFT_CPU}>:-march=${WEFT_CPU}>)
+  if(WEFT_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+    if(CUDA IN_LIST Kokkos_DEVICES)
+      target_compile_options(${target} PRIVATE --Werror=all-warnings)
+    endif()
+  endif()
+endfunction()
+
+# Makes weft::NAME from the given sources and the current folder's include/, and adds it to weft::weft.
+function(weft_add_library name)
+  set(target weft_${name})
+  add_library(${target} ${ARGN})
+  add_library(weft::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  weft_set_build_options(${target})
+  target_link_libraries(weft INTERFACE ${target})
+  install(TARGETS ${target} EXPORT weft INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY include/ TYPE INCLUDE)
+endfunction()
+
+# Under nvcc, Eigen's device code calls the standard library's constexpr functions.
+function(weft_allow_eigen_in_kernels source)
+  if(CUDA IN_LIST Kokkos_DEVICES)
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS --expt-relaxed-constexpr)
+  endif()
+endfunction()

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <string>
+#include <type_traits>
+#include <weft/detail/arithmetic.hpp>
+#include <weft/detail/bounds.hpp>
+#include <weft/detail/operands.hpp>
+#include <weft/detail/schema.hpp>
+
+namespace weft {
+
+/// What `field` and `fields` give for an AoSoA: indexed like a View, and accepted by weft's algorithms like one.
+/// `Member` is what one record holds, such as `double` or `const float[3]`. It owns nothing.
+template <class Member, int Width, class MemorySpace>
+class BlockedView {
+ public:
+  using value_type = std::remove_all_extents_t<Member>;
+  using non_const_value_type = std::remove_const_t<value_type>;
+  using memory_space = MemorySpace;
+  using const_type = BlockedView<const Member, Width, MemorySpace>;
+
+  BlockedView() = default;
+
+  /// For weft's own use. `origin` is lane 0 of block 0, and index 0 is `first` records past it.
+  KOKKOS_FUNCTION BlockedView(value_type* origin, index_t block_bytes, index_t first, index_t records,
+                              const detail::BoundsCheck& check)
+      : m_origin(origin), m_block_bytes(block_bytes), m_first(first), m_records(records), m_check(check) {}
+
+  template <class Writable, std::enable_if_t<std::is_same_v<const Writable, Member>, int> = 0>
+  KOKKOS_FUNCTION BlockedView(const BlockedView<Writable, Width, MemorySpace>& other)
+      : BlockedView(other.m_origin, other.m_block_bytes, other.m_first, other.m_records, other.m_check) {}
+
+  KOKKOS_FUNCTION static constexpr int rank() { return 1 + std::rank_v<Member>; }
+  /// 0 for the first axis, whose extent is known only at run time.
+  KOKKOS_FUNCTION static constexpr std::size_t static_extent(int axis) { return axis == 0 ? 0 : inner<Member>(axis - 1); }
+  KOKKOS_FUNCTION std::size_t extent(int axis) const { return axis == 0 ? m_records : static_extent(axis); }
+  KOKKOS_FUNCTION std::size_t size() const { return m_records * detail::components_of<Member>; }
+  std::string label() const { return {}; }
+
+  template <class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION value_type& operator()(index_t i, Indices... indices) const {
+    static_assert(sizeof...(Indices) == std::rank_v<Member>, "weft: give a field one index for each of its axes");
+    m_check(i, m_records);
+    [[maybe_unused]] int axis = 0;
+    index_t component = 0;
+    ((component = component * static_cast<index_t>(static_extent(++axis)) + static_cast<index_t>(indices)), ...);
+    return address(m_first + i)[component * Width];
+  }
+
+  /// The lanes before the first whole block, the whole blocks, and the lanes after.
+  template <class Visit>
+  friend void weft_for_each_box(const BlockedView& view, const Visit& visit) {
+    const index_t end = view.m_first + view.m_records;
+    const index_t whole_first = detail::least(detail::round_up(view.m_first, Width), end);
+    const index_t whole_blocks = (end - whole_first) / Width;
+    const index_t whole_end = whole_first + whole_blocks * Width;
+    visit(view.box(view.m_first, 1, whole_first - view.m_first));
+    visit(view.box(whole_first, whole_blocks, Width));
+    visit(view.box(whole_end, 1, end - whole_end));
+  }
+
+ private:
+  template <class, int, class>
+  friend class BlockedView;
+
+  template <class Array>
+  KOKKOS_FUNCTION static constexpr std::size_t inner([[maybe_unused]] int axis) {
+    if constexpr (std::is_array_v<Array>) {
+      return axis == 0 ? std::extent_v<Array> : inner<std::remove_extent_t<Array>>(axis - 1);
+    } else {
+      return 1;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION value_type* address(std::uint64_t position) const {
+    auto* block = reinterpret_cast<detail::const_like<value_type, char>*>(m_origin) + position / Width * m_block_bytes;
+    return reinterpret_cast<value_type*>(block) + position % Width;
+  }
+
+  detail::Box box(index_t position, index_t blocks, index_t lanes) const {
+    detail::Box result{detail::bytes_at(address(position)), sizeof(value_type)};
+    result.add_axis(blocks, m_block_bytes);
+    result.add_axis(lanes, result.element_bytes);
+    result.add_axis(detail::components_of<Member>, Width * result.element_bytes);
+    return result;
+  }
+
+  value_type* m_origin = nullptr;
+  index_t m_block_bytes = 0;
+  index_t m_first = 0;
+  index_t m_records = 0;
+  detail::BoundsCheck m_check;
+};
+
+namespace detail {
+template <class Member, int Width, class MemorySpace>
+inline constexpr bool is_blocked_view<BlockedView<Member, Width, MemorySpace>> = true;
+}
+
+}  // namespace weft

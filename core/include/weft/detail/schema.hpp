@@ -1,0 +1,130 @@
+#pragma once
+
+// What WEFT_RECORD tells weft about a struct.
+
+#include <Kokkos_Core.hpp>
+#include <array>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <weft/index.hpp>
+
+namespace weft::detail {
+
+template <class Record, class T>
+using const_like = std::conditional_t<std::is_const_v<Record>, const T, T>;
+
+template <class Member>
+inline constexpr index_t components_of = static_cast<index_t>(sizeof(Member)) /
+                                         static_cast<index_t>(sizeof(std::remove_all_extents_t<Member>));
+
+template <class Array>
+class ArrayReference;
+
+/// How a row holds a member: a real reference, or for an array something that indexes like one.
+template <class Member>
+using Reference = std::conditional_t<std::is_array_v<Member>, ArrayReference<Member>, Member&>;
+
+/// The member whose first component is at `first`, and whose components lie `step` elements apart.
+template <class Member>
+KOKKOS_FORCEINLINE_FUNCTION Reference<Member> refer_to(std::remove_all_extents_t<Member>* first,
+                                                       [[maybe_unused]] index_t step) {
+  if constexpr (std::is_array_v<Member>) {
+    return {first, step};
+  } else {
+    return *first;
+  }
+}
+
+template <class Array>
+class ArrayReference {
+  using Component = std::remove_all_extents_t<Array>;
+  using Inner = std::remove_extent_t<Array>;
+
+ public:
+  KOKKOS_FUNCTION ArrayReference(Component* first, index_t step) : m_first(first), m_step(step) {}
+
+  template <class Writable, std::enable_if_t<std::is_same_v<const Writable, Array>, int> = 0>
+  KOKKOS_FUNCTION ArrayReference(const ArrayReference<Writable>& other) : m_first(other.m_first), m_step(other.m_step) {}
+
+  KOKKOS_FUNCTION static constexpr index_t size() { return std::extent_v<Array>; }
+  KOKKOS_FUNCTION Reference<Inner> operator[](index_t k) const {
+    return refer_to<Inner>(m_first + k * components_of<Inner> * m_step, m_step);
+  }
+
+ private:
+  template <class>
+  friend class ArrayReference;
+
+  // Const, so that `p[i].v = p[j].v` fails as it does for arrays, and cannot quietly rebind.
+  Component* const m_first;
+  const index_t m_step;
+};
+
+/// Calls `visit(a, b)` on each pair of components of one member.
+template <class Member, class Visit, class A, class B>
+KOKKOS_FORCEINLINE_FUNCTION void zip_components(const Visit& visit, A&& a, B&& b) {
+  if constexpr (std::is_array_v<Member>) {
+    for (std::size_t k = 0; k < std::extent_v<Member>; ++k) {
+      zip_components<std::remove_extent_t<Member>>(visit, a[k], b[k]);
+    }
+  } else {
+    visit(a, b);
+  }
+}
+
+template <auto Pointer>
+struct MemberTag {};
+
+template <class Member, class Tag, std::size_t OffsetInStruct>
+struct Field {
+  static_assert(!std::is_const_v<Member>, "weft: a record's fields must not be const");
+  using type = Member;
+  using tag = Tag;
+  static constexpr index_t offset = OffsetInStruct;
+};
+
+template <class... Fields>
+struct FieldList {
+  static constexpr int count = sizeof...(Fields);
+  static constexpr std::array<index_t, count> offsets{Fields::offset...};
+  static constexpr std::array<index_t, count> sizes{static_cast<index_t>(sizeof(typename Fields::type))...};
+  static constexpr std::array<index_t, count> alignments{static_cast<index_t>(alignof(typename Fields::type))...};
+  static constexpr std::array<index_t, count> components{components_of<typename Fields::type>...};
+
+  template <int F>
+  using type = typename std::tuple_element_t<F, std::tuple<Fields...>>::type;
+
+  /// The position of a member, or `count` if it is none of this record's.
+  template <class Tag>
+  static constexpr int position = [] {
+    int before = 0;
+    static_cast<void>(((!std::is_same_v<Tag, typename Fields::tag> && ++before != 0) && ...));
+    return before;
+  }();
+
+  static constexpr bool in_declared_order() {
+    for (int f = 1; f < count; ++f) {
+      if (offsets[f] <= offsets[f - 1]) return false;
+    }
+    return true;
+  }
+};
+
+/// Takes a leading placeholder, so that a macro can put a comma before each field.
+template <class Placeholder, class... Fields>
+using FieldListAfter = FieldList<Fields...>;
+
+template <class T>
+struct RecordTag {};
+
+template <class T>
+concept Described = requires { weft_schema(RecordTag<std::remove_const_t<T>>{}); };
+
+template <class T>
+using Schema = decltype(weft_schema(RecordTag<std::remove_const_t<T>>{}));
+
+template <class T>
+using FieldsOf = typename Schema<T>::weft_fields;
+
+}  // namespace weft::detail

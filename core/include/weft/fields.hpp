@@ -1,0 +1,124 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <type_traits>
+#include <weft/blocked_view.hpp>
+#include <weft/detail/records_class.hpp>
+
+namespace weft {
+
+namespace detail {
+
+/// `double[3]` becomes `double*[3]`, as a View spells it.
+template <class Member>
+struct ViewData {
+  using type = Member*;
+};
+template <class Inner, std::size_t N>
+struct ViewData<Inner[N]> {
+  using type = typename ViewData<Inner>::type[N];
+};
+
+template <class Member>
+KOKKOS_FUNCTION void describe_components(Kokkos::LayoutStride& layout, int axis, index_t step) {
+  if constexpr (std::is_array_v<Member>) {
+    using Inner = std::remove_extent_t<Member>;
+    layout.dimension[axis] = std::extent_v<Member>;
+    layout.stride[axis] = step * components_of<Inner>;
+    describe_components<Inner>(layout, axis + 1, step);
+  }
+}
+
+/// The columns that start at field F, seen as one member of type `Stored` in each record.
+template <class Stored, int F, class R>
+KOKKOS_FUNCTION auto columns(const R& records) {
+  using Member = const_like<typename R::value_type, Stored>;
+  using Component = std::remove_all_extents_t<Member>;
+  using Data = typename ViewData<Member>::type;
+  using Layout = typename R::layout;
+  using Space = typename R::memory_space;
+  using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+  const index_t first = RecordsAccess::first(records);
+  [[maybe_unused]] const index_t step = StorageOf<R>::step(RecordsAccess::total(records));
+
+  if constexpr (is_aosoa<Layout>) {
+    return BlockedView<Member, Layout::width, Space>(RecordsAccess::address<F>(records, 0), StorageOf<R>::block_bytes,
+                                                     first, records.size(), RecordsAccess::bounds_check(records));
+  } else if constexpr (std::is_same_v<Layout, SoA> && std::rank_v<Member> == 0) {
+    return Kokkos::View<Data, SoA, Space, Unmanaged>(RecordsAccess::address<F>(records, first), records.size());
+  } else if constexpr (std::is_same_v<Layout, SoA> && std::rank_v<Member> == 1) {
+    using Padded = Kokkos::View<Data, SoA, Space, Unmanaged>;
+    const Padded whole(RecordsAccess::address<F>(records, 0), step);
+    return Padded(Kokkos::subview(whole, Kokkos::make_pair(first, first + records.size()), Kokkos::ALL_t{}));
+  } else {
+    constexpr bool interleaved = std::is_same_v<Layout, AoS>;
+    constexpr std::size_t record_bytes = sizeof(typename R::value_type);
+    constexpr std::size_t element_bytes = sizeof(Component);
+    static_assert(!interleaved || record_bytes % element_bytes == 0,
+                  "weft: a View of an AoS field needs the struct's size to be a multiple of the field's");
+    Kokkos::LayoutStride layout(records.size(), interleaved ? record_bytes / element_bytes : 1);
+    describe_components<Member>(layout, 1, step);
+    return Kokkos::View<Data, Kokkos::LayoutStride, Space, Unmanaged>(RecordsAccess::address<F>(records, first), layout);
+  }
+}
+
+template <class T, auto Pointer>
+inline constexpr int position_of = FieldsOf<T>::template position<MemberTag<Pointer>>;
+
+template <class T, int First, int... Rest>
+constexpr bool are_consecutive_and_alike() {
+  using Member = FieldType<T, First>;
+  int f = First;
+  return !std::is_array_v<Member> && (std::is_same_v<Member, FieldType<T, Rest>> && ...) &&
+         ((Rest == ++f && FieldsOf<T>::offsets[f] == FieldsOf<T>::offsets[f - 1] + FieldsOf<T>::sizes[First]) && ...);
+}
+
+template <class T, int... Positions>
+inline constexpr bool consecutive_and_alike = are_consecutive_and_alike<T, Positions...>();
+
+/// All of an AoS, and the first field of the other layouts, which tells as well whether two ranges of records meet.
+template <class R, class Visit>
+void for_each_record_box(const R& records, const Visit& visit) {
+  using T = typename R::value_type;
+  if constexpr (std::is_same_v<typename R::layout, AoS>) {
+    Box box{bytes_at(records.data()), sizeof(T)};
+    box.add_axis(records.size(), box.element_bytes);
+    visit(box);
+  } else {
+    for_each_box(columns<FieldType<T, 0>, 0>(records), visit);
+  }
+}
+
+}  // namespace detail
+
+/// For weft's own use.
+template <class T, class Layout, class Space, class Visit>
+void weft_for_each_box(const Records<T, Layout, Space>& records, const Visit& visit) {
+  detail::for_each_record_box(records, visit);
+}
+
+/// One member of every record, without a copy: an unmanaged View of rank 1, plus the rank of an array member.
+/// For an AoSoA it is a BlockedView.
+template <auto Pointer, detail::AnyRecords R>
+KOKKOS_FUNCTION auto field(const R& records) {
+  using T = typename R::value_type;
+  constexpr int position = detail::position_of<T, Pointer>;
+  static_assert(position < detail::FieldsOf<T>::count, "weft: field takes a member of the records' own struct");
+  return detail::columns<detail::FieldType<T, position>, position>(records);
+}
+
+/// k consecutive members of one type as an n x k View, without a copy: padded LayoutLeft for SoA, LayoutStride for AoS,
+/// and a BlockedView for an AoSoA.
+template <auto First, auto... Rest, detail::AnyRecords R>
+KOKKOS_FUNCTION auto fields(const R& records) {
+  using T = typename R::value_type;
+  constexpr int position = detail::position_of<T, First>;
+  static_assert(position < detail::FieldsOf<T>::count &&
+                    ((detail::position_of<T, Rest> < detail::FieldsOf<T>::count) && ...),
+                "weft: fields takes members of the records' own struct");
+  static_assert(detail::consecutive_and_alike<T, position, detail::position_of<T, Rest>...>,
+                "weft: fields takes consecutive members of one type, in their order");
+  return detail::columns<detail::FieldType<T, position>[1 + sizeof...(Rest)], position>(records);
+}
+
+}  // namespace weft
