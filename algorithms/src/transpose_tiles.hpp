@@ -11,8 +11,8 @@ enum : int { written_start = transfer_streams, read_start, tile_streams };
 
 template <class Word>
 struct TransposeTiles {
-  /// 64 bytes in flight for each thread, within a register budget that keeps an SM full.
-  static constexpr int per_thread = least(16, 64 / sizeof(Word));
+  /// Up to 64 bytes in flight for each thread, within a register budget that keeps an SM full.
+  static constexpr int per_thread = least(8, 64 / sizeof(Word));
   static constexpr int capacity = team_size * per_thread;
   struct Scratch {
     Word tile[capacity + capacity / 2];  // lines are padded to an odd length, at worst from 2 to 3
@@ -91,9 +91,8 @@ void transpose_tiles(const char* label, const Exec& exec, TransferNest nest, con
 
   // Near square, but where one axis is short the other takes the rest, in whole warps.
   const auto rest_after = [](index_t taken) { return Kernel::capacity / taken / warp_size * warp_size; };
-  constexpr index_t side = Kernel::capacity >= 64 * 64 ? 64 : warp_size;
-  const index_t tile_written = least(written.extent, rest_after(least(read.extent, side)));
-  const index_t tile_read = least(read.extent, greatest(rest_after(tile_written), least(read.extent, side)));
+  const index_t tile_written = least(written.extent, rest_after(least(read.extent, warp_size)));
+  const index_t tile_read = least(read.extent, greatest(rest_after(tile_written), least(read.extent, warp_size)));
 
   Nest<tile_streams> tiles;
   tiles.add({ceil_div(written.extent, tile_written),

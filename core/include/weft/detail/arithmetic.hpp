@@ -10,6 +10,11 @@ namespace weft::detail {
 KOKKOS_INLINE_FUNCTION constexpr index_t ceil_div(index_t n, index_t divisor) { return (n + divisor - 1) / divisor; }
 KOKKOS_INLINE_FUNCTION constexpr index_t round_up(index_t n, index_t unit) { return ceil_div(n, unit) * unit; }
 
+template <class T>
+KOKKOS_FUNCTION constexpr index_t bytes_of(index_t count) {
+  return count * static_cast<index_t>(sizeof(T));
+}
+
 // These take values: device code cannot bind a reference to a constexpr variable, as Kokkos::min would.
 KOKKOS_INLINE_FUNCTION constexpr index_t least(index_t a, index_t b) { return b < a ? b : a; }
 KOKKOS_INLINE_FUNCTION constexpr index_t greatest(index_t a, index_t b) { return a < b ? b : a; }

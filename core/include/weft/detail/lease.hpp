@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <weft/detail/arithmetic.hpp>
 #include <weft/detail/spaces.hpp>
 #include <weft/index.hpp>
 
@@ -47,10 +48,5 @@ class Lease {
   Block* m_block = nullptr;
   std::byte* m_data = nullptr;
 };
-
-template <class T>
-constexpr index_t bytes_of(index_t count) {
-  return count * static_cast<index_t>(sizeof(T));
-}
 
 }  // namespace weft::detail

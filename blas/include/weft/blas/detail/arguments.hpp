@@ -1,0 +1,116 @@
+#pragma once
+
+// The boundary: checks a routine's Views and reduces them to the operands of its algorithm.
+
+#include <limits>
+#include <weft/blas/detail/algorithms.hpp>
+#include <weft/blas/options.hpp>
+#include <weft/detail/checks.hpp>
+#include <weft/detail/spaces.hpp>
+
+namespace weft::blas::detail {
+
+template <class T>
+struct RealOf {
+  using type = T;
+};
+template <class Real>
+struct RealOf<Kokkos::complex<Real>> {
+  using type = Real;
+};
+
+/// The scalars of a routine follow its output, so a literal such as 1 converts.
+template <class Out>
+using Scalar = value_of<Out>;
+template <class Out>
+using Real = typename RealOf<value_of<Out>>::type;
+
+/// One call of a routine, which writes `Out`.
+template <class Exec, class Out>
+class Call {
+ public:
+  using T = value_of<Out>;
+
+  template <class... Ins>
+  Call(const char* routine, const Exec& /*exec*/, const Out& out, const Ins&... ins) : m_routine(routine) {
+    static_assert(Kokkos::is_execution_space_v<Exec>, "weft: the first argument must be an execution space instance");
+    static_assert((KokkosView<Out> && ... && KokkosView<Ins>), "weft: the operands of a BLAS routine must be Views");
+    static_assert(std::is_same_v<Real<Out>, float> || std::is_same_v<Real<Out>, double>,
+                  "weft: the BLAS takes float, double, and Kokkos::complex of each");
+    static_assert((std::is_same_v<value_of<Ins>, T> && ...), "weft: the operands of a BLAS routine must have one value type");
+    require_reachable<Exec, Out, Ins...>();
+    require_writable<Out>();
+    require_disjoint(routine, out, ins...);
+  }
+
+  const char* routine() const { return m_routine; }
+
+  template <class... Views>
+  void require(bool holds, std::string_view rule, const Views&... views) const {
+    weft::detail::require(holds, m_routine, rule, views...);
+  }
+
+  template <class V>
+  static index_t length(const V& x) {
+    static_assert(V::rank() == 1, "weft: a vector or a packed matrix must be a View of rank 1");
+    return extent_of(x, 0);
+  }
+
+  template <class V>
+  static auto full(const V& a) {
+    static_assert(V::rank() == 2, "weft: a full or band matrix must be a View of rank 2");
+    const auto view = writer(a);
+    return full_matrix(view.data(), view.extent(0), view.extent(1), view.stride(0), view.stride(1));
+  }
+
+  /// A triangle of an n x n View. `sized` is the operand that gives n.
+  template <class V, class Sized>
+  auto triangle(Uplo uplo, const V& a, index_t n, const Sized& sized) const {
+    auto matrix = full(a);
+    require(matrix.rows == n && matrix.cols == n, "the matrix must be square, and as large as the other operands need", a, sized);
+    (uplo == Uplo::Lower ? matrix.above : matrix.below) = 0;
+    return matrix;
+  }
+
+  template <class V, class Sized>
+  auto packed(Uplo uplo, const V& ap, index_t n, const Sized& sized) const {
+    constexpr index_t largest_n = 3'037'000'499;  // past it n (n + 1) overflows
+    require(n <= largest_n && length(ap) == triangle_number(n), "a packed matrix of order n must have n (n + 1) / 2 elements", ap, sized);
+    using Packed = Matrix<typename V::value_type>;
+    const auto step = static_cast<index_t>(ap.stride(0));
+    return uplo == Uplo::Lower ? Packed{ap.data(), n, n, {step}, {n * step, -step}, n - 1, 0}
+                               : Packed{ap.data(), n, n, {step}, {0, step}, 0, n - 1};
+  }
+
+  template <class V, class Sized>
+  auto band(index_t kl, index_t ku, const V& ab, index_t rows, index_t cols, const Sized& sized) const {
+    const auto view = full(ab);
+    require(kl >= 0 && ku >= 0, "a number of diagonals must not be negative", ab);
+    require(view.rows - 1 - kl == ku, "band storage must have a row for each diagonal: kl + ku + 1, or k + 1", ab);
+    require(view.cols == cols, "band storage must have a column for each column of the matrix", ab, sized);
+    return decltype(view){cols == 0 ? view.data : &view(ku, 0), rows, cols, view.row, {view.col.step - view.row.step},
+                          least(kl, rows - 1), least(ku, cols - 1)};
+  }
+
+  template <class V, class Sized>
+  auto band(Uplo uplo, index_t k, const V& ab, index_t n, const Sized& sized) const {
+    return band(uplo == Uplo::Lower ? k : 0, uplo == Uplo::Lower ? 0 : k, ab, n, n, sized);
+  }
+
+ private:
+  const char* m_routine;
+};
+
+template <class T>
+Operand<std::remove_const_t<T>> structured(const Matrix<T>& stored, Structure structure = Structure::General) {
+  return {stored.as_const(), structure};
+}
+
+template <class T>
+Operand<std::remove_const_t<T>> applied(Op op, const Matrix<T>& stored, Diag diag = Diag::NonUnit) {
+  return {op == Op::NoTrans ? stored.as_const() : stored.as_const().transposed(),
+          diag == Diag::Unit ? Structure::UnitDiagonal : Structure::General,
+          is_complex<std::remove_const_t<T>> && op == Op::ConjTrans};
+}
+
+}  // namespace weft::blas::detail

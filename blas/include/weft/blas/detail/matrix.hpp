@@ -1,0 +1,125 @@
+#pragma once
+
+// Storage says where element (i, j) lives and which elements are held. Structure says what the rest means.
+
+#include <Kokkos_Core.hpp>
+#include <weft/detail/arithmetic.hpp>
+#include <weft/detail/operands.hpp>
+
+namespace weft::blas::detail {
+
+using namespace weft::detail;  // NOLINT(google-build-using-namespace): both are weft's own private names
+
+template <class T>
+using Vector = Strided<T, 1>;
+
+template <class T>
+Vector<T> reversed(const Vector<T>& x) {
+  return {&x(x.extent(0) - 1), {x.extent(0)}, {-x.stride(0)}};
+}
+
+KOKKOS_INLINE_FUNCTION constexpr index_t triangle_number(index_t n) { return n * (n + 1) >> 1; }
+
+/// The part of an element's offset that one of its indices gives. Packed storage has a `curve`.
+struct Spacing {
+  index_t step;
+  index_t curve = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION index_t operator()(index_t index) const {
+    return index * step + curve * triangle_number(index);
+  }
+};
+
+/// Full, packed or band storage. It holds the elements from `below` diagonals under the main one to `above` over it;
+/// -1 leaves out the main one too.
+template <class T>
+struct Matrix {
+  T* data;  // where (0, 0) is, or would be
+  index_t rows;
+  index_t cols;
+  Spacing row;
+  Spacing col;
+  index_t below;
+  index_t above;
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(index_t i, index_t j) const { return data[row(i) + col(j)]; }
+  KOKKOS_FORCEINLINE_FUNCTION bool holds(index_t i, index_t j) const { return i - j <= below && j - i <= above; }
+
+  // The held part of a column or a row, which is empty where the end is not past the first.
+  KOKKOS_FORCEINLINE_FUNCTION index_t first_row(index_t j) const { return greatest(0, j - above); }
+  KOKKOS_FORCEINLINE_FUNCTION index_t end_row(index_t j) const { return least(rows, j + below + 1); }
+  KOKKOS_FORCEINLINE_FUNCTION index_t first_col(index_t i) const { return greatest(0, i - below); }
+  KOKKOS_FORCEINLINE_FUNCTION index_t end_col(index_t i) const { return least(cols, i + above + 1); }
+
+  KOKKOS_FUNCTION index_t diagonals() const { return greatest(0, below + above + 1); }
+  KOKKOS_FUNCTION bool is_packed() const { return row.curve != 0 || col.curve != 0; }
+
+  /// Whether memory runs down the columns rather than along the rows.
+  KOKKOS_FUNCTION bool runs_down_columns() const {
+    return is_packed() ? col.curve != 0 : Kokkos::abs(row.step) <= Kokkos::abs(col.step);
+  }
+  /// Whether it runs along the diagonals rather than either, as a band in LayoutRight does.
+  bool runs_along_diagonals() const {
+    return !is_packed() && std::abs(row.step + col.step) < least(std::abs(row.step), std::abs(col.step));
+  }
+
+  KOKKOS_FUNCTION Matrix transposed() const { return {data, cols, rows, col, row, above, below}; }
+  Matrix<const T> as_const() const { return {data, rows, cols, row, col, below, above}; }
+
+  /// A triangle or a triangular band, without its diagonal.
+  Matrix strict() const { return {data, rows, cols, row, col, above == 0 ? below : -1, above == 0 ? -1 : above}; }
+
+  /// Not for packed storage.
+  Matrix block(index_t i, index_t j, index_t block_rows, index_t block_cols) const {
+    return {&(*this)(i, j), block_rows, block_cols, row, col, below - (i - j), above - (j - i)};
+  }
+};
+
+template <class T>
+Matrix<T> full_matrix(T* data, index_t rows, index_t cols, index_t row_step, index_t col_step) {
+  return {data, rows, cols, {row_step}, {col_step}, rows - 1, cols - 1};
+}
+
+enum class Structure {
+  General,       ///< what is not held is zero
+  UnitDiagonal,  ///< the same, with ones on the diagonal
+  Symmetric,
+  Hermitian
+};
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class Real>
+inline constexpr bool is_complex<Kokkos::complex<Real>> = true;
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T conjugate_if([[maybe_unused]] bool conjugate, T value) {
+  if constexpr (is_complex<T>) value.imag(conjugate ? -value.imag() : value.imag());
+  return value;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T real_part(T value) {
+  if constexpr (is_complex<T>) value.imag(0);
+  return value;
+}
+
+/// A matrix as an algorithm reads it.
+template <class T>
+struct Operand {
+  Matrix<const T> stored;
+  Structure structure = Structure::General;
+  bool conjugated = false;
+
+  KOKKOS_FUNCTION bool is_mirrored() const { return structure == Structure::Symmetric || structure == Structure::Hermitian; }
+  KOKKOS_FUNCTION bool mirror_is_conjugated() const { return conjugated != (structure == Structure::Hermitian); }
+  Operand transposed() const { return {stored.transposed(), structure, conjugated}; }
+
+  /// Reads only what the structure allows.
+  KOKKOS_FORCEINLINE_FUNCTION T diagonal(index_t i) const {
+    if (structure == Structure::UnitDiagonal) return T(1);
+    return structure == Structure::Hermitian ? real_part(stored(i, i)) : conjugate_if(conjugated, stored(i, i));
+  }
+};
+
+}  // namespace weft::blas::detail

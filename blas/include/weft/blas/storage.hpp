@@ -1,0 +1,76 @@
+#pragma once
+
+// Indexing of packed and band storage, and copies between those and full storage.
+
+#include <weft/blas/detail/arguments.hpp>
+
+namespace weft::blas {
+
+/// The length of a packed triangle of order n.
+KOKKOS_INLINE_FUNCTION constexpr index_t packed_size(index_t n) { return detail::triangle_number(n); }
+
+/// Where (i, j) lies in a packed triangle of order n. It must be in triangle `uplo`.
+KOKKOS_INLINE_FUNCTION constexpr index_t packed_index(Uplo uplo, index_t n, index_t i, index_t j) {
+  return uplo == Uplo::Upper ? i + packed_size(j) : i + j * n - packed_size(j);
+}
+
+/// The row of band storage in which (i, j) lies; its column is j.
+KOKKOS_INLINE_FUNCTION constexpr index_t band_row(index_t ku, index_t i, index_t j) { return ku + i - j; }
+
+namespace detail {
+
+/// Copies the elements that `shape` holds.
+template <class Exec, class Out, class From, class Shape>
+void copy_held(const Call<Exec, Out>& call, const Exec& exec, const From& from, Matrix<Scalar<Out>> to, const Shape& shape) {
+  to.below = shape.below;
+  to.above = shape.above;
+  assign(call.routine(), exec, structured(from), Scalar<Out>(0), to);
+}
+
+}  // namespace detail
+
+/// Copies triangle `uplo` of A into AP.
+template <class Exec, class A, class AP>
+void pack(const Exec& exec, Uplo uplo, const A& a, const AP& ap) {
+  const detail::Call call("blas::pack", exec, ap, a);
+  const auto from = call.triangle(uplo, a, call.full(a).rows, ap);
+  detail::copy_held(call, exec, from, call.packed(uplo, ap, from.rows, a), from);
+}
+
+/// Copies AP into triangle `uplo` of A, and leaves the other triangle alone.
+template <class Exec, class AP, class A>
+void unpack(const Exec& exec, Uplo uplo, const AP& ap, const A& a) {
+  const detail::Call call("blas::unpack", exec, a, ap);
+  const auto to = call.triangle(uplo, a, call.full(a).rows, ap);
+  detail::copy_held(call, exec, call.packed(uplo, ap, to.rows, a), to, to);
+}
+
+/// Copies the band of A into AB, and leaves AB's unused corners alone.
+template <class Exec, class A, class AB>
+void pack_band(const Exec& exec, index_t kl, index_t ku, const A& a, const AB& ab) {
+  const detail::Call call("blas::pack_band", exec, ab, a);
+  const auto from = call.full(a);
+  const auto to = call.band(kl, ku, ab, from.rows, from.cols, a);
+  detail::copy_held(call, exec, from, to, to);
+}
+
+/// Copies AB into the band of A, and leaves the rest of A alone.
+template <class Exec, class AB, class A>
+void unpack_band(const Exec& exec, index_t kl, index_t ku, const AB& ab, const A& a) {
+  const detail::Call call("blas::unpack_band", exec, a, ab);
+  const auto to = call.full(a);
+  const auto from = call.band(kl, ku, ab, to.rows, to.cols, a);
+  detail::copy_held(call, exec, from, to, from);
+}
+
+/// Copies triangle `uplo` of A onto the other, without conjugating it.
+template <class Exec, class A>
+void symmetrize(const Exec& exec, Uplo uplo, const A& a) {
+  const detail::Call call("blas::symmetrize", exec, a);
+  const auto all = call.full(a);
+  call.require(all.rows == all.cols, "the matrix must be square", a);
+  const auto from = call.triangle(uplo, a, all.rows, a).strict().transposed();
+  detail::copy_held(call, exec, from, all, from);
+}
+
+}  // namespace weft::blas

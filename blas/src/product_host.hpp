@@ -1,0 +1,98 @@
+#pragma once
+
+// The host's schedules of a product.
+
+#include <algorithm>
+#include <weft/detail/lease.hpp>
+
+#include "host_columns.hpp"
+#include "product.hpp"
+
+namespace weft::blas::detail {
+
+/// The outputs whose sums stay in the L1 cache while a thread adds to them.
+inline constexpr index_t host_block = 512;
+
+/// Calls `add(sums, first, end)` for each block of outputs, with `sums` indexed as y is, and stores the results.
+template <class Exec, class T, class Add>
+void for_each_output_block(const Exec& exec, const Product<T>& product, index_t weight, const Add& add) {
+  host_ranges("weft::blas::product::outputs", exec, product.outputs(), weight, [&](index_t begin, index_t last) {
+    const Product<T> local = product;
+    alignas(Lease::alignment) std::byte storage[host_block * sizeof(T)];  // an array of complex would be zeroed
+    for (index_t first = begin; first < last; first += host_block) {
+      const index_t end = least(last, first + host_block);
+      T* sums = reinterpret_cast<T*>(storage);
+      std::fill_n(sums, end - first, T(0));
+      add(sums, first, end);
+      for (index_t i = first; i < end; ++i) local.store(i, 0, sums[i - first], local.load_rest(i));
+    }
+  });
+}
+
+/// For narrow bands, and those whose memory runs along the diagonals.
+template <class Exec, class T>
+void multiply_by_diagonals(const Exec& exec, Product<T> product) {
+  const Lease lease(exec, product.is_in_place() ? bytes_of<T>(product.outputs()) : 0);
+  if (product.is_in_place()) copy_input(exec, product, lease.as<T>());
+
+  const auto add_diagonals = [x = product.x](const Matrix<const T> a, bool conjugate, T* sums, index_t first, index_t end) {
+    const index_t step = a.row.step + a.col.step;
+    for (index_t d = greatest(-a.below, 1 - end); d <= least(a.above, a.cols - 1 - first); ++d) {
+      const T* diagonal = a.data + d * a.col.step;
+      const index_t stop = least(end, a.cols - d);
+      for (index_t i = greatest(first, -d); i < stop; ++i) {
+        add_product(sums[i - first], conjugate_if(conjugate, diagonal[i * step]), x(i + d, 0));
+      }
+    }
+  };
+  for_each_output_block(exec, product, 1 + product.longest_line(), [&](T* sums, index_t first, index_t end) {
+    if (product.by_rows) add_diagonals(product.a, product.conjugate_by_rows, sums, first, end);
+    if (product.by_columns) add_diagonals(product.a.transposed(), product.conjugate_by_columns, sums, first, end);
+  });
+}
+
+/// Each thread takes a range of columns, and keeps its own sums for the rows that those hold.
+template <bool ByRows, bool ByColumns, class Exec, class T>
+void multiply_by_columns(const Exec& exec, Product<T> product) {
+  const Matrix<const T> a = product.a;
+  // Each thread's sums must stay a small share of the matrix.
+  const index_t threads = least(host_threads(exec, a.cols * product.longest_line() / 2), ceil_div(a.cols, 128));
+  struct Share {
+    index_t first_col, end_col, first_row, end_row, sums_at;
+  };
+  std::vector<Share> shares;
+  index_t elements = a.cols;  // the column sums come first
+  for (index_t t = 0; t < threads; ++t) {
+    const index_t first = t == 0 ? 0 : shares.back().end_col;
+    const index_t end = balanced_split(a, t + 1, threads);
+    const index_t top = least(a.rows, a.first_row(first));
+    const index_t bottom = ByRows ? greatest(top, a.end_row(end - 1)) : top;
+    shares.push_back({first, end, top, bottom, elements});
+    elements += bottom - top;
+  }
+  const bool strided = product.x.stride(0) != 1;
+  const Lease lease(exec, bytes_of<T>(elements + (strided ? product.x.extent(0) : 0)));
+  T* sums = lease.as<T>();
+  if (strided) copy_input(exec, product, sums + elements);
+
+  host_tasks("weft::blas::product::columns", exec, threads, [&](index_t t) {
+    const Share& share = shares[t];
+    std::fill(sums + share.first_col, sums + share.end_col, T(0));
+    std::fill_n(sums + share.sums_at, share.end_row - share.first_row, T(0));
+    const T* x = product.x.data();
+    const ColumnPass<T, ByRows, ByColumns> pass{a, product.conjugate_by_rows, product.conjugate_by_columns, x, x,
+                                                sums + share.sums_at - share.first_row, sums};
+    pass(share.first_col, share.end_col, 0, a.rows);
+  });
+  for_each_output_block(exec, product, threads, [&](T* total, index_t first, index_t end) {
+    for (const Share& share : shares) {
+      const index_t stop = least(end, share.end_row);
+      for (index_t i = greatest(first, share.first_row); i < stop; ++i) total[i - first] += sums[share.sums_at + i - share.first_row];
+    }
+    if constexpr (ByColumns) {
+      for (index_t i = first; i < end; ++i) total[i - first] += sums[i];
+    }
+  });
+}
+
+}  // namespace weft::blas::detail

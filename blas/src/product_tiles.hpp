@@ -1,0 +1,282 @@
+#pragma once
+
+// A product on the GPU that reads each element once: a team sums one tile along its rows, its columns or both, and a
+// second kernel adds the tiles' partial sums in a fixed order. For large triangles and wide bands.
+
+#include <weft/detail/lease.hpp>
+
+#include "product.hpp"
+#include "strips.hpp"
+
+namespace weft::blas::detail {
+
+/// `Width` is the most columns of x that one pass takes.
+template <class T, int Width>
+struct TileShape {
+  static constexpr int warps = team_size / warp_size;
+  /// Each costs a lane `Width` sums and `Width` inputs in registers.
+  static constexpr int rows_per_lane = least(8, (Width == 1 ? 64 : 32) / sizeof(T));
+  /// The columns that a warp loads at once: 128 bytes in flight for each lane.
+  static constexpr int batch = 128 / (rows_per_lane * sizeof(T));
+  static constexpr int height = rows_per_lane * warp_size;
+  static constexpr int narrowest = warps * batch;
+  /// Wider tiles need fewer partial sums, but leave the device idle for longer at the end.
+  static constexpr int widest = 128;
+};
+
+template <class T, int Width>
+struct PartialSums {
+  Strips strips;
+  index_t cols;
+  T* of_rows;
+  T* of_columns;
+
+  /// `row` counts from the top of the strip.
+  KOKKOS_FUNCTION T& of_row(index_t strip, index_t row, int w) const {
+    return of_rows[(strip * strips.tiles_in_strip.value() * strips.height + row) * Width + w];
+  }
+  KOKKOS_FUNCTION T& of_column(index_t place_in_strip, index_t j, int w) const {
+    return of_columns[(place_in_strip * cols + j) * Width + w];
+  }
+};
+
+/// Sums N values over the warp in little more than N shuffles. A lane returns the sum of value `lane * N / 32`.
+template <int Lanes = warp_size, class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION T sum_each_over_warp(const T (&values)[N], int lane) {
+  if constexpr (N == 1) {
+    return sum_over_lanes(values[0], lane, Lanes);
+  } else {
+    // Half of the lanes keep the lower values and send the upper; the others do the reverse.
+    const bool keeps_upper = (lane & Lanes / 2) != 0;
+    T kept[N / 2];
+    WEFT_UNROLL
+    for (int k = 0; k < N / 2; ++k) {
+      const T lower = values[k];
+      const T upper = values[k + N / 2];
+      kept[k] = (keeps_upper ? upper : lower) + scalar_from_lane(keeps_upper ? lower : upper, lane ^ Lanes / 2);
+    }
+    return sum_each_over_warp<Lanes / 2>(kept, lane);
+  }
+}
+
+template <class T, int Width, bool ByRows, bool ByColumns>
+struct SumTiles {
+  using Shape = TileShape<T, Width>;
+  static constexpr int rows_per_lane = Shape::rows_per_lane;
+  static constexpr int batch = Shape::batch;
+  /// The part of a column in this tile, worked out once for all lanes.
+  struct alignas(packet_bytes) Column {
+    const T* top;
+    int first_held;
+    unsigned held;
+  };
+  struct Scratch {
+    Column columns[Shape::widest];
+    T x[Shape::widest][Width];
+    T row_sums[ByRows ? Shape::warps : 1][Width][ByRows ? Shape::height : 1];
+  };
+
+  Product<T> product;
+  PartialSums<T, Width> sums;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const Matrix<const T>& a = product.a;
+    const Strips::Tile tile = sums.strips.tile(a, team.league_rank());
+    if (tile.is_empty) return;
+    Scratch& scratch = team_scratch<Scratch>(team);
+    const int lane = team.team_rank() % warp_size;
+    const int warp = team.team_rank() / warp_size;
+    const int width = static_cast<int>(least(sums.strips.width, a.cols - tile.col));
+
+    // Conjugating x, and then the sum, spares conjugating each element.
+    T x_of_row[rows_per_lane][Width];
+    T row_sum[rows_per_lane][Width];
+    WEFT_UNROLL
+    for (int r = 0; r < rows_per_lane; ++r) {
+      WEFT_UNROLL
+      for (int w = 0; w < Width; ++w) {
+        x_of_row[r][w] = ByColumns ? input(tile.row + (r * warp_size + lane), w, product.conjugate_by_columns) : T(0);
+        row_sum[r][w] = T(0);
+      }
+    }
+    if (const int c = team.team_rank(); c < sums.strips.width) {
+      scratch.columns[c] = column_in_tile(tile.col + c, tile.row);
+      WEFT_UNROLL
+      for (int w = 0; w < Width; ++w) scratch.x[c][w] = ByRows ? input(tile.col + c, w, product.conjugate_by_rows) : T(0);
+    }
+    team.team_barrier();
+
+    WEFT_UNROLL_BY(1)
+    for (int first = warp * batch; first < width; first += Shape::narrowest) {
+      T element[batch][rows_per_lane];
+      Held held[batch];
+      WEFT_UNROLL
+      for (int c = 0; c < batch; ++c) {
+        const Column column = scratch.columns[first + c];
+        held[c] = {column.first_held - lane, column.held};
+        Cursor<T> cursor(column.top + lane * a.row.step);
+        WEFT_UNROLL
+        for (int r = 0; r < rows_per_lane; ++r) {
+          element[c][r] = held[c](r) ? *cursor.at(0) : T(0);
+          cursor.advance(bytes_of<T>(warp_size) * a.row.step);
+        }
+      }
+      T column_sum[batch * Width];
+      WEFT_UNROLL
+      for (int k = 0; k < batch * Width; ++k) {
+        const int c = k / Width;
+        const int w = k % Width;
+        const T x_of_column = ByRows ? scratch.x[first + c][w] : T(0);
+        column_sum[k] = T(0);
+        WEFT_UNROLL
+        for (int r = 0; r < rows_per_lane; ++r) {
+          // Not a product with zero, which an infinite x would turn into NaN.
+          if (ByRows && held[c](r)) add_product(row_sum[r][w], element[c][r], x_of_column);
+          if (ByColumns && held[c](r)) add_product(column_sum[k], element[c][r], x_of_row[r][w]);
+        }
+      }
+      if constexpr (ByColumns) {
+        constexpr int lanes_per_sum = warp_size / (batch * Width);
+        const T total = sum_each_over_warp(column_sum, lane);
+        const int k = lane / lanes_per_sum;
+        if (lane % lanes_per_sum == 0 && first + k / Width < width) {
+          sums.of_column(tile.place_in_strip, tile.col + first + k / Width, k % Width) = conjugate_if(product.conjugate_by_columns, total);
+        }
+      }
+    }
+    if constexpr (ByRows) store_row_sums(team, scratch, row_sum);
+  }
+
+ private:
+  /// The held rows of one column, counted from a lane's first.
+  struct Held {
+    int first;
+    unsigned count;
+    KOKKOS_FORCEINLINE_FUNCTION bool operator()(int r) const { return static_cast<unsigned>(r * warp_size - first) < count; }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION Column column_in_tile(index_t j, index_t top) const {
+    const index_t first = greatest(0, product.a.first_row(j) - top);
+    const index_t end = least(Shape::height, product.a.end_row(j) - top);
+    const index_t held = j < product.a.cols ? greatest(0, end - first) : 0;
+    return {&product.a(top, j), static_cast<int>(first), static_cast<unsigned>(held)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T input(index_t i, int w, bool conjugate) const {
+    return i < product.x.extent(0) && (Width == 1 || w < product.x.extent(1)) ? conjugate_if(conjugate, product.x(i, w)) : T(0);
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void store_row_sums(const Team& team, Scratch& scratch, const T (&row_sum)[rows_per_lane][Width]) const {
+    const int rank = team.team_rank();
+    WEFT_UNROLL
+    for (int r = 0; r < rows_per_lane; ++r) {
+      WEFT_UNROLL
+      for (int w = 0; w < Width; ++w) scratch.row_sums[rank / warp_size][w][r * warp_size + rank % warp_size] = row_sum[r][w];
+    }
+    team.team_barrier();
+    T* stored = sums.of_rows + index_t{team.league_rank()} * (Shape::height * Width);
+    for (int k = rank; k < Shape::height * Width; k += team_size) {
+      T total(0);
+      WEFT_UNROLL
+      for (int warp = 0; warp < Shape::warps; ++warp) total += scratch.row_sums[warp][k % Width][k / Width];
+      stored[k] = conjugate_if(product.conjugate_by_rows, total);
+    }
+  }
+};
+
+/// A few lanes for each element of y.
+template <class T, int Width>
+struct AddPartialSums {
+  Product<T> product;
+  PartialSums<T, Width> sums;
+  int lane_bits;
+  int width_bits;  // of the strips
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const Matrix<const T>& a = product.a;
+    const int lanes = 1 << lane_bits;
+    const int lane = team.team_rank() & (lanes - 1);
+    const index_t slot = (index_t{team.league_rank()} * team_size + team.team_rank()) >> lane_bits;
+    const index_t i = slot / Width;
+    const int w = static_cast<int>(slot % Width);
+    const bool active = i < product.outputs() && w < product.y.extent(1);
+    const bool writes = active && lane == 0;
+    const auto rest = writes ? product.load_rest(i, w) : typename Product<T>::Rest{};
+    T sum(0);
+
+    if (active && product.by_rows && a.first_col(i) < a.end_col(i)) {
+      sum += add_up((a.first_col(i) >> width_bits) + lane, ((a.end_col(i) - 1) >> width_bits) + 1, lanes,
+                    [&](index_t strip) { return sums.of_row(strip, i - sums.strips.top(a, strip), w); });
+    }
+    if (active && product.by_columns) {
+      const index_t rows = sums.strips.bottom(a, i >> width_bits) - sums.strips.top(a, i >> width_bits);
+      sum += add_up(lane, ceil_div(rows, TileShape<T, Width>::height), lanes,
+                    [&](index_t place) { return sums.of_column(place, i, w); });
+    }
+    sum = sum_over_lanes(sum, team.team_rank() % warp_size, lanes);
+    if (writes) product.store(i, w, sum, rest);
+  }
+
+ private:
+  template <class Term>
+  KOKKOS_FORCEINLINE_FUNCTION static T add_up(index_t first, index_t end, int step, const Term& term) {
+    constexpr int in_flight = 4;
+    T sum(0);
+    for (; first < end; first += index_t{in_flight} * step) {
+      T terms[in_flight];
+      WEFT_UNROLL
+      for (int k = 0; k < in_flight; ++k) terms[k] = first + k * step < end ? term(first + k * step) : T(0);
+      WEFT_UNROLL
+      for (int k = 0; k < in_flight; ++k) sum += terms[k];
+    }
+    return sum;
+  }
+};
+
+template <class T, int Width>
+class TiledProduct {
+  using Shape = TileShape<T, Width>;
+
+ public:
+  /// Narrows the strips until they fill the device, while their partial sums stay small.
+  template <class Exec>
+  TiledProduct(const Exec& exec, const Product<T>& product) : m_product(product), m_strips(product.a, TUNE("WIDTH", Shape::widest), Shape::height) {
+    constexpr index_t small_bytes = index_t{7} << 17;
+    while (m_strips.width > Shape::narrowest && m_strips.tiles() * team_size < exec.concurrency() &&
+           2 * row_sum_bytes() <= small_bytes * Width) {
+      m_strips = Strips(product.a, m_strips.width / 2, Shape::height);
+    }
+  }
+
+  index_t workspace_bytes() const { return row_sum_bytes() + column_sum_bytes(); }
+
+  template <bool ByRows, bool ByColumns, class Exec>
+  void run(const Exec& exec) const {
+    const Lease lease(exec, workspace_bytes());
+    const PartialSums<T, Width> sums{m_strips, m_product.a.cols, lease.as<T>(), lease.as<T>(row_sum_bytes())};
+    /// Registers for the sums and inputs of one direction leave room for one team more than those of both.
+    constexpr int resident = ByRows && ByColumns ? 2 : 3;
+    launch_teams<resident>("weft::blas::product::tiles", exec, m_strips.tiles(), SumTiles<T, Width, ByRows, ByColumns>{m_product, sums});
+
+    const index_t terms = m_product.longest_line() / m_strips.width;
+    const index_t slots = m_product.outputs() * Width;
+    int lane_bits = 0;
+    while (lane_bits < 3 && terms >> lane_bits > 2 && slots << lane_bits < exec.concurrency()) ++lane_bits;
+    launch_teams("weft::blas::product::add_partial_sums", exec, ceil_div(slots << lane_bits, team_size),
+                 AddPartialSums<T, Width>{m_product, sums, lane_bits, std::countr_zero(static_cast<unsigned>(m_strips.width))});
+  }
+
+ private:
+  index_t row_sum_bytes() const { return m_product.by_rows ? bytes_of<T>(m_strips.tiles() * Shape::height * Width) : 0; }
+  index_t column_sum_bytes() const {
+    return m_product.by_columns ? bytes_of<T>(m_strips.tiles_in_strip.value() * m_product.a.cols * Width) : 0;
+  }
+
+  Product<T> m_product;
+  Strips m_strips;
+};
+
+}  // namespace weft::blas::detail

@@ -1,0 +1,20 @@
+find_package(benchmark REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+add_executable(perf_tests main.cpp contest.cpp table.cpp cross.cpp records.cpp search.cpp views.cpp)
+target_link_libraries(perf_tests PRIVATE weft::weft benchmark::benchmark Eigen3::Eigen)
+weft_set_build_options(perf_tests)
+weft_allow_eigen_in_kernels(cross.cpp)
+
+if(CUDA IN_LIST Kokkos_DEVICES)
+  find_package(CUDAToolkit REQUIRED)
+  target_link_libraries(perf_tests PRIVATE CUDA::cublas CUDA::curand)
+endif()
+
+if(WEFT_ENABLE_BLAS)
+  include(${PROJECT_SOURCE_DIR}/cmake/host_blas.cmake)
+  target_sources(perf_tests PRIVATE level2.cpp level3.cpp)
+  target_include_directories(perf_tests PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests)
+  target_compile_definitions(perf_tests PRIVATE WEFT_BENCHMARK_BLAS)
+  target_link_libraries(perf_tests PRIVATE weft_host_blas)
+endif()

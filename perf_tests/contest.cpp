@@ -1,0 +1,130 @@
+#include "contest.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <memory>
+
+namespace perf {
+
+index_t Backend::fitted(index_t on_gpu, index_t on_host, index_t bytes_each) const {
+  index_t count = is_gpu ? on_gpu : on_host;
+  while (count * bytes_each > memory_bytes / 3) count /= 2;
+  return count;
+}
+
+index_t Backend::fitted_order(index_t on_gpu, index_t on_host, index_t bytes_each) const {
+  index_t order = is_gpu ? on_gpu : on_host;
+  while (order * order * bytes_each > memory_bytes / 3) order /= 2;
+  return order;
+}
+
+std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants, const std::function<void()>& prepare) {
+  // Turns give each entrant the same clock speeds and temperatures. The first call of a turn only warms up.
+  constexpr int turns = 3;
+  constexpr int most_calls_in_turn = 25;
+  constexpr double turn_seconds = 0.005;
+  constexpr double slow_seconds = 0.03;  // such a call gets one turn
+  const auto time = [&](const Entrant& entrant) {
+    if (prepare) prepare();
+    backend.fence();
+    const auto start = std::chrono::steady_clock::now();
+    entrant.call();
+    backend.fence();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+
+  std::vector<std::vector<double>> samples(entrants.size());
+  for (int turn = 0; turn < turns; ++turn) {
+    for (std::size_t e = 0; e < entrants.size(); ++e) {
+      if (turn > 0 && samples[e][0] > slow_seconds) continue;
+      time(entrants[e]);
+      double spent = 0;
+      for (int call = 0; call < most_calls_in_turn && spent < turn_seconds; ++call) spent += samples[e].emplace_back(time(entrants[e]));
+    }
+  }
+  std::vector<double> medians;
+  for (std::vector<double>& seconds : samples) {
+    std::sort(seconds.begin(), seconds.end());
+    medians.push_back(seconds[seconds.size() / 2]);
+  }
+  return medians;
+}
+
+void Contest::run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants, const std::function<void()>& prepare) {
+  const std::vector<double> seconds = time_in_turns(m_backend, entrants, prepare);
+  const bool sets_ceiling = !ceiling.rate;
+  const auto own = static_cast<std::size_t>(sets_ceiling ? std::min_element(seconds.begin(), seconds.end()) - seconds.begin() : 0);
+  for (std::size_t e = 0; e < entrants.size(); ++e) {
+    if (e != own) m_row.peer_seconds.emplace_back(entrants[e].name, seconds[e]);
+  }
+  std::sort(m_row.peer_seconds.begin(), m_row.peer_seconds.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  m_row.seconds = seconds[own];
+  m_row.rate = work / m_row.seconds / 1e9;
+  m_row.share = sets_ceiling ? 1 : m_row.rate / ceiling.rate();
+  if (sets_ceiling) {
+    m_row.layout = entrants[own].name;
+  } else {
+    m_row.unit = ceiling.unit;
+  }
+  if (prepare) prepare();
+  entrants[own].call();
+  m_backend.fence();
+}
+
+std::vector<Row>& finished_rows() {
+  static std::vector<Row> rows;
+  return rows;
+}
+
+namespace {
+
+void add_row(const std::string& name, const std::function<Row()>& measure) {
+  const auto run = [measure](benchmark::State& state) {
+    Row row;
+    for ([[maybe_unused]] auto only : state) {
+      row = measure();
+      state.SetIterationTime(row.seconds);
+    }
+    state.counters[row.unit] = row.rate;
+    state.counters["share"] = row.share;
+    for (const auto& [peer, seconds] : row.peer_seconds) state.counters[peer + " (us)"] = 1e6 * seconds;
+    if (!row.is_right) state.SkipWithError("wrong result");
+    finished_rows().push_back(row);
+  };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns it
+  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
+}
+
+Row measured(const Backend& backend, Row row, const std::function<void(Contest&)>& body) {
+  Contest contest(backend, row);
+  body(contest);
+  return row;
+}
+
+}  // namespace
+
+void add_contest(const Backend& backend, const std::string& kernel, const std::string& size, const std::string& layout,
+                 const std::function<void(Contest&)>& body) {
+  Row row;
+  std::tie(row.kernel, row.size, row.layout, row.backend) = std::tie(kernel, size, layout, backend.name);
+  add_row(kernel + '/' + size + '/' + layout + '/' + backend.name, [&backend, row, body] { return measured(backend, row, body); });
+}
+
+Ceiling add_ceiling(const Backend& backend, const std::string& kernel, const std::string& size, const std::string& unit,
+                    const std::function<void(Contest&)>& body) {
+  const auto row = std::make_shared<Row>();
+  std::tie(row->kernel, row->size, row->backend, row->unit) = std::tie(kernel, size, backend.name, unit);
+  const auto once = [&backend, row, body] { return row->seconds > 0 ? *row : *row = measured(backend, *row, body); };
+  add_row(kernel + '/' + size + "/best/" + backend.name, once);
+  return {unit, [once] { return once().rate; }};
+}
+
+std::string count_text(index_t count) {
+  const auto bits = static_cast<std::uint64_t>(count);
+  return count > 65'536 && std::has_single_bit(bits) ? "2^" + std::to_string(std::countr_zero(bits)) : std::to_string(count);
+}
+
+}  // namespace perf

@@ -1,0 +1,90 @@
+#pragma once
+
+// A contest is one row of the table: weft and its peers do the same work on the same data, in turns.
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+#include <weft/index.hpp>
+
+namespace perf {
+
+using weft::index_t;
+
+/// What the rate of a row is a share of.
+struct Ceiling {
+  std::string unit;              ///< "GB/s" or "GFLOP/s"
+  std::function<double()> rate;  ///< measured at the first call
+};
+
+struct Backend {
+  std::string name;
+  bool is_gpu;
+  index_t memory_bytes;
+  std::function<void()> fence;
+  Ceiling copy;
+  Ceiling write;
+
+  /// `on_gpu` or `on_host` items, halved until they take at most a third of the memory.
+  index_t fitted(index_t on_gpu, index_t on_host, index_t bytes_each) const;
+  /// The same for the order of a square matrix.
+  index_t fitted_order(index_t on_gpu, index_t on_host, index_t bytes_each) const;
+};
+
+struct Entrant {
+  std::string name;
+  std::function<void()> call;
+};
+
+struct Row {
+  std::string kernel;
+  std::string size;
+  std::string layout;
+  std::string backend;
+  std::string unit;
+  double seconds = 0;
+  double rate = 0;
+  double share = 0;
+  std::vector<std::pair<std::string, double>> peer_seconds;  ///< fastest first
+  bool is_right = false;
+};
+
+class Contest {
+ public:
+  Contest(const Backend& backend, Row& row) : m_backend(backend), m_row(row) {}
+
+  /// Times the entrants, weft first, and ends with one more call of weft's so that its result can be checked.
+  /// `work` counts each needed byte once, or the floating-point operations. `prepare` runs untimed before each call.
+  void run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants, const std::function<void()>& prepare = {});
+
+  /// A contest that never says its result is right has failed.
+  void check(bool is_right) { m_row.is_right = is_right; }
+
+ private:
+  const Backend& m_backend;
+  Row& m_row;
+};
+
+/// The median seconds of each entrant, by the host's clock around one call and a fence.
+std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants, const std::function<void()>& prepare = {});
+
+/// Registers a row with Google Benchmark, as kernel/size/layout/backend.
+void add_contest(const Backend& backend, const std::string& kernel, const std::string& size, const std::string& layout,
+                 const std::function<void(Contest&)>& body);
+
+/// A ceiling that the fastest of the entrants of `body` sets. It has a row of its own.
+Ceiling add_ceiling(const Backend& backend, const std::string& kernel, const std::string& size, const std::string& unit,
+                    const std::function<void(Contest&)>& body);
+
+/// The rows that have run.
+std::vector<Row>& finished_rows();
+
+/// "2^26" for a large power of two, else the digits.
+std::string count_text(index_t count);
+
+/// Set by --full: adds more sizes and variants.
+inline bool full_run = false;
+
+}  // namespace perf

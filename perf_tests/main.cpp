@@ -1,0 +1,131 @@
+#include <benchmark/benchmark.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <iostream>
+#include <string_view>
+
+#include "common.hpp"
+#include "table.hpp"
+
+namespace perf {
+namespace {
+
+/// Each thread of the host calls `body(first, count)` on its part of `bytes`.
+template <class Body>
+void on_host_threads(index_t bytes, const Body& body) {
+  const index_t threads = Host().concurrency();
+  Kokkos::parallel_for(Range<Host>(0, threads), [&](index_t t) { body(bytes * t / threads, bytes * (t + 1) / threads - bytes * t / threads); });
+}
+
+template <class Exec>
+using Words = Kokkos::View<std::uint64_t*, Exec>;
+
+template <class Exec>
+bool same_words(const Words<Exec>& a, const Words<Exec>& b, index_t step) {
+  return holds_for_all<Exec>(static_cast<index_t>(a.size()), KOKKOS_LAMBDA(index_t i) { return a(i) == b(i * step); });
+}
+
+template <class Exec>
+void measure_ceiling(Contest& contest, index_t bytes, bool copy) {
+  const auto from = allocate<Words<Exec>>(bytes / 8);
+  const auto to = allocate<Words<Exec>>(bytes / 8);
+  weft::fill_random(Exec(), from, weft::Uniform<std::uint64_t>{0, ~std::uint64_t{0}}, {});
+  auto* in = reinterpret_cast<char*>(from.data());
+  auto* out = reinterpret_cast<char*>(to.data());
+  Entrant entrant;
+  if constexpr (on_gpu<Exec>) {
+#ifdef KOKKOS_ENABLE_CUDA
+    cudaStream_t stream = Exec().cuda_stream();
+    entrant = {copy ? "cudaMemcpy" : "cudaMemset", [=] {
+                 must_succeed(copy ? cudaMemcpyAsync(out, in, bytes, cudaMemcpyDeviceToDevice, stream) : cudaMemsetAsync(out, 0x5A, bytes, stream));
+               }};
+#endif
+  } else {
+    entrant = {copy ? "memcpy" : "memset", [=] {
+                 on_host_threads(bytes, [=](index_t first, index_t count) {
+                   copy ? std::memcpy(out + first, in + first, count) : std::memset(out + first, 0x5A, count);
+                 });
+               }};
+  }
+  contest.run({}, static_cast<double>(copy ? 2 * bytes : bytes), {entrant});
+  contest.check(same_words<Exec>(to, copy ? from : to, copy ? 1 : 0));
+}
+
+/// Says which row has just run. The table follows at the end.
+class Progress : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    GetErrorStream() << '[' << ++m_done << "] " << runs.front().run_name.function_name << '\n';
+  }
+
+ private:
+  int m_done = 0;
+};
+
+void print_help() {
+  std::cout << "perf_tests: weft beside its peers. Each row is named kernel/size/layout/backend.\n"
+               "  --benchmark_filter=REGEX  only the rows that match, such as 'tpmv.*Cuda'\n"
+               "  --benchmark_list_tests    only print the names\n"
+               "  --benchmark_out=FILE      also write JSON\n"
+               "  --full                    more sizes and variants\n";
+}
+
+}  // namespace
+
+template <class Exec>
+const Backend& backend() {
+  static Backend instance;
+  if (instance.fence) return instance;
+  auto memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  std::string machine = std::to_string(Exec().concurrency()) + " threads";
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (on_gpu<Exec>) {
+    std::size_t total = 0;
+    must_succeed(cudaMemGetInfo(&memory, &total));
+    machine = Exec().cuda_device_prop().name;
+  }
+#endif
+  std::cout << Exec::name() << ": " << machine << '\n';
+  benchmark::AddCustomContext(Exec::name(), machine);
+  instance = {Exec::name(), on_gpu<Exec>, static_cast<index_t>(memory), [] { Exec().fence(); }, {}, {}};
+  const index_t bytes = instance.fitted(index_t{1} << 31, index_t{1} << 29, 2);
+  const std::string size = count_text(bytes) + " bytes";
+  instance.copy = add_ceiling(instance, "ceiling: copy", size, "GB/s", [=](Contest& contest) { measure_ceiling<Exec>(contest, bytes, true); });
+  instance.write = add_ceiling(instance, "ceiling: write", size, "GB/s", [=](Contest& contest) { measure_ceiling<Exec>(contest, bytes, false); });
+  return instance;
+}
+
+template const Backend& backend<Host>();
+#ifdef KOKKOS_ENABLE_CUDA
+template const Backend& backend<Kokkos::Cuda>();
+#endif
+
+}  // namespace perf
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv, perf::print_help);
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  char** const end = std::remove(argv + 1, argv + argc, std::string_view("--full"));
+  perf::full_run = end != argv + argc;
+  if (benchmark::ReportUnrecognizedArguments(static_cast<int>(end - argv), argv)) return 2;
+
+  perf::on_each_backend([]<class Exec>(const Exec& /*exec*/) { perf::backend<Exec>(); });
+  perf::add_cross();
+  perf::add_views();
+  perf::add_records();
+  perf::add_search();
+#ifdef WEFT_BENCHMARK_BLAS
+  perf::add_level2();
+  perf::add_level3();
+#endif
+
+  perf::Progress progress;
+  if (benchmark::RunSpecifiedBenchmarks(&progress) == 0) return 2;
+  benchmark::Shutdown();
+  const std::vector<perf::Row>& rows = perf::finished_rows();
+  if (!rows.empty()) perf::print_table(std::cout << '\n', rows);
+  return std::all_of(rows.begin(), rows.end(), [](const perf::Row& row) { return row.is_right; }) ? 0 : 1;
+}

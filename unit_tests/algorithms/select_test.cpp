@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <numeric>
+#include <weft/gather.hpp>
+#include <weft/select.hpp>
+
+#include "support/records.hpp"
+
+namespace test {
+
+SUITE_ON_EACH_SPACE(Select);
+
+/// Holds for about `share` in 16 of the values, with no pattern.
+struct Scattered {
+  std::uint32_t share;
+
+  KOKKOS_FUNCTION bool operator()(std::int32_t value) const {
+    const std::uint32_t mixed = static_cast<std::uint32_t>(value) * 2654435761U;
+    return (mixed ^ mixed >> 15) * 2246822519U >> 28 < share;
+  }
+  template <class P>
+  KOKKOS_FUNCTION bool operator()(const P& particle) const {
+    return (*this)(std::int32_t{particle.value});
+  }
+};
+
+index_t random_length(int trial, Dice& dice) { return trial < 3 ? trial : dice.roll(0, 40'000 >> dice.roll(0, 9)); }
+
+template <class T>
+std::vector<T> kept_if(const std::vector<T>& values, Scattered predicate, bool wanted) {
+  std::vector<T> kept;
+  std::copy_if(values.begin(), values.end(), std::back_inserter(kept), [&](const T& value) { return predicate(value) == wanted; });
+  return kept;
+}
+
+template <class T>
+std::vector<T> with_front(std::vector<T> values, const std::vector<T>& front, index_t start = 0) {
+  std::copy(front.begin(), front.end(), values.begin() + start);
+  return values;
+}
+
+TYPED_TEST(Select, RecordsKeepTheirOrder) {
+  using Space = typename TypeParam::memory_space;
+  for_each_layout([](auto layout) {
+    const TypeParam exec;
+    Dice dice(8);
+    for (int trial = 0; trial < 30; ++trial) {
+      const index_t n = random_length(trial, dice);
+      const Scattered predicate{dice.pick({0U, 1U, 8U, 15U, 16U})};
+      const std::vector<Particle> all = numbered_from<Particle>(0, n + 1);
+      const std::vector<Particle> values(all.begin() + 1, all.end());
+      const std::vector<Particle> selected = kept_if(values, predicate, true);
+      const auto count = static_cast<index_t>(selected.size());
+      const auto whole = records_of<decltype(layout), Space>(all);
+      const auto src = weft::subrange(whole, 1, n + 1);
+      const std::vector<Particle> spare = numbered_from<Particle>(-50'000, count + dice.roll(0, 1));
+      const auto dst = records_of<weft::SoA, Space>(spare);
+
+      ASSERT_EQ(weft::count_if(exec, src, predicate), count);
+      ASSERT_EQ(weft::copy_if(exec, src, dst, predicate), count);
+      ASSERT_TRUE(same_values(values_of(dst), with_front(spare, selected))) << n;
+      ASSERT_EQ(weft::remove_if(exec, src, predicate), n - count);
+      ASSERT_TRUE(same_values(values_of(whole), with_front(all, kept_if(values, predicate, false), 1))) << n;
+    }
+  });
+}
+
+TYPED_TEST(Select, ViewsKeepTheirOrder) {
+  const TypeParam exec;
+  Dice dice(9);
+  for (int trial = 0; trial < 40; ++trial) {
+    const index_t n = random_length(trial, dice);
+    const Scattered predicate{dice.pick({0U, 1U, 8U, 15U, 16U})};
+    std::vector<std::int32_t> values(n);
+    std::iota(values.begin(), values.end(), 0);
+    const std::vector<std::int32_t> selected = kept_if(values, predicate, true);
+    const auto count = static_cast<index_t>(selected.size());
+    const Sample<std::int32_t, TypeParam> src(Placement::random({n}, dice), values, -1);
+    const Sample<std::int32_t, TypeParam> dst(Placement::random({count}, dice), -1);
+
+    ASSERT_EQ(weft::copy_if(exec, src.view(), dst.view(), predicate), count);
+    ASSERT_TRUE(same_values(dst.values(), selected)) << src.describe();
+    ASSERT_EQ(weft::remove_if(exec, src.view(), predicate), n - count);
+    ASSERT_TRUE(same_values(src.values(), with_front(values, kept_if(values, predicate, false)))) << src.describe();
+  }
+}
+
+TYPED_TEST(Select, GatherAndScatterFollowTheIndices) {
+  using Space = typename TypeParam::memory_space;
+  const TypeParam exec;
+  constexpr index_t n = 20'011;  // a prime, so that each step visits every record once
+  for (const index_t count : {index_t{0}, index_t{1}, index_t{777}, n}) {
+    std::vector<std::int32_t> order(count);
+    for (index_t k = 0; k < count; ++k) order[k] = static_cast<std::int32_t>((k * 7919 + 5) % n);
+    const Sample<std::int32_t, TypeParam> indices(order);
+    const std::vector<Particle> values = numbered_from<Particle>(1, n);
+    std::vector<Particle> gathered;
+    std::vector<Particle> scattered(n);
+    for (const std::int32_t i : order) gathered.push_back(scattered[i] = values[i]);
+
+    for_each_layout([&](auto layout) {
+      const auto src = records_of<decltype(layout), Space>(values);
+      const weft::Records<Particle, weft::SoA, Space> middle("middle", count);
+      const weft::Records<Particle, decltype(layout), Space> back("back", n);
+      weft::gather(exec, src, indices.view(), middle);
+      weft::scatter(exec, middle, indices.view(), back);
+      ASSERT_TRUE(same_values(values_of(middle), gathered));
+      ASSERT_TRUE(same_values(values_of(back), scattered));
+
+      const Sample<double, TypeParam> rows(Placement::compact({count, 2}), -1);
+      weft::gather(exec, weft::fields<&Particle::y, &Particle::z>(src), indices.view(), rows.template view<2>());
+      const std::vector<double> yz = rows.values();
+      for (index_t k = 0; k < count; ++k) ASSERT_EQ(std::pair(yz[k], yz[count + k]), std::pair(gathered[k].y, gathered[k].z));
+    });
+  }
+}
+
+TYPED_TEST(Select, RefusalsWriteNothing) {
+  const TypeParam exec;
+  const Sample<std::int32_t, TypeParam> src(std::vector{2, 1, 0});
+  const Sample<std::int32_t, TypeParam> dst(std::vector{7, 7});
+  EXPECT_TRUE(refuses([&] { weft::copy_if(exec, src.view(), dst.view(), Scattered{16}); },
+                      "weft::copy_if: the destination must hold the 3 selected items; got unlabelled (3), unlabelled (2)"));
+  EXPECT_TRUE(refuses([&] { weft::copy_if(exec, dst.view(), dst.view(), Scattered{16}); }, "share no element"));
+  EXPECT_TRUE(refuses([&] { weft::gather(exec, src.view(), src.view(), dst.view()); }, "weft::gather: the destination must be as long as the indices"));
+  EXPECT_TRUE(refuses([&] { weft::gather(exec, src.view(), dst.view(), dst.view()); }, "share no element"));
+  const Sample<std::int32_t, TypeParam> one(std::vector{0});
+  EXPECT_TRUE(refuses([&] { weft::scatter(exec, src.view(), one.view(), dst.view()); }, "weft::scatter: the source must be as long as the indices"));
+  EXPECT_EQ(dst.values(), (std::vector{7, 7}));
+}
+
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+TEST(SelectDeathTest, ABadIndexIsReported) {
+  const Kokkos::DefaultHostExecutionSpace exec;
+  const Kokkos::View<int*, Kokkos::HostSpace> three("three", 3);
+  const Kokkos::View<int*, Kokkos::HostSpace> one("one", 1);
+  const Sample<int, Kokkos::HostSpace> indices(std::vector{3});
+  EXPECT_DEATH(weft::gather(exec, three, indices.view(), one), "index 3 is out of bounds for \"three\" of size 3");
+  EXPECT_DEATH(weft::scatter(exec, one, indices.view(), three), "index 3 is out of bounds for \"three\" of size 3");
+}
+#endif
+
+}  // namespace test

@@ -1,0 +1,276 @@
+#include <weft/blas.hpp>
+
+#include "blas/trial.hpp"
+
+namespace test {
+namespace {
+
+namespace blas = weft::blas;
+
+SUITE_ON_EACH_SPACE(BlasSweep);
+
+template <class Exec, class Check>
+void sweep(int trials, const Check& check) {
+  const auto run = [&]<class T>(T /*scalar*/) {
+    SCOPED_TRACE(std::string("scalar ") + "sdcz"[scalar_number<T>]);
+    for (int number = 0; number < trials && !testing::Test::HasFailure(); ++number) {
+      Trial<Exec, T> trial(4 * number + scalar_number<T>);
+      check(trial);
+    }
+  };
+  run(float{});
+  run(double{});
+  run(ComplexFloat{});
+  run(ComplexDouble{});
+}
+
+/// The BLAS has no complex symmetric routines at level 2, so their reference is a loop over the stored elements.
+template <class T>
+void symmetric_product(const Pattern& pattern, T alpha, const Dense<T>& a, const Dense<T>& x, T beta, Dense<T>& y) {
+  for (T& value : y.values) value *= beta;
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    y(i) += alpha * a.values[at] * x(j);
+    if (i != j) y(j) += alpha * a.values[at] * x(i);
+  });
+}
+
+template <class Exec, class T>
+void check_triangular(Trial<Exec, T>& t, Storage storage, bool solve) {
+  const Pattern pattern = t.triangle(storage, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read);
+  const index_t n = pattern.rows;
+  const index_t k = pattern.below + pattern.above;
+  Dense<T> a = t.random(pattern);
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    // Divisors that leave each step of a solve exact. For a complex scalar the BLAS multiplies by the reciprocal.
+    if (i != j) return;
+    if constexpr (is_complex<T>) {
+      a.values[at] = t.dice.pick({T(1), T(-2), T(0, 2), T(0, -1)});
+    } else {
+      a.values[at] = t.dice.pick({T(1), T(-2), T(3), T(-7), T(49)});
+    }
+  });
+  Dense<T> x = t.random(general(n, 1));
+  Dense<T> product = x;
+  if (storage == Storage::Full) HOST_BLAS(trmv, trmv, t.uplo, t.op, t.diag, n, mat(a), vec(product));
+  if (storage == Storage::Packed) HOST_BLAS(tpmv, tpmv, t.uplo, t.op, t.diag, n, a.values.data(), vec(product));
+  if (storage == Storage::Band) HOST_BLAS(tbmv, tbmv, t.uplo, t.op, t.diag, n, k, mat(a), vec(product));
+
+  const auto in = t.input(a, pattern);
+  const auto out = t.output(solve ? product : x, general(n, 1));
+  const auto matrix = in.template view<2>();
+  if (solve) {
+    if (storage == Storage::Full) blas::trsv(t.exec, t.uplo, t.op, t.diag, matrix, out.view());
+    if (storage == Storage::Packed) blas::tpsv(t.exec, t.uplo, t.op, t.diag, in.view(), out.view());
+    if (storage == Storage::Band) blas::tbsv(t.exec, t.uplo, t.op, t.diag, k, matrix, out.view());
+  } else {
+    if (storage == Storage::Full) blas::trmv(t.exec, t.uplo, t.op, t.diag, matrix, out.view());
+    if (storage == Storage::Packed) blas::tpmv(t.exec, t.uplo, t.op, t.diag, in.view(), out.view());
+    if (storage == Storage::Band) blas::tbmv(t.exec, t.uplo, t.op, t.diag, k, matrix, out.view());
+  }
+  t.expect(out, solve ? x : product, general(n, 1));
+}
+
+template <class Exec, class T>
+void check_symmetric(Trial<Exec, T>& t, Storage storage, bool hermitian) {
+  const Pattern pattern = t.triangle(storage, hermitian ? Diagonal::RealPartRead : Diagonal::Read);
+  const index_t n = pattern.rows;
+  const index_t k = pattern.below + pattern.above;
+  Dense<T> a = t.random(pattern);
+  Dense<T> x = t.random(general(n, 1));
+  Dense<T> y = t.random(general(n, 1));
+  const auto in = t.input(a, pattern, t.alpha != T(0));
+  const auto in_x = t.input(x, general(n, 1), t.alpha != T(0));
+  const auto out = t.output(y, general(n, 1), t.beta != T(0));
+  const auto matrix = in.template view<2>();
+  if (hermitian) {
+    if (storage == Storage::Full) blas::hemv(t.exec, t.uplo, t.alpha, matrix, in_x.view(), t.beta, out.view());
+    if (storage == Storage::Packed) blas::hpmv(t.exec, t.uplo, t.alpha, in.view(), in_x.view(), t.beta, out.view());
+    if (storage == Storage::Band) blas::hbmv(t.exec, t.uplo, k, t.alpha, matrix, in_x.view(), t.beta, out.view());
+  } else {
+    if (storage == Storage::Full) blas::symv(t.exec, t.uplo, t.alpha, matrix, in_x.view(), t.beta, out.view());
+    if (storage == Storage::Packed) blas::spmv(t.exec, t.uplo, t.alpha, in.view(), in_x.view(), t.beta, out.view());
+    if (storage == Storage::Band) blas::sbmv(t.exec, t.uplo, k, t.alpha, matrix, in_x.view(), t.beta, out.view());
+  }
+  if (is_complex<T> && !hermitian) {
+    symmetric_product(pattern, t.alpha, a, x, t.beta, y);
+  } else {
+    if (storage == Storage::Full) HOST_BLAS(symv, hemv, t.uplo, n, t.alpha, mat(a), vec(x), t.beta, vec(y));
+    if (storage == Storage::Packed) HOST_BLAS(spmv, hpmv, t.uplo, n, t.alpha, a.values.data(), vec(x), t.beta, vec(y));
+    if (storage == Storage::Band) HOST_BLAS(sbmv, hbmv, t.uplo, n, k, t.alpha, mat(a), vec(x), t.beta, vec(y));
+  }
+  t.expect(out, y, general(n, 1));
+}
+
+template <class Exec, class T>
+void check_gbmv(Trial<Exec, T>& t) {
+  const index_t kl = t.diagonals();
+  const index_t ku = t.diagonals();
+  const index_t m = t.size(t.order_for(kl + ku) / 2);
+  const index_t n = t.dice.flip() ? m : t.size(t.order_for(kl + ku) / 2);
+  const Pattern pattern{Storage::Band, m, n, kl, ku};
+  const Pattern of_x = general(t.op == Op::NoTrans ? n : m, 1);
+  const Pattern of_y = general(t.op == Op::NoTrans ? m : n, 1);
+  Dense<T> a = t.random(pattern);
+  Dense<T> x = t.random(of_x);
+  Dense<T> y = t.random(of_y);
+  const auto out = t.output(y, of_y, t.beta != T(0));
+  const auto in = t.input(a, pattern, t.alpha != T(0));
+  const auto in_x = t.input(x, of_x, t.alpha != T(0));
+  blas::gbmv(t.exec, t.op, kl, ku, t.alpha, in.template view<2>(), in_x.view(), t.beta, out.view());
+  HOST_BLAS(gbmv, gbmv, t.op, m, n, kl, ku, t.alpha, mat(a), vec(x), t.beta, vec(y));
+  if (x.rows == 0) {
+    for (T& value : y.values) value *= t.beta;  // which the BLAS skips
+  }
+  t.expect(out, y, of_y);
+}
+
+template <class Exec, class T>
+void check_update(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
+  const auto real_alpha = Kokkos::real(t.alpha);
+  const T alpha = hermitian && !rank_two ? T(real_alpha) : t.alpha;
+  const Pattern pattern = t.triangle(Storage::Packed, hermitian && alpha != T(0) ? Diagonal::RealPartRead : Diagonal::Read, 600);
+  const index_t n = pattern.rows;
+  Dense<T> a = t.random(pattern);
+  Dense<T> x = t.random(general(n, 1));
+  Dense<T> y = t.random(general(n, 1));
+  const auto in_x = t.input(x, general(n, 1), alpha != T(0));
+  const auto in_y = t.input(y, general(n, 1), alpha != T(0));
+  const auto out = t.output(a, pattern);
+  if (hermitian && rank_two) blas::hpr2(t.exec, t.uplo, alpha, in_x.view(), in_y.view(), out.view());
+  if (hermitian && !rank_two) blas::hpr(t.exec, t.uplo, real_alpha, in_x.view(), out.view());
+  if (!hermitian && rank_two) blas::spr2(t.exec, t.uplo, alpha, in_x.view(), in_y.view(), out.view());
+  if (!hermitian && !rank_two) blas::spr(t.exec, t.uplo, alpha, in_x.view(), out.view());
+  if (is_complex<T> && !hermitian) {
+    pattern.for_each([&](index_t i, index_t j, index_t at) { a.values[at] += alpha * (rank_two ? x(i) * y(j) + y(i) * x(j) : x(i) * x(j)); });
+  } else if (rank_two) {
+    HOST_BLAS(spr2, hpr2, t.uplo, n, alpha, vec(x), vec(y), a.values.data());
+  } else {
+    HOST_BLAS(spr, hpr, t.uplo, n, real_alpha, vec(x), a.values.data());
+  }
+  t.expect(out, a, pattern);
+}
+
+template <class Exec, class T>
+void check_symm(Trial<Exec, T>& t, bool hermitian) {
+  const Pattern pattern = t.triangle(Storage::Full, hermitian ? Diagonal::RealPartRead : Diagonal::Read, 600);
+  const index_t other = t.size(150);
+  const Pattern block = t.side == Side::Left ? general(pattern.rows, other) : general(other, pattern.rows);
+  Dense<T> a = t.random(pattern);
+  Dense<T> b = t.random(block);
+  Dense<T> c = t.random(block);
+  const auto in_a = t.input(a, pattern, t.alpha != T(0));
+  const auto in_b = t.input(b, block, t.alpha != T(0));
+  const auto out = t.output(c, block, t.beta != T(0));
+  if (hermitian) {
+    blas::hemm(t.exec, t.side, t.uplo, t.alpha, in_a.template view<2>(), in_b.template view<2>(), t.beta, out.template view<2>());
+    HOST_BLAS(symm, hemm, t.side, t.uplo, c.rows, c.cols, t.alpha, mat(a), mat(b), t.beta, mat(c));
+  } else {
+    blas::symm(t.exec, t.side, t.uplo, t.alpha, in_a.template view<2>(), in_b.template view<2>(), t.beta, out.template view<2>());
+    HOST_BLAS(symm, symm, t.side, t.uplo, c.rows, c.cols, t.alpha, mat(a), mat(b), t.beta, mat(c));
+  }
+  t.expect(out, c, block);
+}
+
+template <class Exec, class T>
+void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
+  const Op op = t.op == Op::NoTrans || !is_complex<T> ? t.op : hermitian ? Op::ConjTrans : Op::Trans;
+  const auto real_alpha = Kokkos::real(t.alpha);
+  const auto real_beta = Kokkos::real(t.beta);
+  const index_t k = t.size(100);
+  const bool does_nothing = (t.alpha == T(0) || k == 0) && real_beta == 1;
+  const Pattern pattern = t.triangle(Storage::Full, hermitian && !does_nothing ? Diagonal::RealPartRead : Diagonal::Read, 1100);
+  const index_t n = pattern.rows;
+  const Pattern factor = op == Op::NoTrans ? general(n, k) : general(k, n);
+  Dense<T> a = t.random(factor);
+  Dense<T> b = t.random(factor);
+  Dense<T> c = t.random(pattern);
+  const auto in_a = t.input(a, factor, t.alpha != T(0));
+  const auto in_b = t.input(b, factor, t.alpha != T(0));
+  const auto out = t.output(c, pattern, t.beta != T(0));
+  const auto view_a = in_a.template view<2>();
+  const auto view_b = in_b.template view<2>();
+  const auto view_c = out.template view<2>();
+  if (hermitian && rank_two) {
+    blas::her2k(t.exec, t.uplo, op, t.alpha, view_a, view_b, real_beta, view_c);
+    HOST_BLAS(syr2k, her2k, t.uplo, op, n, k, t.alpha, mat(a), mat(b), real_beta, mat(c));
+  } else if (hermitian) {
+    blas::herk(t.exec, t.uplo, op, real_alpha, view_a, real_beta, view_c);
+    HOST_BLAS(syrk, herk, t.uplo, op, n, k, real_alpha, mat(a), real_beta, mat(c));
+  } else if (rank_two) {
+    blas::syr2k(t.exec, t.uplo, op, t.alpha, view_a, view_b, t.beta, view_c);
+    HOST_BLAS(syr2k, syr2k, t.uplo, op, n, k, t.alpha, mat(a), mat(b), t.beta, mat(c));
+  } else {
+    blas::syrk(t.exec, t.uplo, op, t.alpha, view_a, t.beta, view_c);
+    HOST_BLAS(syrk, syrk, t.uplo, op, n, k, t.alpha, mat(a), t.beta, mat(c));
+  }
+  t.expect(out, c, pattern);
+}
+
+/// From full storage to packed or band storage, and back.
+template <class Exec, class T>
+void check_storage(Trial<Exec, T>& t, Storage storage) {
+  const Pattern pattern = storage == Storage::Packed ? t.triangle(storage, Diagonal::Read, 400)
+                                                     : Pattern{storage, t.size(400), t.size(400), t.diagonals(), t.diagonals()};
+  const Pattern in_full{Storage::Full, pattern.rows, pattern.cols, pattern.below, pattern.above};
+  const Dense<T> full = t.random(in_full);
+  Dense<T> expected(pattern.stored_rows(), pattern.stored_cols());
+  index_t misplaced = 0;
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    expected.values[at] = full(i, j);
+    const index_t said = storage == Storage::Packed ? blas::packed_index(t.uplo, pattern.rows, i, j)
+                                                    : blas::band_row(pattern.above, i, j) + j * expected.rows;
+    misplaced += said == at ? 0 : 1;
+  });
+  EXPECT_EQ(misplaced, 0);
+
+  const auto from = t.input(full, in_full);
+  const auto stored = t.output(expected, pattern, false);
+  const auto back = t.output(full, in_full, false);
+  if (storage == Storage::Packed) {
+    blas::pack(t.exec, t.uplo, from.template view<2>(), stored.view());
+    blas::unpack(t.exec, t.uplo, stored.view(), back.template view<2>());
+  } else {
+    blas::pack_band(t.exec, pattern.below, pattern.above, from.template view<2>(), stored.template view<2>());
+    blas::unpack_band(t.exec, pattern.below, pattern.above, stored.template view<2>(), back.template view<2>());
+  }
+  t.expect(stored, expected, pattern);
+  t.expect(back, full, in_full);
+  if (storage == Storage::Band) return;
+
+  Dense<T> mirrored = full;
+  in_full.for_each([&](index_t i, index_t j, index_t /*at*/) { mirrored(j, i) = full(i, j); });
+  blas::symmetrize(t.exec, t.uplo, back.template view<2>());
+  t.expect(back, mirrored, general(full.rows, full.rows));
+}
+
+#define SWEEP(routine, trials, check) \
+  TYPED_TEST(BlasSweep, routine) { sweep<TypeParam>(trials, [](auto& t) { check; }); }
+
+SWEEP(trmv, 24, check_triangular(t, Storage::Full, false))
+SWEEP(tpmv, 24, check_triangular(t, Storage::Packed, false))
+SWEEP(tbmv, 48, check_triangular(t, Storage::Band, false))
+SWEEP(trsv, 16, check_triangular(t, Storage::Full, true))
+SWEEP(tpsv, 16, check_triangular(t, Storage::Packed, true))
+SWEEP(tbsv, 32, check_triangular(t, Storage::Band, true))
+SWEEP(symv, 16, check_symmetric(t, Storage::Full, false))
+SWEEP(hemv, 16, check_symmetric(t, Storage::Full, true))
+SWEEP(spmv, 16, check_symmetric(t, Storage::Packed, false))
+SWEEP(hpmv, 16, check_symmetric(t, Storage::Packed, true))
+SWEEP(sbmv, 32, check_symmetric(t, Storage::Band, false))
+SWEEP(hbmv, 32, check_symmetric(t, Storage::Band, true))
+SWEEP(gbmv, 64, check_gbmv(t))
+SWEEP(spr, 16, check_update(t, false, false))
+SWEEP(hpr, 16, check_update(t, true, false))
+SWEEP(spr2, 16, check_update(t, false, true))
+SWEEP(hpr2, 16, check_update(t, true, true))
+SWEEP(symm, 64, check_symm(t, false))
+SWEEP(hemm, 64, check_symm(t, true))
+SWEEP(syrk, 20, check_rank_k(t, false, false))
+SWEEP(herk, 20, check_rank_k(t, true, false))
+SWEEP(syr2k, 20, check_rank_k(t, false, true))
+SWEEP(her2k, 20, check_rank_k(t, true, true))
+SWEEP(pack, 16, check_storage(t, Storage::Packed))
+SWEEP(pack_band, 24, check_storage(t, Storage::Band))
+
+}  // namespace
+}  // namespace test

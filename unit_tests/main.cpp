@@ -1,0 +1,21 @@
+#include <gtest/gtest.h>
+
+#include <Kokkos_Core.hpp>
+#include <iostream>
+#include <string_view>
+
+#include "support/spaces.hpp"
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  for (int i = 1; i < argc; ++i) {
+    if (std::string_view(argv[i]) != "--large") {
+      std::cerr << "unit_tests: unknown option " << argv[i] << ". It takes --large, and GoogleTest's and Kokkos's.\n";
+      return 2;
+    }
+    test::large_cases = true;
+  }
+  return RUN_ALL_TESTS();
+}

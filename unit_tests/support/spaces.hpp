@@ -1,0 +1,87 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <Kokkos_Core.hpp>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <weft/index.hpp>
+
+namespace test {
+
+using weft::index_t;
+
+#if defined(KOKKOS_ENABLE_CUDA)
+using Spaces = testing::Types<Kokkos::Cuda, Kokkos::DefaultHostExecutionSpace>;
+#elif defined(KOKKOS_ENABLE_OPENMP) && defined(KOKKOS_ENABLE_SERIAL)
+using Spaces = testing::Types<Kokkos::OpenMP, Kokkos::Serial>;
+#else
+using Spaces = testing::Types<Kokkos::DefaultHostExecutionSpace>;
+#endif
+
+struct SpaceName {
+  template <class Exec>
+  static std::string GetName(int /*position*/) {  // NOLINT(readability-identifier-naming): GoogleTest's name
+    return Exec::name();
+  }
+};
+
+/// Set by --large: runs the cases that need gigabytes.
+inline bool large_cases = false;
+
+/// An instance of its own. On CUDA it wraps a stream that the test owns and then destroys.
+template <class Exec>
+class OwnInstance {
+ public:
+  const Exec& operator*() const { return m_exec; }
+
+ private:
+  Exec m_exec;
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+class OwnInstance<Kokkos::Cuda> {
+ public:
+  OwnInstance() {
+    EXPECT_EQ(cudaStreamCreateWithFlags(&m_stream, cudaStreamNonBlocking), cudaSuccess);
+    m_exec = std::make_unique<Kokkos::Cuda>(m_stream);
+  }
+  ~OwnInstance() {
+    m_exec.reset();
+    EXPECT_EQ(cudaStreamDestroy(m_stream), cudaSuccess);
+  }
+  const Kokkos::Cuda& operator*() const { return *m_exec; }
+
+ private:
+  cudaStream_t m_stream = nullptr;
+  std::unique_ptr<Kokkos::Cuda> m_exec;
+};
+#endif
+
+/// Whether `call` throws std::invalid_argument with `text` in its message.
+template <class Call>
+testing::AssertionResult refuses(const Call& call, const std::string& text) {
+  try {
+    call();
+  } catch (const std::invalid_argument& error) {
+    if (std::string(error.what()).find(text) != std::string::npos) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "the message is: " << error.what();
+  }
+  return testing::AssertionFailure() << "nothing was thrown";
+}
+
+template <class Exec>
+using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>;
+
+}  // namespace test
+
+/// A suite whose tests run on each enabled execution space, as `TypeParam`.
+#define SUITE_ON_EACH_SPACE(Suite)         \
+  template <class Exec>                    \
+  class Suite : public testing::Test {};   \
+  TYPED_TEST_SUITE(Suite, test::Spaces, test::SpaceName)
+
+#define SKIP_UNLESS_LARGE() \
+  if (!test::large_cases) GTEST_SKIP() << "needs gigabytes; --large runs it"

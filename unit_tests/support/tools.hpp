@@ -1,0 +1,69 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace test {
+
+/// What Kokkos Tools report while an object of this class lives.
+class ToolEvents {
+ public:
+  std::vector<std::string> kernels;
+  std::vector<std::string> regions;
+  std::vector<std::string> allocations;
+  std::vector<std::string> fences;
+  std::set<std::uint32_t> devices;  ///< of the kernels and fences
+  std::int64_t live_bytes = 0;      ///< of weft's workspace
+  std::int64_t most_bytes = 0;
+
+  ToolEvents() {
+    namespace tools = Kokkos::Tools::Experimental;
+    current = this;
+    tools::set_begin_parallel_for_callback(on_kernel);
+    tools::set_begin_parallel_reduce_callback(on_kernel);
+    tools::set_begin_parallel_scan_callback(on_kernel);
+    tools::set_push_region_callback([](const char* name) { current->regions.emplace_back(name); });
+    tools::set_begin_fence_callback([](const char* name, std::uint32_t device, std::uint64_t* /*id*/) {
+      if (is_from_tools(name)) return;
+      current->fences.emplace_back(name);
+      current->devices.insert(device);
+    });
+    tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
+      current->allocations.emplace_back(name);
+      current->count(name, static_cast<std::int64_t>(bytes));
+    });
+    tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
+      current->count(name, -static_cast<std::int64_t>(bytes));
+    });
+  }
+  ~ToolEvents() { Kokkos::Tools::Experimental::set_callbacks({}); }
+  ToolEvents(const ToolEvents&) = delete;
+  ToolEvents& operator=(const ToolEvents&) = delete;
+
+  bool has_region(const std::string& text) const {
+    return std::any_of(regions.begin(), regions.end(), [&](const std::string& name) { return name.find(text) != std::string::npos; });
+  }
+
+ private:
+  static inline ToolEvents* current = nullptr;
+
+  /// Kokkos fences around each kernel for a tool's sake.
+  static bool is_from_tools(const std::string& name) { return name.starts_with("Kokkos::Tools::"); }
+
+  static void on_kernel(const char* name, std::uint32_t device, std::uint64_t* /*id*/) {
+    current->kernels.emplace_back(name);
+    current->devices.insert(device);
+  }
+
+  void count(const std::string& name, std::int64_t bytes) {
+    if (name == "weft::workspace") live_bytes += bytes;
+    most_bytes = std::max(most_bytes, live_bytes);
+  }
+};
+
+}  // namespace test
