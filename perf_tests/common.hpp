@@ -91,7 +91,8 @@ bool holds_for_all(index_t n, const Holds& holds) {
 /// For the status of CUDA and its libraries, where 0 is success.
 template <class Status>
 void must_succeed(Status status) {
-  if (status != 0) throw std::runtime_error("a CUDA library failed with status " + std::to_string(static_cast<int>(status)));
+  if (status != 0)
+    throw std::runtime_error("a CUDA library failed with status " + std::to_string(static_cast<int>(status)));
 }
 
 }  // namespace perf

@@ -21,7 +21,8 @@ index_t Backend::fitted_order(index_t on_gpu, index_t on_host, index_t bytes_eac
   return order;
 }
 
-std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants, const std::function<void()>& prepare) {
+std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants,
+                                  const std::function<void()>& prepare) {
   // Turns give each entrant the same clock speeds and temperatures. The first call of a turn only warms up.
   constexpr int turns = 3;
   constexpr int most_calls_in_turn = 25;
@@ -42,7 +43,8 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
       if (turn > 0 && samples[e][0] > slow_seconds) continue;
       time(entrants[e]);
       double spent = 0;
-      for (int call = 0; call < most_calls_in_turn && spent < turn_seconds; ++call) spent += samples[e].emplace_back(time(entrants[e]));
+      for (int call = 0; call < most_calls_in_turn && spent < turn_seconds; ++call)
+        spent += samples[e].emplace_back(time(entrants[e]));
     }
   }
   std::vector<double> medians;
@@ -53,14 +55,17 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
   return medians;
 }
 
-void Contest::run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants, const std::function<void()>& prepare) {
+void Contest::run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants,
+                  const std::function<void()>& prepare) {
   const std::vector<double> seconds = time_in_turns(m_backend, entrants, prepare);
   const bool sets_ceiling = !ceiling.rate;
-  const auto own = static_cast<std::size_t>(sets_ceiling ? std::min_element(seconds.begin(), seconds.end()) - seconds.begin() : 0);
+  const auto own =
+      static_cast<std::size_t>(sets_ceiling ? std::min_element(seconds.begin(), seconds.end()) - seconds.begin() : 0);
   for (std::size_t e = 0; e < entrants.size(); ++e) {
     if (e != own) m_row.peer_seconds.emplace_back(entrants[e].name, seconds[e]);
   }
-  std::sort(m_row.peer_seconds.begin(), m_row.peer_seconds.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  std::sort(m_row.peer_seconds.begin(), m_row.peer_seconds.end(),
+            [](const auto& a, const auto& b) { return a.second < b.second; });
   m_row.seconds = seconds[own];
   m_row.rate = work / m_row.seconds / 1e9;
   m_row.share = sets_ceiling ? 1 : m_row.rate / ceiling.rate();
@@ -110,7 +115,8 @@ void add_contest(const Backend& backend, const std::string& kernel, const std::s
                  const std::function<void(Contest&)>& body) {
   Row row;
   std::tie(row.kernel, row.size, row.layout, row.backend) = std::tie(kernel, size, layout, backend.name);
-  add_row(kernel + '/' + size + '/' + layout + '/' + backend.name, [&backend, row, body] { return measured(backend, row, body); });
+  add_row(kernel + '/' + size + '/' + layout + '/' + backend.name,
+          [&backend, row, body] { return measured(backend, row, body); });
 }
 
 Ceiling add_ceiling(const Backend& backend, const std::string& kernel, const std::string& size, const std::string& unit,
@@ -124,7 +130,8 @@ Ceiling add_ceiling(const Backend& backend, const std::string& kernel, const std
 
 std::string count_text(index_t count) {
   const auto bits = static_cast<std::uint64_t>(count);
-  return count > 65'536 && std::has_single_bit(bits) ? "2^" + std::to_string(std::countr_zero(bits)) : std::to_string(count);
+  return count > 65'536 && std::has_single_bit(bits) ? "2^" + std::to_string(std::countr_zero(bits))
+                                                     : std::to_string(count);
 }
 
 }  // namespace perf

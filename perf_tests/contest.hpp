@@ -57,7 +57,8 @@ class Contest {
 
   /// Times the entrants, weft first, and ends with one more call of weft's so that its result can be checked.
   /// `work` counts each needed byte once, or the floating-point operations. `prepare` runs untimed before each call.
-  void run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants, const std::function<void()>& prepare = {});
+  void run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants,
+           const std::function<void()>& prepare = {});
 
   /// A contest that never says its result is right has failed.
   void check(bool is_right) { m_row.is_right = is_right; }
@@ -68,7 +69,8 @@ class Contest {
 };
 
 /// The median seconds of each entrant, by the host's clock around one call and a fence.
-std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants, const std::function<void()>& prepare = {});
+std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants,
+                                  const std::function<void()>& prepare = {});
 
 /// Registers a row with Google Benchmark, as kernel/size/layout/backend.
 void add_contest(const Backend& backend, const std::string& kernel, const std::string& size, const std::string& layout,
@@ -86,5 +88,7 @@ std::string count_text(index_t count);
 
 /// Set by --full: adds more sizes and variants.
 inline bool full_run = false;
+/// Set by --sustained: gives the GPU no rest between level-3 calls.
+inline bool sustained_run = false;
 
 }  // namespace perf

@@ -17,7 +17,9 @@ struct Pointers {
     double &x, &y, &z;
   };
   KOKKOS_FUNCTION index_t gap() const { return Step == 1 ? pitch : 1; }
-  KOKKOS_FUNCTION Components operator[](index_t i) const { return {x[Step * i], x[Step * i + gap()], x[Step * i + 2 * gap()]}; }
+  KOKKOS_FUNCTION Components operator[](index_t i) const {
+    return {x[Step * i], x[Step * i + gap()], x[Step * i + 2 * gap()]};
+  }
 };
 
 template <int Step, class View>
@@ -90,12 +92,13 @@ void run_cross(Contest& contest, const View& a, const View& b, const View& r, co
   contest.run(backend<Exec>().copy, 72.0 * static_cast<double>(n), entrants);
   randomize<Exec>(r, 3);
   entrants[0].call();
-  contest.check(holds_for_all<Exec>(3 * n, KOKKOS_LAMBDA(index_t k) {
-    const index_t i = k / 3;
-    const index_t next = (k + 1) % 3;
-    const index_t last = (k + 2) % 3;
-    return Kokkos::abs(r(i, k % 3) - (a(i, next) * b(i, last) - a(i, last) * b(i, next))) < 1e-15;
-  }));
+  contest.check(holds_for_all<Exec>(
+      3 * n, KOKKOS_LAMBDA(index_t k) {
+        const index_t i = k / 3;
+        const index_t next = (k + 1) % 3;
+        const index_t last = (k + 2) % 3;
+        return Kokkos::abs(r(i, k % 3) - (a(i, next) * b(i, last) - a(i, last) * b(i, next))) < 1e-15;
+      }));
 }
 
 /// A `Step` of 0 means that plain pointers cannot follow the layout.
@@ -118,25 +121,31 @@ void add_on_views(index_t n) {
 template <class Exec, class Layout, int Step>
 void add_on_records(index_t n) {
   using R = weft::Records<Particle, Layout, Exec>;
-  const auto add = [n](const std::string& kernel, const std::function<void(Contest&, const R&, const R&, const R&)>& body) {
+  const auto add = [n](const std::string& kernel,
+                       const std::function<void(Contest&, const R&, const R&, const R&)>& body) {
     add_contest(backend<Exec>(), kernel, count_text(n), layout_name<Layout>(),
                 [=](Contest& contest) { body(contest, allocate<R>(n), allocate<R>(n), allocate<R>(n)); });
   };
-  add("cross", [](Contest& contest, const R& a, const R& b, const R& r) { run_library<Exec, Step>(contest, xyz(a), xyz(b), xyz(r)); });
+  add("cross", [](Contest& contest, const R& a, const R& b, const R& r) {
+    run_library<Exec, Step>(contest, xyz(a), xyz(b), xyz(r));
+  });
 
   if constexpr (Step != 0) {
     using Raw = Pointers<Step>;
-    const auto add_way = [&]<template <class> class Body>(const std::string& kernel, Body<Raw> /*way*/, const auto& rows_of) {
+    const auto add_way = [&]<template <class> class Body>(const std::string& kernel, Body<Raw> /*way*/,
+                                                          const auto& rows_of) {
       add(kernel, [=](Contest& contest, const R& a, const R& b, const R& r) {
         const Body<decltype(rows_of(a))> body{rows_of(a), rows_of(b), rows_of(r)};
         const Body<Raw> raw{pointers_to<Step>(xyz(a)), pointers_to<Step>(xyz(b)), pointers_to<Step>(xyz(r))};
-        run_cross<Exec>(contest, xyz(a), xyz(b), xyz(r), {kokkos_loop<Exec>("weft", n, body), kokkos_loop<Exec>("raw pointers", n, raw)});
+        run_cross<Exec>(contest, xyz(a), xyz(b), xyz(r),
+                        {kokkos_loop<Exec>("weft", n, body), kokkos_loop<Exec>("raw pointers", n, raw)});
       });
     };
     add_way("cross by r[i].x", SpelledOut<Raw>{}, [](const R& p) { return p; });
     add_way("cross by columns", SpelledOut<Raw>{}, [](const R& p) {
       const auto x = weft::field<&Particle::x>(p);
-      return ColumnViews<std::remove_const_t<decltype(x)>>{x, weft::field<&Particle::y>(p), weft::field<&Particle::z>(p)};
+      return ColumnViews<std::remove_const_t<decltype(x)>>{x, weft::field<&Particle::y>(p),
+                                                           weft::field<&Particle::z>(p)};
     });
     add_way("cross by Eigen", ByEigen<Raw>{}, [](const R& p) { return xyz(p); });
   }
@@ -150,6 +159,7 @@ void add_cross() {
     add_on_records<Exec, weft::SoA, 1>(n);
     add_on_records<Exec, weft::AoS, sizeof(Particle) / sizeof(double)>(n);
     add_on_records<Exec, weft::AoSoA<32>, 0>(n);
+    add_on_records<Exec, weft::AoSoA<128>, 0>(n);
   });
 }
 

@@ -96,7 +96,8 @@ struct Operands {
   }
 };
 
-/// A band product as a user would write it, with a thread for each row. It does not work in place, so x starts as y does.
+/// A band product as a user would write it, with a thread for each row. It does not work in place, so x starts as y
+/// does.
 template <class Exec, class T>
 struct PlainBand {
   Operands<Exec, T> operands;
@@ -127,23 +128,28 @@ void run_level2(Contest& contest, const Problem& p) {
   const Storage storage = p.routine.storage;
   const index_t stored = storage == Storage::Full ? n * n : p.needed_elements();
   // A solve gets a dominant diagonal, so that its result is of modest size.
-  const Operands<Exec, T> operands{p, random_elements<Exec, T>(stored, 1, p.is(Kind::Solve) ? 0.5 / static_cast<double>(terms) : 1),
-                                   random_elements<Exec, T>(n, 2), random_elements<Exec, T>(n, p.is_update() ? 3 : 2)};
+  const Operands<Exec, T> operands{
+      p, random_elements<Exec, T>(stored, 1, p.is(Kind::Solve) ? 0.5 / static_cast<double>(terms) : 1),
+      random_elements<Exec, T>(n, 2), random_elements<Exec, T>(n, p.is_update() ? 3 : 2)};
   if (p.is(Kind::Solve)) {
     const auto a = operands.a;
     const index_t rows = p.stored_rows();
     Kokkos::parallel_for(
         Range<Exec>(0, n), KOKKOS_LAMBDA(index_t i) {
-          a(storage == Storage::Packed ? blas::packed_index(p.uplo, n, i, i) : i * rows + (storage == Storage::Full ? i : p.above())) += 1;
+          a(storage == Storage::Packed ? blas::packed_index(p.uplo, n, i, i)
+                                       : i * rows + (storage == Storage::Full ? i : p.above())) += 1;
         });
   }
 
   std::vector<Entrant> entrants{{"weft", [&] { operands.call_weft(); }}};
   if (p.is_band() && !p.is(Kind::Solve)) {
-    entrants.push_back({"plain Kokkos", [&] { Kokkos::parallel_for(Range<Exec>(0, n), PlainBand<Exec, T>{operands, operands.matrix()}); }});
+    entrants.push_back({"plain Kokkos", [&] {
+                          Kokkos::parallel_for(Range<Exec>(0, n), PlainBand<Exec, T>{operands, operands.matrix()});
+                        }});
   }
   // cuBLAS would take minutes over a longer band.
-  if (!p.row_major && (!on_gpu<Exec> || n <= 1 << 17)) entrants.push_back({vendor_name<Exec>(), [&] { operands.call_vendor(); }});
+  if (!p.row_major && (!on_gpu<Exec> || n <= 1 << 17))
+    entrants.push_back({vendor_name<Exec>(), [&] { operands.call_vendor(); }});
 #ifdef KOKKOS_ENABLE_CUDA
   if (on_gpu<Exec> && p.is(Kind::Symmetric, Storage::Full)) {
     entrants.push_back({"cuBLAS atomics", [&] {
@@ -186,7 +192,8 @@ void add_dense(const Routine& routine) {
   const bool is_tpmv = routine.kind == tpmv.kind && routine.storage == tpmv.storage;
   const index_t n = backend<Exec>().fitted_order(16384, full_run ? 8192 : 4096, 32);
   for (index_t small = 128; small < n && small <= 4096 && routine.kind != Kind::Solve; small *= 2) {
-    if (full_run || (on_gpu<Exec> && (is_tpmv || small == 128 || small == 1024))) add_variants<Exec>({routine, small, 0}, full_run);
+    if (full_run || (on_gpu<Exec> && (is_tpmv || small == 128 || small == 1024)))
+      add_variants<Exec>({routine, small, 0}, full_run);
   }
   add_variants<Exec>({routine, n, 0}, on_gpu<Exec> || full_run);
   if (on_gpu<Exec> && is_tpmv) add_variants<Exec>({routine, 2 * n, 0}, true);

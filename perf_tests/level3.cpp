@@ -1,3 +1,6 @@
+#include <chrono>
+#include <thread>
+
 #include "vendor_blas.hpp"
 
 namespace perf {
@@ -7,26 +10,39 @@ double flops(index_t multiplications) {
   return (is_complex<T> ? 8.0 : 2.0) * static_cast<double>(multiplications);
 }
 
+/// Back-to-back GEMMs drive a GPU into its power limit, and then a call's time depends on what ran before it. A rest of
+/// three times the length of a call, at the rate of a fast card, keeps the clock steady.
+template <class Exec>
+std::function<void()> rest_before(double work) {
+  const std::chrono::duration<double> rest(on_gpu<Exec> && !sustained_run ? 3 * work / 60e12 : 0);
+  return [rest] { std::this_thread::sleep_for(rest > std::chrono::milliseconds(1) ? rest : 0 * rest); };
+}
+
 template <class Exec, class T>
 void run_gemm(Contest& contest, index_t n) {
   const auto a = random_elements<Exec, T>(n * n, 1);
   const auto b = random_elements<Exec, T>(n * n, 2);
   const auto c = random_elements<Exec, T>(n * n, 3);
   const auto full = [&](const auto& elements) { return WithStep<T>{elements.data(), static_cast<int>(n)}; };
-  const auto gemm = [&](Op op) { VENDOR_BLAS(gemm, gemm, Op::NoTrans, op, n, n, n, T(1), full(a), full(b), T(0), full(c)); };
-  contest.run({}, flops<T>(n * n * n), {{vendor_name<Exec>(), [&] { gemm(Op::NoTrans); }}});
-  contest.check(holds_for_all<Exec>(n, KOKKOS_LAMBDA(index_t i) {
-    T sum = 0;
-    for (index_t l = 0; l < n; ++l) sum += a(i + l * n) * b(l);
-    return Kokkos::abs(sum - c(i)) < 1e-2;
-  }));
+  const auto gemm = [&] {
+    VENDOR_BLAS(gemm, gemm, Op::NoTrans, Op::NoTrans, n, n, n, T(1), full(a), full(b), T(0), full(c));
+  };
+  contest.run({}, flops<T>(n * n * n), {{vendor_name<Exec>(), [&] { gemm(); }}},
+              rest_before<Exec>(flops<T>(n * n * n)));
+  contest.check(holds_for_all<Exec>(
+      n, KOKKOS_LAMBDA(index_t i) {
+        T sum = 0;
+        for (index_t l = 0; l < n; ++l) sum += a(i + l * n) * b(l);
+        return Kokkos::abs(sum - c(i)) < 1e-2;
+      }));
 }
 
 template <class Exec, class T>
 const Ceiling& gemm_ceiling() {
   static const Ceiling ceiling = [] {
     const index_t n = backend<Exec>().fitted_order(4096, 1024, 3 * sizeof(T));
-    return add_ceiling(backend<Exec>(), "ceiling: gemm" + scalar_name<T>(), count_text(n), "GFLOP/s", [=](Contest& contest) { run_gemm<Exec, T>(contest, n); });
+    return add_ceiling(backend<Exec>(), "ceiling: gemm" + scalar_name<T>(), count_text(n), "GFLOP/s",
+                       [=](Contest& contest) { run_gemm<Exec, T>(contest, n); });
   }();
   return ceiling;
 }
@@ -50,28 +66,38 @@ void run_symm(Contest& contest, const Symm& p) {
   const T beta = 0;
   const auto call_weft = [&] {
     blas::hemm(Exec(), p.side, p.uplo, alpha, as_matrix<Exec, T>(a, order, order, p.a_row_major),
-               as_matrix<Exec, T>(b, p.m, p.n, p.rest_row_major), beta, as_matrix<Exec, T>(c, p.m, p.n, p.rest_row_major));
+               as_matrix<Exec, T>(b, p.m, p.n, p.rest_row_major), beta,
+               as_matrix<Exec, T>(c, p.m, p.n, p.rest_row_major));
   };
   // The same product, in the terms of a library that knows only column-major storage.
   const Uplo uplo = (p.uplo == Uplo::Lower) != p.a_row_major ? Uplo::Lower : Uplo::Upper;
   const Side side = (p.side == Side::Left) != p.rest_row_major ? Side::Left : Side::Right;
   const index_t rows = p.rest_row_major ? p.n : p.m;
-  const auto with_step = [](const auto& elements, index_t step) { return WithStep<T>{elements.data(), static_cast<int>(step)}; };
+  const auto with_step = [](const auto& elements, index_t step) {
+    return WithStep<T>{elements.data(), static_cast<int>(step)};
+  };
   const auto call_vendor = [&] {
-    VENDOR_BLAS(symm, hemm, side, uplo, rows, p.m * p.n / rows, alpha, with_step(a, order), with_step(b, rows), beta, with_step(c, rows));
+    VENDOR_BLAS(symm, hemm, side, uplo, rows, p.m * p.n / rows, alpha, with_step(a, order), with_step(b, rows), beta,
+                with_step(c, rows));
   };
   const bool thin = p.m * p.n / order <= 4;
-  run_and_compare<Exec, T>(contest, thin ? backend<Exec>().copy : gemm_ceiling<Exec, T>(),
-                           thin ? static_cast<double>((blas::packed_size(order) + 2 * p.m * p.n) * sizeof(T)) : flops<T>(order * p.m * p.n),
-                           {{"weft", call_weft}, {vendor_name<Exec>(), call_vendor}}, c, order);
+  run_and_compare<Exec, T>(
+      contest, thin ? backend<Exec>().copy : gemm_ceiling<Exec, T>(),
+      thin ? static_cast<double>((blas::packed_size(order) + 2 * p.m * p.n) * sizeof(T)) : flops<T>(order * p.m * p.n),
+      {{"weft", call_weft}, {vendor_name<Exec>(), call_vendor}}, c, order,
+      rest_before<Exec>(flops<T>(order * p.m * p.n)));
 }
 
 template <class Exec, class T = double>
 void add_symm(const Symm& p, const std::string& suffix = "") {
   gemm_ceiling<Exec, T>();
-  const std::string variant = std::string(p.side == Side::Left ? "AB " : "BA ") + (p.uplo == Uplo::Lower ? "lower " : "upper ") +
-                              (p.a_row_major != p.rest_row_major ? (p.a_row_major ? "A Right" : "A Left") : p.a_row_major ? "Right" : "Left");
-  add_contest(backend<Exec>(), (is_complex<T> ? "hemm" : "symm") + scalar_name<T>() + suffix, count_text(p.m) + " x " + count_text(p.n), variant,
+  const std::string variant = std::string(p.side == Side::Left ? "AB " : "BA ") +
+                              (p.uplo == Uplo::Lower ? "lower " : "upper ") +
+                              (p.a_row_major != p.rest_row_major ? (p.a_row_major ? "A Right" : "A Left")
+                               : p.a_row_major                   ? "Right"
+                                                                 : "Left");
+  add_contest(backend<Exec>(), (is_complex<T> ? "hemm" : "symm") + scalar_name<T>() + suffix,
+              count_text(p.m) + " x " + count_text(p.n), variant,
               [=](Contest& contest) { run_symm<Exec, T>(contest, p); });
 }
 
@@ -85,14 +111,16 @@ void run_rank_k(Contest& contest, index_t n, bool two, Uplo uplo, Op op) {
   const auto view = [&](const auto& elements) { return as_matrix<Exec, T>(elements, n, n); };
   const auto full = [&](const auto& elements) { return WithStep<T>{elements.data(), static_cast<int>(n)}; };
   const auto call_weft = [&] {
-    two ? blas::her2k(Exec(), uplo, op, alpha, view(a), view(b), beta, view(c)) : blas::herk(Exec(), uplo, op, alpha, view(a), beta, view(c));
+    two ? blas::her2k(Exec(), uplo, op, alpha, view(a), view(b), beta, view(c))
+        : blas::herk(Exec(), uplo, op, alpha, view(a), beta, view(c));
   };
   const auto call_vendor = [&] {
     two ? VENDOR_BLAS(syr2k, her2k, uplo, op, n, n, T(alpha), full(a), full(b), beta, full(c))
         : VENDOR_BLAS(syrk, herk, uplo, op, n, n, alpha, full(a), beta, full(c));
   };
   run_and_compare<Exec, T>(contest, gemm_ceiling<Exec, T>(), flops<T>(blas::packed_size(n) * n * (two ? 2 : 1)),
-                           {{"weft", call_weft}, {vendor_name<Exec>(), call_vendor}}, c, 2 * n);
+                           {{"weft", call_weft}, {vendor_name<Exec>(), call_vendor}}, c, 2 * n,
+                           rest_before<Exec>(flops<T>(n * n * n)));
 }
 
 template <class Exec, class T>
@@ -100,9 +128,11 @@ void add_rank_k(index_t n) {
   gemm_ceiling<Exec, T>();
   for (const bool two : {false, true}) {
     const std::string kernel = std::string(is_complex<T> ? "her" : "syr") + (two ? "2k" : "k") + scalar_name<T>();
-    add_contest(backend<Exec>(), kernel, count_text(n), "lower N Left", [=](Contest& contest) { run_rank_k<Exec, T>(contest, n, two, Uplo::Lower, Op::NoTrans); });
+    add_contest(backend<Exec>(), kernel, count_text(n), "lower N Left",
+                [=](Contest& contest) { run_rank_k<Exec, T>(contest, n, two, Uplo::Lower, Op::NoTrans); });
     if (!on_gpu<Exec> && !full_run) continue;
-    add_contest(backend<Exec>(), kernel, count_text(n), "upper T Left", [=](Contest& contest) { run_rank_k<Exec, T>(contest, n, two, Uplo::Upper, Op::ConjTrans); });
+    add_contest(backend<Exec>(), kernel, count_text(n), "upper T Left",
+                [=](Contest& contest) { run_rank_k<Exec, T>(contest, n, two, Uplo::Upper, Op::ConjTrans); });
   }
 }
 

@@ -16,7 +16,8 @@ namespace {
 template <class Body>
 void on_host_threads(index_t bytes, const Body& body) {
   const index_t threads = Host().concurrency();
-  Kokkos::parallel_for(Range<Host>(0, threads), [&](index_t t) { body(bytes * t / threads, bytes * (t + 1) / threads - bytes * t / threads); });
+  Kokkos::parallel_for(Range<Host>(0, threads),
+                       [&](index_t t) { body(bytes * t / threads, bytes * (t + 1) / threads - bytes * t / threads); });
 }
 
 template <class Exec>
@@ -24,7 +25,8 @@ using Words = Kokkos::View<std::uint64_t*, Exec>;
 
 template <class Exec>
 bool same_words(const Words<Exec>& a, const Words<Exec>& b, index_t step) {
-  return holds_for_all<Exec>(static_cast<index_t>(a.size()), KOKKOS_LAMBDA(index_t i) { return a(i) == b(i * step); });
+  return holds_for_all<Exec>(
+      static_cast<index_t>(a.size()), KOKKOS_LAMBDA(index_t i) { return a(i) == b(i * step); });
 }
 
 template <class Exec>
@@ -39,7 +41,8 @@ void measure_ceiling(Contest& contest, index_t bytes, bool copy) {
 #ifdef KOKKOS_ENABLE_CUDA
     cudaStream_t stream = Exec().cuda_stream();
     entrant = {copy ? "cudaMemcpy" : "cudaMemset", [=] {
-                 must_succeed(copy ? cudaMemcpyAsync(out, in, bytes, cudaMemcpyDeviceToDevice, stream) : cudaMemsetAsync(out, 0x5A, bytes, stream));
+                 must_succeed(copy ? cudaMemcpyAsync(out, in, bytes, cudaMemcpyDeviceToDevice, stream)
+                                   : cudaMemsetAsync(out, 0x5A, bytes, stream));
                }};
 #endif
   } else {
@@ -70,7 +73,8 @@ void print_help() {
                "  --benchmark_filter=REGEX  only the rows that match, such as 'tpmv.*Cuda'\n"
                "  --benchmark_list_tests    only print the names\n"
                "  --benchmark_out=FILE      also write JSON\n"
-               "  --full                    more sizes and variants\n";
+               "  --full                    more sizes and variants\n"
+               "  --sustained               level 3 back to back, at the GPU's power limit\n";
 }
 
 }  // namespace
@@ -93,8 +97,10 @@ const Backend& backend() {
   instance = {Exec::name(), on_gpu<Exec>, static_cast<index_t>(memory), [] { Exec().fence(); }, {}, {}};
   const index_t bytes = instance.fitted(index_t{1} << 31, index_t{1} << 29, 2);
   const std::string size = count_text(bytes) + " bytes";
-  instance.copy = add_ceiling(instance, "ceiling: copy", size, "GB/s", [=](Contest& contest) { measure_ceiling<Exec>(contest, bytes, true); });
-  instance.write = add_ceiling(instance, "ceiling: write", size, "GB/s", [=](Contest& contest) { measure_ceiling<Exec>(contest, bytes, false); });
+  instance.copy = add_ceiling(instance, "ceiling: copy", size, "GB/s",
+                              [=](Contest& contest) { measure_ceiling<Exec>(contest, bytes, true); });
+  instance.write = add_ceiling(instance, "ceiling: write", size, "GB/s",
+                               [=](Contest& contest) { measure_ceiling<Exec>(contest, bytes, false); });
   return instance;
 }
 
@@ -108,9 +114,13 @@ template const Backend& backend<Kokkos::Cuda>();
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv, perf::print_help);
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  char** const end = std::remove(argv + 1, argv + argc, std::string_view("--full"));
-  perf::full_run = end != argv + argc;
-  if (benchmark::ReportUnrecognizedArguments(static_cast<int>(end - argv), argv)) return 2;
+  const auto take_flag = [&](std::string_view flag) {
+    const auto left = static_cast<int>(std::remove(argv + 1, argv + argc, flag) - argv);
+    return std::exchange(argc, left) != left;
+  };
+  perf::full_run = take_flag("--full");
+  perf::sustained_run = take_flag("--sustained");
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 
   perf::on_each_backend([]<class Exec>(const Exec& /*exec*/) { perf::backend<Exec>(); });
   perf::add_cross();

@@ -71,18 +71,22 @@ struct AssignRow {
 
 template <class Exec, class Source, class Dst>
 Entrant plain_loop(const Source& source, const Dst& dst) {
-  return {"plain Kokkos", [=] { Kokkos::parallel_for(Range<Exec>(0, dst.size()), AssignRow<Source, Dst>{source, dst}); }};
+  return {"plain Kokkos", [=] {
+            Kokkos::parallel_for(Range<Exec>(0, dst.size()), AssignRow<Source, Dst>{source, dst});
+          }};
 }
 
 template <class Exec, class T, class From, class To>
 void add_layout_change(const std::string& record, index_t n) {
-  add_contest(backend<Exec>(), "copy " + record, count_text(n), layout_name<From>() + " to " + layout_name<To>(), [=](Contest& contest) {
-    const auto src = random_records<Exec, weft::Records<T, From, Exec>>(n);
-    const weft::Records<T, To, Exec> dst("dst", n);
-    weft::copy(Exec(), src, dst);
-    contest.check(weft::equal(Exec(), src, dst));
-    contest.run(backend<Exec>().copy, bytes_in(src) + bytes_in(dst), {{"weft", [=] { weft::copy(Exec(), src, dst); }}, plain_loop<Exec>(src, dst)});
-  });
+  add_contest(backend<Exec>(), "copy " + record, count_text(n), layout_name<From>() + " to " + layout_name<To>(),
+              [=](Contest& contest) {
+                const auto src = random_records<Exec, weft::Records<T, From, Exec>>(n);
+                const weft::Records<T, To, Exec> dst("dst", n);
+                weft::copy(Exec(), src, dst);
+                contest.check(weft::equal(Exec(), src, dst));
+                contest.run(backend<Exec>().copy, bytes_in(src) + bytes_in(dst),
+                            {{"weft", [=] { weft::copy(Exec(), src, dst); }}, plain_loop<Exec>(src, dst)});
+              });
 }
 
 template <class Exec, class T>
@@ -100,9 +104,13 @@ template <class Exec, class Layout>
 void run_fill(Contest& contest, index_t n) {
   const auto p = allocate<weft::Records<Particle, Layout, Exec>>(n);
   contest.run(backend<Exec>().write, bytes_in(p),
-              {{"weft", [=] { weft::fill(Exec(), p, {0.1, 0.2, 0.3, 4, 5, nullptr}); }},
+              {{"weft",
+                [=] {
+                  weft::fill(Exec(), p, {0.1, 0.2, 0.3, 4, 5, nullptr});
+                }},
                plain_loop<Exec>(weft::detail::Repeated<Particle>{{0.6, 0.7, 0.8, 9, 10, nullptr}}, p)});
-  contest.check(holds_for_all<Exec>(n, KOKKOS_LAMBDA(index_t i) { return p[i].x == 0.1 && p[i].z == 0.3 && p[i].colour == 4 && p[i].value == 5; }));
+  contest.check(holds_for_all<Exec>(
+      n, KOKKOS_LAMBDA(index_t i) { return p[i].x == 0.1 && p[i].z == 0.3 && p[i].colour == 4 && p[i].value == 5; }));
 }
 
 template <class Exec>
@@ -147,12 +155,17 @@ void run_copy_if(Contest& contest, index_t n) {
   const index_t count = weft::count_if(Exec(), src, IsLow{});
   index_t scanned = 0;
   std::vector<Entrant> entrants{{"weft", [=] { weft::copy_if(Exec(), src, dst, IsLow{}); }},
-                                {"Kokkos scan", [&] { Kokkos::parallel_scan(Range<Exec>(0, n), ScanAndCopy<Exec>{src, by_peer}, scanned); }}};
+                                {"Kokkos scan", [&] {
+                                   Kokkos::parallel_scan(Range<Exec>(0, n), ScanAndCopy<Exec>{src, by_peer}, scanned);
+                                 }}};
 #ifdef KOKKOS_ENABLE_CUDA
   ThrustPolicy policy;
   if constexpr (on_gpu<Exec>) {
-    entrants.push_back({"Thrust", [&] { thrust::copy_if(policy(), zipped(src), zipped(src) + n, zipped(by_peer), ZippedIsLow{}); }});
-    entrants.push_back({"Thrust by stencil", [&] { thrust::copy_if(policy(), zipped(src), zipped(src) + n, &src[0].value, zipped(by_peer), IsLow{}); }});
+    entrants.push_back(
+        {"Thrust", [&] { thrust::copy_if(policy(), zipped(src), zipped(src) + n, zipped(by_peer), ZippedIsLow{}); }});
+    entrants.push_back(
+        {"Thrust by stencil",
+         [&] { thrust::copy_if(policy(), zipped(src), zipped(src) + n, &src[0].value, zipped(by_peer), IsLow{}); }});
   }
 #endif
   contest.run(backend<Exec>().copy, bytes_in(src) * static_cast<double>(n + count) / static_cast<double>(n), entrants);
@@ -174,12 +187,17 @@ void run_gather(Contest& contest, index_t n, index_t spread) {
   const Particles<Exec> by_peer("by peer", n);
   const auto indices = allocate<Kokkos::View<int*, Exec>>(n);
   Kokkos::parallel_for(
-      Range<Exec>(0, n), KOKKOS_LAMBDA(index_t k) { indices(k) = static_cast<int>((k + weft::draw(weft::Uniform<index_t>{0, spread}, {.seed = 1}, k)) % n); });
-  std::vector<Entrant> entrants{{"weft", [=] { weft::gather(Exec(), src, indices, dst); }}, plain_loop<Exec>(GatherRow<Exec>{src, indices}, by_peer)};
+      Range<Exec>(0, n), KOKKOS_LAMBDA(index_t k) {
+        indices(k) = static_cast<int>((k + weft::draw(weft::Uniform<index_t>{0, spread}, {.seed = 1}, k)) % n);
+      });
+  std::vector<Entrant> entrants{{"weft", [=] { weft::gather(Exec(), src, indices, dst); }},
+                                plain_loop<Exec>(GatherRow<Exec>{src, indices}, by_peer)};
 #ifdef KOKKOS_ENABLE_CUDA
   ThrustPolicy policy;
   if constexpr (on_gpu<Exec>) {
-    entrants.push_back({"Thrust", [&] { thrust::gather(policy(), indices.data(), indices.data() + n, zipped(src), zipped(by_peer)); }});
+    entrants.push_back({"Thrust", [&] {
+                          thrust::gather(policy(), indices.data(), indices.data() + n, zipped(src), zipped(by_peer));
+                        }});
   }
 #endif
   contest.run(backend<Exec>().copy, 2 * bytes_in(src) + 4.0 * static_cast<double>(n), entrants);
@@ -195,7 +213,8 @@ void add_records() {
     add_layout_changes<Exec, Mixed>("16 fields", n / 2);
     add_contest(on, "fill Particle", size, "SoA", [=](Contest& contest) { run_fill<Exec, weft::SoA>(contest, n); });
     add_contest(on, "fill Particle", size, "AoS", [=](Contest& contest) { run_fill<Exec, weft::AoS>(contest, n); });
-    add_contest(on, "fill Particle", size, "AoSoA<32>", [=](Contest& contest) { run_fill<Exec, weft::AoSoA<32>>(contest, n); });
+    add_contest(on, "fill Particle", size, "AoSoA<32>",
+                [=](Contest& contest) { run_fill<Exec, weft::AoSoA<32>>(contest, n); });
     add_contest(on, "copy_if half", size, "SoA", [=](Contest& contest) { run_copy_if<Exec>(contest, n); });
     add_contest(on, "gather nearby", size, "SoA", [=](Contest& contest) { run_gather<Exec>(contest, n, 256); });
     add_contest(on, "gather at random", size, "SoA", [=](Contest& contest) { run_gather<Exec>(contest, n, n); });

@@ -19,12 +19,19 @@ std::string ratio_text(double ratio) { return fixed(ratio, ratio < 100 ? 2 : 0) 
 std::vector<std::string> cells_of(const Row& row) {
   std::string others;
   for (std::size_t p = 1; p < row.peer_seconds.size(); ++p) {
-    others += (p > 1 ? ", " : "") + row.peer_seconds[p].first + ' ' + ratio_text(row.peer_seconds[p].second / row.seconds);
+    others +=
+        (p > 1 ? ", " : "") + row.peer_seconds[p].first + ' ' + ratio_text(row.peer_seconds[p].second / row.seconds);
   }
   const bool has_peer = !row.peer_seconds.empty();
-  return {row.kernel, row.size, row.layout, row.backend, fixed(1e6 * row.seconds, row.seconds < 1e-4 ? 1 : 0),
-          fixed(row.rate, row.rate < 100 ? 1 : 0) + ' ' + row.unit, fixed(row.share, 2),
-          has_peer ? row.peer_seconds[0].first : "", has_peer ? ratio_text(row.peer_seconds[0].second / row.seconds) : "",
+  return {row.kernel,
+          row.size,
+          row.layout,
+          row.backend,
+          fixed(1e6 * row.seconds, row.seconds < 1e-4 ? 1 : 0),
+          fixed(row.rate, row.rate < 100 ? 1 : 0) + ' ' + row.unit,
+          fixed(row.share, 2),
+          has_peer ? row.peer_seconds[0].first : "",
+          has_peer ? ratio_text(row.peer_seconds[0].second / row.seconds) : "",
           row.is_right ? others : "WRONG RESULT"};
 }
 
@@ -33,9 +40,11 @@ std::vector<std::string> cells_of(const Row& row) {
 void print_table(std::ostream& out, std::vector<Row> rows) {
   std::map<std::string, std::size_t> first_seen;
   for (const Row& row : rows) first_seen.emplace(row.kernel, first_seen.size());
-  std::stable_sort(rows.begin(), rows.end(), [&](const Row& a, const Row& b) { return first_seen[a.kernel] < first_seen[b.kernel]; });
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](const Row& a, const Row& b) { return first_seen[a.kernel] < first_seen[b.kernel]; });
 
-  std::vector<std::vector<std::string>> lines{{"kernel", "size", "layout", "back end", "time (us)", "rate", "share", "best peer", "ratio", "other peers"}};
+  std::vector<std::vector<std::string>> lines{
+      {"kernel", "size", "layout", "back end", "time (us)", "rate", "share", "best peer", "ratio", "other peers"}};
   const std::string alignment = "llllrrrlrl";
   std::transform(rows.begin(), rows.end(), std::back_inserter(lines), cells_of);
   std::vector<std::size_t> widths(alignment.size());

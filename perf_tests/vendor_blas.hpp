@@ -52,10 +52,14 @@ auto* cublas_pointer(const T* data) {
   return reinterpret_cast<Scalar*>(const_cast<T*>(data));
 }
 
-inline auto for_cublas(Uplo uplo) { return std::tuple(uplo == Uplo::Lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER); }
+inline auto for_cublas(Uplo uplo) {
+  return std::tuple(uplo == Uplo::Lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER);
+}
 inline auto for_cublas(Side side) { return std::tuple(side == Side::Left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT); }
 inline auto for_cublas(Diag diag) { return std::tuple(diag == Diag::Unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT); }
-inline auto for_cublas(Op op) { return std::tuple(op == Op::NoTrans ? CUBLAS_OP_N : op == Op::Trans ? CUBLAS_OP_T : CUBLAS_OP_C); }
+inline auto for_cublas(Op op) {
+  return std::tuple(op == Op::NoTrans ? CUBLAS_OP_N : op == Op::Trans ? CUBLAS_OP_T : CUBLAS_OP_C);
+}
 inline auto for_cublas(index_t extent) { return std::tuple(static_cast<int>(extent)); }
 template <class T>
 auto for_cublas(const WithStep<T>& operand) {
@@ -72,11 +76,13 @@ auto for_cublas(const T& packed_or_scalar) {
 
 template <class T, class Routines, class... Arguments>
 void call_cublas(const Routines& routines, const Arguments&... arguments) {
-  must_succeed(std::apply(std::get<test::scalar_number<T>>(routines), std::tuple_cat(std::tuple(cublas_handle()), for_cublas(arguments)...)));
+  must_succeed(std::apply(std::get<test::scalar_number<T>>(routines),
+                          std::tuple_cat(std::tuple(cublas_handle()), for_cublas(arguments)...)));
 }
 
-#define VENDOR_BLAS(real, complex, ...)                                                                                 \
-  (on_gpu<Exec> ? call_cublas<T>(std::make_tuple(cublasS##real, cublasD##real, cublasC##complex, cublasZ##complex), __VA_ARGS__) \
+#define VENDOR_BLAS(real, complex, ...)                                                                             \
+  (on_gpu<Exec> ? call_cublas<T>(std::make_tuple(cublasS##real, cublasD##real, cublasC##complex, cublasZ##complex), \
+                                 __VA_ARGS__)                                                                       \
                 : HOST_BLAS(real, complex, __VA_ARGS__))
 #else
 #define VENDOR_BLAS HOST_BLAS
@@ -94,30 +100,37 @@ Elements<Exec, T> random_elements(index_t count, int seed, double scale = 1) {
   using Real = RealOf<T>;
   const auto elements = allocate<Elements<Exec, T>>(count);
   const Elements<Exec, Real> parts(reinterpret_cast<Real*>(elements.data()), count * (is_complex<T> ? 2 : 1));
-  weft::fill_random(Exec(), parts, weft::Uniform<Real>{static_cast<Real>(-scale), static_cast<Real>(scale)}, {.seed = seed});
+  weft::fill_random(Exec(), parts, weft::Uniform<Real>{static_cast<Real>(-scale), static_cast<Real>(scale)},
+                    {.seed = seed});
   return elements;
 }
 
 template <class Exec, class T>
 auto as_matrix(const Elements<Exec, T>& elements, index_t rows, index_t cols, bool row_major = false) {
-  return Kokkos::View<T**, Kokkos::LayoutStride, Exec>(elements.data(), Kokkos::LayoutStride(rows, row_major ? cols : 1, cols, row_major ? 1 : rows));
+  return Kokkos::View<T**, Kokkos::LayoutStride, Exec>(
+      elements.data(), Kokkos::LayoutStride(rows, row_major ? cols : 1, cols, row_major ? 1 : rows));
 }
 
 /// Whether two results agree to the rounding of sums of `terms` products of numbers below 1.
 template <class Exec, class T>
 bool agree(const Elements<Exec, T>& a, const Elements<Exec, T>& b, index_t terms) {
   const double tolerance = 8.0 * static_cast<double>(terms + 4) * std::numeric_limits<RealOf<T>>::epsilon();
-  return holds_for_all<Exec>(static_cast<index_t>(a.size()), KOKKOS_LAMBDA(index_t i) { return Kokkos::abs(a(i) - b(i)) <= tolerance; });
+  return holds_for_all<Exec>(
+      static_cast<index_t>(a.size()), KOKKOS_LAMBDA(index_t i) { return Kokkos::abs(a(i) - b(i)) <= tolerance; });
 }
 
 /// Runs the entrants, which write `out`, each from the same start, and compares weft's result with the last one's.
 template <class Exec, class T>
-void run_and_compare(Contest& contest, const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants,
-                     const Elements<Exec, T>& out, index_t terms) {
+void run_and_compare(
+    Contest& contest, const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants,
+    const Elements<Exec, T>& out, index_t terms, const std::function<void()>& rest = [] {}) {
   const auto start = allocate<Elements<Exec, T>>(out.size());
   const auto of_weft = allocate<Elements<Exec, T>>(out.size());
   weft::copy(Exec(), out, start);
-  const auto restart = [&] { weft::copy(Exec(), start, out); };
+  const auto restart = [&] {
+    rest();
+    weft::copy(Exec(), start, out);
+  };
   contest.run(ceiling, work, entrants, restart);
   weft::copy(Exec(), out, of_weft);
   restart();

@@ -21,7 +21,8 @@ void write_row(const FromConstant<Word>& source, index_t /*from*/, std::byte* to
 }
 
 template <class Word>
-void write_row(const FromMemory<Word>& source, index_t from, std::byte* to, index_t count, const Axis<transfer_streams>& axis) {
+void write_row(const FromMemory<Word>& source, index_t from, std::byte* to, index_t count,
+               const Axis<transfer_streams>& axis) {
   const index_t to_stride = axis.stride[to_stream];
   const index_t from_stride = axis.stride[from_stream];
   if (from_stride == 0) {
@@ -45,13 +46,14 @@ inline void extend_period(std::byte* start, index_t period, index_t bytes) {
 }
 
 template <class Word, class Exec, class Source>
-void stream_on_host(const char* label, const Exec& exec, const TransferNest& nest, const Source& source, std::byte* dst) {
+void stream_on_host(const char* label, const Exec& exec, const TransferNest& nest, const Source& source,
+                    std::byte* dst) {
   const Decoder<transfer_streams> decode(nest);
   const Axis<transfer_streams>& inner = nest.axis[0];
   const Axis<transfer_streams>& outer = nest.axis[1];
   const index_t row_bytes = inner.extent * index_t{sizeof(Word)};
-  const bool rows_repeat = outer.stride[from_stream] == 0 && outer.stride[to_stream] == row_bytes &&
-                           inner.stride[to_stream] == sizeof(Word);
+  const bool rows_repeat =
+      outer.stride[from_stream] == 0 && outer.stride[to_stream] == row_bytes && inner.stride[to_stream] == sizeof(Word);
 
   host_ranges(label, exec, nest.size(), 1, [&](index_t position, index_t last) {
     while (position < last) {

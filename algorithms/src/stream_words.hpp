@@ -11,10 +11,34 @@ namespace weft::detail {
 /// The stores of a GPU thread. With one, launching teams takes longer than the memory does.
 inline constexpr int stores_per_thread = 4;
 
+/// Stores a word, and again `distance` bytes on unless that is 0.
+struct Twin {
+  index_t distance = 0;
+
+  template <class Word>
+  KOKKOS_FORCEINLINE_FUNCTION void store(std::byte* address, const Word& word) const {
+    store_once(address, word);
+    if (distance != 0) store_once(address + distance, word);
+  }
+
+ private:
+  /// The hint keeps the output from pushing the input out of the L2 cache.
+  template <class Word>
+  KOKKOS_FORCEINLINE_FUNCTION static void store_once(std::byte* address, const Word& word) {
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(Word) == sizeof(int4)) {
+      __stcs(reinterpret_cast<int4*>(address), reinterpret_cast<const int4&>(word));
+    } else
+#endif
+      store_word(address, word);
+  }
+};
+
 template <class Word, class Source>
 struct StreamWords {
   Source source;
   std::byte* dst;
+  Twin twin;
   Decoder<transfer_streams> decode;
   std::uint32_t size;
 
@@ -31,7 +55,7 @@ struct StreamWords {
     for (int k = 0; k < stores_per_thread; ++k) word[k] = source(at[k][from_stream]);
     WEFT_UNROLL
     for (int k = 0; k < stores_per_thread; ++k) {
-      if (first + k * team_size < size) store_word(dst + at[k][to_stream], word[k]);
+      if (first + k * team_size < size) twin.store(dst + at[k][to_stream], word[k]);
     }
   }
 };
@@ -43,6 +67,7 @@ struct StreamPackets {
   static constexpr int width = packet_bytes / sizeof(Word);
   Source source;
   std::byte* dst;
+  Twin twin;
   Decoder<transfer_streams> decode;
   int size;
   int lead;  // the words from the last packet boundary to `dst`
@@ -69,11 +94,11 @@ struct StreamPackets {
     for (int k = 0; k < stores_per_thread; ++k) {
       const int begin = start(first, k);
       if (is_whole(begin)) {
-        store_word(address(begin), packet[k]);
+        twin.store(address(begin), packet[k]);
       } else {
         WEFT_UNROLL_BY(1)
         for (int w = Kokkos::max(begin, 0); w < Kokkos::min(begin + width, size); ++w) {
-          store_word(address(w), source(decode(w)[from_stream]));
+          twin.store(address(w), source(decode(w)[from_stream]));
         }
       }
     }
@@ -86,8 +111,12 @@ struct StreamPackets {
 
   KOKKOS_FORCEINLINE_FUNCTION Packet<Word, width> gather(std::uint32_t begin, index_t offset) const {
     Packet<Word, width> packet;
-    if (plane.remainder(begin) + width <= plane.value()) {
-      std::uint32_t left_in_row = row.value() - row.remainder(begin);
+    std::uint32_t left_in_row = row.value() - row.remainder(begin);
+    if (word_step == 0 && left_in_row >= width) {
+      const Word word = source(offset);
+      WEFT_UNROLL
+      for (int w = 0; w < width; ++w) packet.at[w] = word;
+    } else if (plane.remainder(begin) + width <= plane.value()) {
       WEFT_UNROLL
       for (int w = 0; w < width; ++w) {
         packet.at[w] = source(offset);
@@ -117,7 +146,8 @@ inline bool output_has_no_gaps(const TransferNest& nest, index_t word_bytes) {
 }
 
 template <class Word, class Exec, class Source>
-void stream_on_gpu(const char* label, const Exec& exec, const TransferNest& nest, const Source& source, std::byte* dst) {
+void launch_stream(const char* label, const Exec& exec, const TransferNest& nest, const Source& source, std::byte* dst,
+                   const Twin& twin) {
   constexpr index_t per_team = index_t{team_size} * stores_per_thread;
   const Decoder<transfer_streams> decode(nest);
   if constexpr (sizeof(Word) < packet_bytes) {
@@ -128,13 +158,29 @@ void stream_on_gpu(const char* label, const Exec& exec, const TransferNest& nest
       const index_t row = nest.axis[0].extent;
       const index_t word_step = nest.axis[0].stride[from_stream];
       return launch_teams(label, exec, ceil_div(lead + nest.size(), per_team * Kernel::width),
-                          Kernel{source, start, decode, static_cast<int>(nest.size()), lead, Divisor(row),
+                          Kernel{source, start, twin, decode, static_cast<int>(nest.size()), lead, Divisor(row),
                                  Divisor(row * nest.axis[1].extent), word_step,
                                  nest.axis[1].stride[from_stream] - (row - 1) * word_step});
     }
   }
   launch_teams(label, exec, ceil_div(nest.size(), per_team),
-               StreamWords<Word, Source>{source, dst, decode, static_cast<std::uint32_t>(nest.size())});
+               StreamWords<Word, Source>{source, dst, twin, decode, static_cast<std::uint32_t>(nest.size())});
+}
+
+/// Where the outermost axis repeats, a thread stores each word in both halves of the output. That halves the decoding
+/// and the reads; more copies would scatter the stores too widely.
+template <class Word, class Exec, class Source>
+void stream_on_gpu(const char* label, const Exec& exec, TransferNest nest, const Source& source, std::byte* dst) {
+  const bool fills_device = nest.size() >= index_t{exec.concurrency()} * stores_per_thread * 4;
+  const Axis<transfer_streams> outer = nest.axis[greatest(nest.rank - 1, 0)];
+  if (!fills_device || outer.stride[from_stream] != 0 || outer.stride[to_stream] % packet_bytes != 0) {
+    return launch_stream<Word>(label, exec, nest, source, dst, {});
+  }
+  nest.remove(nest.rank - 1);
+  const index_t stride = outer.stride[to_stream];
+  if (outer.extent % 2 != 0) launch_stream<Word>(label, exec, nest, source, dst + (outer.extent - 1) * stride, {});
+  nest.add({outer.extent / 2, outer.stride});
+  launch_stream<Word>(label, exec, nest, source, dst, {outer.extent / 2 * stride});
 }
 
 }  // namespace weft::detail

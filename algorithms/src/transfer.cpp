@@ -94,7 +94,7 @@ void send_bytes(const Exec& exec, Direction direction, const void* src, void* ds
   }
 }
 
-#define WEFT_INSTANTIATE(Exec)                                             \
+#define WEFT_INSTANTIATE(Exec)                                              \
   template void transfer(const char*, const Exec&, const Box&, const Box&); \
   template void fill_words(const Exec&, const void*, const Box&);
 WEFT_FOR_EACH_SPACE(WEFT_INSTANTIATE)

@@ -50,11 +50,16 @@ struct FromConstant {
 template <class Visit>
 void with_word(index_t bytes, const Visit& visit) {
   switch (bytes) {
-    case 1: return visit(std::uint8_t{});
-    case 2: return visit(std::uint16_t{});
-    case 4: return visit(std::uint32_t{});
-    case 8: return visit(std::uint64_t{});
-    default: return visit(Word16{});
+    case 1:
+      return visit(std::uint8_t{});
+    case 2:
+      return visit(std::uint16_t{});
+    case 4:
+      return visit(std::uint32_t{});
+    case 8:
+      return visit(std::uint64_t{});
+    default:
+      return visit(Word16{});
   }
 }
 

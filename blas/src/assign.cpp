@@ -26,7 +26,8 @@ struct AssignTiles {
   KOKKOS_FORCEINLINE_FUNCTION T load(index_t i, index_t j) const {
     const bool held = src.stored.holds(i, j);
     if (!held && !src.is_mirrored()) return T(0);
-    const T value = conjugate_if(held ? src.conjugated : src.mirror_is_conjugated(), src.stored(held ? i : j, held ? j : i));
+    const T value =
+        conjugate_if(held ? src.conjugated : src.mirror_is_conjugated(), src.stored(held ? i : j, held ? j : i));
     return i == j && src.structure == Structure::Hermitian ? real_part(value) : value;
   }
 
@@ -82,7 +83,8 @@ struct AssignTiles {
 }  // namespace
 
 template <class Exec, class T>
-void assign(const char* routine, const Exec& exec, const Operand<T>& src, T beta, const Matrix<T>& dst, Structure dst_structure) {
+void assign(const char* routine, const Exec& exec, const Operand<T>& src, T beta, const Matrix<T>& dst,
+            Structure dst_structure) {
   if (dst.rows == 0 || dst.cols == 0) return;
   const Region region(region_label(routine, "assign"));
   using Kernel = AssignTiles<T>;
@@ -94,7 +96,8 @@ void assign(const char* routine, const Exec& exec, const Operand<T>& src, T beta
     launch_teams("weft::blas::assign", exec, kernel.strips.tiles(), kernel);
   } else {
     // Strips in turn, which balances a triangle.
-    const index_t threads = least(kernel.strips.count, host_threads(exec, kernel.strips.tiles() * Kernel::side * Kernel::side));
+    const index_t threads =
+        least(kernel.strips.count, host_threads(exec, kernel.strips.tiles() * Kernel::side * Kernel::side));
     host_tasks("weft::blas::assign", exec, threads, [&](index_t thread) {
       const Kernel local = kernel;
       for (index_t strip = thread; strip < local.strips.count; strip += threads) local.on_host(strip);

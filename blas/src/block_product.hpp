@@ -1,8 +1,8 @@
 #pragma once
 
-// Turns a product of structured or strided matrices into calls of GEMM. It halves the problem until whatever GEMM cannot
-// use where it lies fits in workspace: a diagonal block of a mirrored factor or of a triangular result, or a block with
-// no unit stride.
+// Turns a product of structured or strided matrices into calls of GEMM. It halves the problem until whatever GEMM
+// cannot use where it lies fits in workspace: a diagonal block of a mirrored factor or of a triangular result, or a
+// block with no unit stride.
 
 #include <limits>
 #include <optional>
@@ -30,14 +30,21 @@ struct MatrixProduct {
 
   /// Rows [i, i + rows) and columns [j, j + cols) of C, and terms [l, l + terms) of each sum.
   MatrixProduct part(index_t i, index_t rows, index_t j, index_t cols, index_t l, index_t terms) const {
-    return {alpha, block_of(a, i, l, rows, terms), block_of(b, l, j, terms, cols), l == 0 ? beta : T(1), c.block(i, j, rows, cols), i == j ? c_structure : Structure::General};
+    return {alpha,
+            block_of(a, i, l, rows, terms),
+            block_of(b, l, j, terms, cols),
+            l == 0 ? beta : T(1),
+            c.block(i, j, rows, cols),
+            i == j ? c_structure : Structure::General};
   }
 
  private:
   static Operand<T> block_of(const Operand<T>& whole, index_t i, index_t j, index_t rows, index_t cols) {
-    if (!whole.is_mirrored() || i == j) return {whole.stored.block(i, j, rows, cols), whole.structure, whole.conjugated};
+    if (!whole.is_mirrored() || i == j)
+      return {whole.stored.block(i, j, rows, cols), whole.structure, whole.conjugated};
     if (whole.stored.holds(i, j)) return {whole.stored.block(i, j, rows, cols), Structure::General, whole.conjugated};
-    return {whole.stored.transposed().block(i, j, rows, cols), Structure::General, is_complex<T> && whole.mirror_is_conjugated()};
+    return {whole.stored.transposed().block(i, j, rows, cols), Structure::General,
+            is_complex<T> && whole.mirror_is_conjugated()};
   }
 };
 
@@ -94,7 +101,9 @@ class BlockProduct {
   /// Columns of workspace start at a multiple of the block's alignment, which GEMM's widest loads need.
   static index_t padded(index_t rows) { return rows < 64 ? rows : round_up(rows, Lease::alignment / sizeof(T)); }
   static index_t staged_size(index_t rows, index_t cols) { return round_up(padded(rows) * cols, Lease::alignment); }
-  static Matrix<T> staged_at(T* buffer, index_t rows, index_t cols) { return full_matrix(buffer, rows, cols, 1, padded(rows)); }
+  static Matrix<T> staged_at(T* buffer, index_t rows, index_t cols) {
+    return full_matrix(buffer, rows, cols, 1, padded(rows));
+  }
 
   /// GEMM writes column-major, so for a row-major C it computes the transposed product.
   static bool is_transposed(const Matrix<T>& c) {
@@ -111,9 +120,10 @@ class BlockProduct {
     const bool transposed = !p.has_triangle() && is_transposed(p.c);
     const auto a = factor_for_gemm(p.a, transposed);
     const auto b = factor_for_gemm(p.b, transposed);
-    // A staged factor is column-major, and with such an A neither order of the factors leads to atomics.
+    // With a staged A, neither order of the factors leads to atomics.
     const char op_b = b ? b->op : (transposed ? 'T' : 'N');
-    const bool atomics = is_cuda<Exec> && a && gemm_uses_atomics(p.m(), p.n(), transposed ? op_b : a->op, transposed ? a->op : op_b);
+    const bool atomics =
+        is_cuda<Exec> && a && gemm_uses_atomics(p.m(), p.n(), transposed ? op_b : a->op, transposed ? a->op : op_b);
     return {a && !atomics ? 0 : staged_size(p.m(), p.k()), b ? 0 : staged_size(p.k(), p.n()),
             for_gemm(p.c) && !p.has_triangle() ? 0 : staged_size(p.m(), p.n())};
   }
@@ -135,7 +145,7 @@ class BlockProduct {
     bool split_k = k > std::numeric_limits<int>::max();
     if (p.has_triangle() && m > largest_triangle) {
       split_m = split_n = true;
-    } else if (staged.a > room.a) {
+    } else if (staged.a > (mirrored && staged.b + staged.c == 0 ? room.a + room.b + room.c : room.a)) {
       split_m = mirrored || m > k;
       split_k = mirrored || m <= k;
     } else if (staged.b > room.b) {
@@ -153,27 +163,32 @@ class BlockProduct {
       const int j = part / 2 % 2;
       const int l = part % 2;
       if (rows[i] == m || cols[j] == n || terms[l] == k || !p.c.holds(rows[i], cols[j])) continue;
-      split(p.part(rows[i], rows[i + 1] - rows[i], cols[j], cols[j + 1] - cols[j], terms[l], terms[l + 1] - terms[l]), visit);
+      split(p.part(rows[i], rows[i + 1] - rows[i], cols[j], cols[j + 1] - cols[j], terms[l], terms[l + 1] - terms[l]),
+            visit);
     }
   }
 
   void run(MatrixProduct<T> p, T* for_a, T* for_b, T* for_c) const {
-    const auto stage = [&](Operand<T>& factor, T* buffer) {
+    const auto stage = [&](Operand<T>& factor, T* buffer, bool by_rows) {
       if (buffer == nullptr) return;
-      const Matrix<T> copy = staged_at(buffer, factor.stored.rows, factor.stored.cols);
+      const index_t rows = factor.stored.rows;
+      const index_t cols = factor.stored.cols;
+      const Matrix<T> copy = by_rows ? staged_at(buffer, cols, rows).transposed() : staged_at(buffer, rows, cols);
       assign(m_routine, m_exec, factor, T(0), copy);
       factor = {copy.as_const()};
     };
-    stage(p.a, for_a);
-    stage(p.b, for_b);
+    // GEMM is fastest with no transposed factor, and a square can be staged either way in the same room.
+    stage(p.a, for_a,
+          for_c == nullptr && is_transposed(p.c) && p.m() == p.k() && !gemm_uses_atomics(p.m(), p.n(), 'T', 'N'));
+    stage(p.b, for_b, false);
     const Matrix<T> result = for_c == nullptr ? p.c : staged_at(for_c, p.m(), p.n());
     const T beta = for_c == nullptr ? p.beta : T(0);
     if (is_transposed(result)) {
-      gemm(m_exec, p.n(), p.m(), p.k(), p.alpha, factor_for_gemm(p.b, true).value(), factor_for_gemm(p.a, true).value(), beta,
-           for_gemm(result.transposed()).value());
+      gemm(m_exec, p.n(), p.m(), p.k(), p.alpha, factor_for_gemm(p.b, true).value(), factor_for_gemm(p.a, true).value(),
+           beta, for_gemm(result.transposed()).value());
     } else {
-      gemm(m_exec, p.m(), p.n(), p.k(), p.alpha, factor_for_gemm(p.a, false).value(), factor_for_gemm(p.b, false).value(), beta,
-           for_gemm(result).value());
+      gemm(m_exec, p.m(), p.n(), p.k(), p.alpha, factor_for_gemm(p.a, false).value(),
+           factor_for_gemm(p.b, false).value(), beta, for_gemm(result).value());
     }
     if (for_c != nullptr) {
       assign(m_routine, m_exec, Operand<T>{result.as_const()}, p.beta, p.c, p.c_structure);

@@ -24,6 +24,8 @@ void gemm(const Exec& exec, index_t m, index_t n, index_t k, T alpha, const Gemm
           const GemmOperand<const T>& b, T beta, const GemmOperand<T>& c);
 
 /// Where KokkosKernels on CUDA would add with atomics, in an order that varies from run to run.
-inline bool gemm_uses_atomics(index_t m, index_t n, char op_a, char op_b) { return op_a != 'N' && op_b == 'N' && m * n < 1600; }
+inline bool gemm_uses_atomics(index_t m, index_t n, char op_a, char op_b) {
+  return op_a != 'N' && op_b == 'N' && m * n < 1600;
+}
 
 }  // namespace weft::blas::detail

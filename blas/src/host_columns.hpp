@@ -81,7 +81,8 @@ struct ColumnPass {
   }
 
   template <class Step>
-  [[gnu::always_inline]] void add_row(const T* const* column, const T* factor, T (*sum)[lanes], index_t i, int lane, Step step) const {
+  [[gnu::always_inline]] void add_row(const T* const* column, const T* factor, T (*sum)[lanes], index_t i, int lane,
+                                      Step step) const {
     T row_sum = ByRows ? row_sums[i] : T(0);
     for (int c = 0; c < group; ++c) {
       const T element = column[c][i * step];

@@ -1,5 +1,6 @@
 #include "product_host.hpp"
 #include "product_lines.hpp"
+#include "product_narrow.hpp"
 #include "product_tiles.hpp"
 
 namespace weft::blas::detail {
@@ -24,10 +25,9 @@ template <class T>
 bool suits_tiles(const Product<T>& product) {
   /// A shorter line would leave most of a tile's lanes idle.
   constexpr index_t shortest_line = 192;
-  /// A smaller matrix is in the L2 cache, and done before a second kernel could start.
-  constexpr index_t fewest_elements = index_t{1} << 20;
-  return TUNE("TILES", !product.a.runs_along_diagonals() && product.longest_line() >= shortest_line &&
-         product.longest_line() * product.outputs() > fewest_elements);
+  // Tiles need a second kernel, and so do lines in place.
+  return !product.a.runs_along_diagonals() && product.longest_line() >= shortest_line &&
+         (!is_small(product) || (product.is_in_place() && product.outputs() > 512));
 }
 
 template <class T>
@@ -40,8 +40,8 @@ bool suits_diagonals(const Product<T>& product) {
 }  // namespace
 
 template <class Exec, class T>
-void multiply_vector(const char* routine, const Exec& exec, T alpha, const Operand<T>& a, const Vector<const T>& x, T beta,
-                     const Vector<T>& y) {
+void multiply_vector(const char* routine, const Exec& exec, T alpha, const Operand<T>& a, const Vector<const T>& x,
+                     T beta, const Vector<T>& y) {
   if (y.extent(0) == 0) return;
   if (alpha == T(0) || x.extent(0) == 0) {
     const Region region(region_label(routine, "scale"));
@@ -52,10 +52,14 @@ void multiply_vector(const char* routine, const Exec& exec, T alpha, const Opera
   const Product<T> product(alpha, a, one_column(x), beta, one_column(y));
   if constexpr (is_gpu<Exec>) {
     const bool tiles = suits_tiles(product);
-    const Region region(region_label(routine, tiles ? "tiles" : "lines"));
+    const bool narrow = !tiles && suits_narrow_band(product);
+    const Region region(region_label(routine, tiles ? "tiles" : narrow ? "diagonals" : "lines"));
+    if (narrow) return multiply_narrow_band(exec, product);
     if (!tiles) return multiply_by_lines(exec, product);
     with_directions(product, [&](auto by_rows, auto by_columns) {
-      TiledProduct<T, 1>(exec, product).template run<decltype(by_rows)::value, decltype(by_columns)::value>(exec);
+      constexpr bool both = decltype(by_rows)::value && decltype(by_columns)::value;
+      TiledProduct<T, std::conditional_t<both, TwoWayTiles<T>, OneWayTiles<T>>>(exec, product)
+          .template run<decltype(by_rows)::value, decltype(by_columns)::value>(exec);
     });
   } else {
     const bool diagonals = suits_diagonals(product);
@@ -67,8 +71,9 @@ void multiply_vector(const char* routine, const Exec& exec, T alpha, const Opera
   }
 }
 
-#define WEFT_INSTANTIATE(Exec, T) \
-  template void multiply_vector(const char*, const Exec&, T, const Operand<T>&, const Vector<const T>&, T, const Vector<T>&);
+#define WEFT_INSTANTIATE(Exec, T)                                                                          \
+  template void multiply_vector(const char*, const Exec&, T, const Operand<T>&, const Vector<const T>&, T, \
+                                const Vector<T>&);
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
 
 }  // namespace weft::blas::detail

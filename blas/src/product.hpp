@@ -39,11 +39,12 @@ struct Product {
   }
 
   KOKKOS_FUNCTION index_t outputs() const { return y.extent(0); }
-  bool is_in_place() const { return x.data() == y.data(); }
+  KOKKOS_FUNCTION bool is_in_place() const { return x.data() == y.data(); }
   /// The most elements that one row or one column adds to an output.
   index_t longest_line() const { return least(a.diagonals(), x.extent(0)); }
 
-  /// What an output needs besides its sum. A GPU thread loads this first and uses it last, so that it never waits for it.
+  /// What an output needs besides its sum. A GPU thread loads this first and uses it last, so that it never waits for
+  /// it.
   struct Rest {
     T diagonal{};
     T x{};
@@ -62,6 +63,12 @@ struct Product {
     y(i, column) = scaled(alpha, sum + (whole.is_mirrored() ? rest.diagonal * rest.x : rest.x)) + scaled(beta, rest.y);
   }
 };
+
+/// Whether a GPU is done in little more than the time of a launch.
+template <class T>
+bool is_small(const Product<T>& product) {
+  return product.outputs() * product.longest_line() <= index_t{1} << 20;
+}
 
 template <class T>
 Strided<T, 2> one_column(const Vector<T>& x) {

@@ -35,7 +35,8 @@ void multiply_by_diagonals(const Exec& exec, Product<T> product) {
   const Lease lease(exec, product.is_in_place() ? bytes_of<T>(product.outputs()) : 0);
   if (product.is_in_place()) copy_input(exec, product, lease.as<T>());
 
-  const auto add_diagonals = [x = product.x](const Matrix<const T> a, bool conjugate, T* sums, index_t first, index_t end) {
+  const auto add_diagonals = [x = product.x](const Matrix<const T> a, bool conjugate, T* sums, index_t first,
+                                             index_t end) {
     const index_t step = a.row.step + a.col.step;
     for (index_t d = greatest(-a.below, 1 - end); d <= least(a.above, a.cols - 1 - first); ++d) {
       const T* diagonal = a.data + d * a.col.step;
@@ -80,14 +81,15 @@ void multiply_by_columns(const Exec& exec, Product<T> product) {
     std::fill(sums + share.first_col, sums + share.end_col, T(0));
     std::fill_n(sums + share.sums_at, share.end_row - share.first_row, T(0));
     const T* x = product.x.data();
-    const ColumnPass<T, ByRows, ByColumns> pass{a, product.conjugate_by_rows, product.conjugate_by_columns, x, x,
-                                                sums + share.sums_at - share.first_row, sums};
+    const ColumnPass<T, ByRows, ByColumns> pass{
+        a, product.conjugate_by_rows, product.conjugate_by_columns, x, x, sums + share.sums_at - share.first_row, sums};
     pass(share.first_col, share.end_col, 0, a.rows);
   });
   for_each_output_block(exec, product, threads, [&](T* total, index_t first, index_t end) {
     for (const Share& share : shares) {
       const index_t stop = least(end, share.end_row);
-      for (index_t i = greatest(first, share.first_row); i < stop; ++i) total[i - first] += sums[share.sums_at + i - share.first_row];
+      for (index_t i = greatest(first, share.first_row); i < stop; ++i)
+        total[i - first] += sums[share.sums_at + i - share.first_row];
     }
     if constexpr (ByColumns) {
       for (index_t i = first; i < end; ++i) total[i - first] += sums[i];

@@ -10,21 +10,32 @@
 
 namespace weft::blas::detail {
 
-/// `Width` is the most columns of x that one pass takes.
-template <class T, int Width>
+/// `XCols` is the most columns of x that one pass takes. A lane keeps `RowsPerLane` rows' sums and inputs in registers,
+/// and a warp loads `Batch` columns at once. `Resident` teams must fit on an SM.
+template <int XCols, int RowsPerLane, int Batch, int Resident>
 struct TileShape {
+  static constexpr int x_cols = XCols;
+  static constexpr int rows_per_lane = RowsPerLane;
+  static constexpr int batch = Batch;
+  static constexpr int resident = Resident;
   static constexpr int warps = team_size / warp_size;
-  /// Each costs a lane `Width` sums and `Width` inputs in registers.
-  static constexpr int rows_per_lane = least(8, (Width == 1 ? 64 : 32) / sizeof(T));
-  /// The columns that a warp loads at once: 128 bytes in flight for each lane.
-  static constexpr int batch = 128 / (rows_per_lane * sizeof(T));
   static constexpr int height = rows_per_lane * warp_size;
   static constexpr int narrowest = warps * batch;
-  /// Wider tiles need fewer partial sums, but leave the device idle for longer at the end.
-  static constexpr int widest = 128;
+  /// Wider strips need fewer partial sums, but leave the device idle for longer at the end, and fit a band less well.
+  static constexpr int widest = XCols == 1 ? 128 : 256;
 };
 
-template <class T, int Width>
+/// 128 bytes in flight for each lane.
+template <class T>
+using OneWayTiles = TileShape<1, sizeof(T) == 16 ? 4 : 8, sizeof(T) == 4 ? 4 : 2, 3>;
+/// Each row takes twice the registers, so a lane takes half as many, and more teams hide the wait.
+template <class T>
+using TwoWayTiles = TileShape<1, 32 / sizeof(T), 2, 4>;
+/// As many rows as 128 registers and Kokkos's 48 KiB of scratch allow.
+template <class T>
+using FewColumnTiles = TileShape<4, sizeof(T) == 16 ? 1 : 32 / sizeof(T), 4, 2>;
+
+template <class T, int XCols>
 struct PartialSums {
   Strips strips;
   index_t cols;
@@ -33,10 +44,10 @@ struct PartialSums {
 
   /// `row` counts from the top of the strip.
   KOKKOS_FUNCTION T& of_row(index_t strip, index_t row, int w) const {
-    return of_rows[(strip * strips.tiles_in_strip.value() * strips.height + row) * Width + w];
+    return of_rows[(strip * strips.tiles_in_strip.value() * strips.height + row) * XCols + w];
   }
   KOKKOS_FUNCTION T& of_column(index_t place_in_strip, index_t j, int w) const {
-    return of_columns[(place_in_strip * cols + j) * Width + w];
+    return of_columns[(place_in_strip * cols + j) * XCols + w];
   }
 };
 
@@ -51,17 +62,16 @@ KOKKOS_FORCEINLINE_FUNCTION T sum_each_over_warp(const T (&values)[N], int lane)
     T kept[N / 2];
     WEFT_UNROLL
     for (int k = 0; k < N / 2; ++k) {
-      const T lower = values[k];
-      const T upper = values[k + N / 2];
-      kept[k] = (keeps_upper ? upper : lower) + scalar_from_lane(keeps_upper ? lower : upper, lane ^ Lanes / 2);
+      const T sent = select(keeps_upper, values[k], values[k + N / 2]);
+      kept[k] = select(keeps_upper, values[k + N / 2], values[k]) + scalar_from_lane(sent, lane ^ Lanes / 2);
     }
     return sum_each_over_warp<Lanes / 2>(kept, lane);
   }
 }
 
-template <class T, int Width, bool ByRows, bool ByColumns>
+template <class T, class Shape, bool ByRows, bool ByColumns>
 struct SumTiles {
-  using Shape = TileShape<T, Width>;
+  static constexpr int x_cols = Shape::x_cols;
   static constexpr int rows_per_lane = Shape::rows_per_lane;
   static constexpr int batch = Shape::batch;
   /// The part of a column in this tile, worked out once for all lanes.
@@ -72,12 +82,12 @@ struct SumTiles {
   };
   struct Scratch {
     Column columns[Shape::widest];
-    T x[Shape::widest][Width];
-    T row_sums[ByRows ? Shape::warps : 1][Width][ByRows ? Shape::height : 1];
+    T x[Shape::widest][x_cols];
+    T row_sums[ByRows ? Shape::warps : 1][x_cols][ByRows ? Shape::height : 1];
   };
 
   Product<T> product;
-  PartialSums<T, Width> sums;
+  PartialSums<T, x_cols> sums;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
@@ -90,22 +100,29 @@ struct SumTiles {
     const int width = static_cast<int>(least(sums.strips.width, a.cols - tile.col));
 
     // Conjugating x, and then the sum, spares conjugating each element.
-    T x_of_row[rows_per_lane][Width];
-    T row_sum[rows_per_lane][Width];
+    T x_of_row[rows_per_lane][x_cols];
+    T row_sum[rows_per_lane][x_cols];
+    bool finite = true;
     WEFT_UNROLL
     for (int r = 0; r < rows_per_lane; ++r) {
       WEFT_UNROLL
-      for (int w = 0; w < Width; ++w) {
+      for (int w = 0; w < x_cols; ++w) {
         x_of_row[r][w] = ByColumns ? input(tile.row + (r * warp_size + lane), w, product.conjugate_by_columns) : T(0);
         row_sum[r][w] = T(0);
+        finite = finite && is_finite(x_of_row[r][w]);
       }
     }
     if (const int c = team.team_rank(); c < sums.strips.width) {
       scratch.columns[c] = column_in_tile(tile.col + c, tile.row);
       WEFT_UNROLL
-      for (int w = 0; w < Width; ++w) scratch.x[c][w] = ByRows ? input(tile.col + c, w, product.conjugate_by_rows) : T(0);
+      for (int w = 0; w < x_cols && ByRows; ++w) {
+        const T value = input(tile.col + c, w, product.conjugate_by_rows);
+        scratch.x[c][w] = value;
+        finite = finite && is_finite(value);
+      }
     }
-    team.team_barrier();
+    // Elements that are not held count as zeros, unless an input that is not finite would turn that into NaN.
+    const bool must_skip = team_any(!finite);
 
     WEFT_UNROLL_BY(1)
     for (int first = warp * batch; first < width; first += Shape::narrowest) {
@@ -115,33 +132,37 @@ struct SumTiles {
       for (int c = 0; c < batch; ++c) {
         const Column column = scratch.columns[first + c];
         held[c] = {column.first_held - lane, column.held};
-        Cursor<T> cursor(column.top + lane * a.row.step);
+        Cursor<const T> cursor(column.top + lane * a.row.step);
         WEFT_UNROLL
         for (int r = 0; r < rows_per_lane; ++r) {
           element[c][r] = held[c](r) ? *cursor.at(0) : T(0);
           cursor.advance(bytes_of<T>(warp_size) * a.row.step);
         }
       }
-      T column_sum[batch * Width];
-      WEFT_UNROLL
-      for (int k = 0; k < batch * Width; ++k) {
-        const int c = k / Width;
-        const int w = k % Width;
-        const T x_of_column = ByRows ? scratch.x[first + c][w] : T(0);
-        column_sum[k] = T(0);
+      T column_sum[batch * x_cols];
+      const auto add_products = [&](auto skip) {
         WEFT_UNROLL
-        for (int r = 0; r < rows_per_lane; ++r) {
-          // Not a product with zero, which an infinite x would turn into NaN.
-          if (ByRows && held[c](r)) add_product(row_sum[r][w], element[c][r], x_of_column);
-          if (ByColumns && held[c](r)) add_product(column_sum[k], element[c][r], x_of_row[r][w]);
+        for (int k = 0; k < batch * x_cols; ++k) {
+          const int c = k / x_cols;
+          const int w = k % x_cols;
+          const T x_of_column = ByRows ? scratch.x[first + c][w] : T(0);
+          column_sum[k] = T(0);
+          WEFT_UNROLL
+          for (int r = 0; r < rows_per_lane; ++r) {
+            if (decltype(skip)::value && !held[c](r)) continue;
+            if (ByRows) add_product(row_sum[r][w], element[c][r], x_of_column);
+            if (ByColumns) add_product(column_sum[k], element[c][r], x_of_row[r][w]);
+          }
         }
-      }
+      };
+      must_skip ? add_products(std::true_type{}) : add_products(std::false_type{});
       if constexpr (ByColumns) {
-        constexpr int lanes_per_sum = warp_size / (batch * Width);
+        constexpr int lanes_per_sum = warp_size / (batch * x_cols);
         const T total = sum_each_over_warp(column_sum, lane);
         const int k = lane / lanes_per_sum;
-        if (lane % lanes_per_sum == 0 && first + k / Width < width) {
-          sums.of_column(tile.place_in_strip, tile.col + first + k / Width, k % Width) = conjugate_if(product.conjugate_by_columns, total);
+        if (lane % lanes_per_sum == 0 && first + k / x_cols < width) {
+          sums.of_column(tile.place_in_strip, tile.col + first + k / x_cols, k % x_cols) =
+              conjugate_if(product.conjugate_by_columns, total);
         }
       }
     }
@@ -153,7 +174,9 @@ struct SumTiles {
   struct Held {
     int first;
     unsigned count;
-    KOKKOS_FORCEINLINE_FUNCTION bool operator()(int r) const { return static_cast<unsigned>(r * warp_size - first) < count; }
+    KOKKOS_FORCEINLINE_FUNCTION bool operator()(int r) const {
+      return static_cast<unsigned>(r * warp_size - first) < count;
+    }
   };
 
   KOKKOS_FORCEINLINE_FUNCTION Column column_in_tile(index_t j, index_t top) const {
@@ -164,35 +187,40 @@ struct SumTiles {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T input(index_t i, int w, bool conjugate) const {
-    return i < product.x.extent(0) && (Width == 1 || w < product.x.extent(1)) ? conjugate_if(conjugate, product.x(i, w)) : T(0);
+    return i < product.x.extent(0) && (x_cols == 1 || w < product.x.extent(1))
+               ? conjugate_if(conjugate, product.x(i, w))
+               : T(0);
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void store_row_sums(const Team& team, Scratch& scratch, const T (&row_sum)[rows_per_lane][Width]) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store_row_sums(const Team& team, Scratch& scratch,
+                                                  const T (&row_sum)[rows_per_lane][x_cols]) const {
     const int rank = team.team_rank();
     WEFT_UNROLL
     for (int r = 0; r < rows_per_lane; ++r) {
       WEFT_UNROLL
-      for (int w = 0; w < Width; ++w) scratch.row_sums[rank / warp_size][w][r * warp_size + rank % warp_size] = row_sum[r][w];
+      for (int w = 0; w < x_cols; ++w)
+        scratch.row_sums[rank / warp_size][w][r * warp_size + rank % warp_size] = row_sum[r][w];
     }
     team.team_barrier();
-    T* stored = sums.of_rows + index_t{team.league_rank()} * (Shape::height * Width);
-    for (int k = rank; k < Shape::height * Width; k += team_size) {
+    T* stored = sums.of_rows + index_t{team.league_rank()} * (Shape::height * x_cols);
+    for (int k = rank; k < Shape::height * x_cols; k += team_size) {
       T total(0);
       WEFT_UNROLL
-      for (int warp = 0; warp < Shape::warps; ++warp) total += scratch.row_sums[warp][k % Width][k / Width];
+      for (int warp = 0; warp < Shape::warps; ++warp) total += scratch.row_sums[warp][k % x_cols][k / x_cols];
       stored[k] = conjugate_if(product.conjugate_by_rows, total);
     }
   }
 };
 
 /// A few lanes for each element of y.
-template <class T, int Width>
+template <class T, int XCols>
 struct AddPartialSums {
   Product<T> product;
-  PartialSums<T, Width> sums;
+  PartialSums<T, XCols> sums;
   int lane_bits;
-  int width_bits;  // of the strips
+  int width_bits;  // of the tiles
+  int height_bits;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
@@ -200,8 +228,8 @@ struct AddPartialSums {
     const int lanes = 1 << lane_bits;
     const int lane = team.team_rank() & (lanes - 1);
     const index_t slot = (index_t{team.league_rank()} * team_size + team.team_rank()) >> lane_bits;
-    const index_t i = slot / Width;
-    const int w = static_cast<int>(slot % Width);
+    const index_t i = slot / XCols;
+    const int w = static_cast<int>(slot % XCols);
     const bool active = i < product.outputs() && w < product.y.extent(1);
     const bool writes = active && lane == 0;
     const auto rest = writes ? product.load_rest(i, w) : typename Product<T>::Rest{};
@@ -213,7 +241,7 @@ struct AddPartialSums {
     }
     if (active && product.by_columns) {
       const index_t rows = sums.strips.bottom(a, i >> width_bits) - sums.strips.top(a, i >> width_bits);
-      sum += add_up(lane, ceil_div(rows, TileShape<T, Width>::height), lanes,
+      sum += add_up(lane, static_cast<index_t>(rows + sums.strips.height - 1) >> height_bits, lanes,
                     [&](index_t place) { return sums.of_column(place, i, w); });
     }
     sum = sum_over_lanes(sum, team.team_rank() % warp_size, lanes);
@@ -236,17 +264,18 @@ struct AddPartialSums {
   }
 };
 
-template <class T, int Width>
+template <class T, class Shape>
 class TiledProduct {
-  using Shape = TileShape<T, Width>;
+  static constexpr int x_cols = Shape::x_cols;
 
  public:
   /// Narrows the strips until they fill the device, while their partial sums stay small.
   template <class Exec>
-  TiledProduct(const Exec& exec, const Product<T>& product) : m_product(product), m_strips(product.a, TUNE("WIDTH", Shape::widest), Shape::height) {
+  TiledProduct(const Exec& exec, const Product<T>& product)
+      : m_product(product), m_strips(product.a, Shape::widest, Shape::height) {
     constexpr index_t small_bytes = index_t{7} << 17;
     while (m_strips.width > Shape::narrowest && m_strips.tiles() * team_size < exec.concurrency() &&
-           2 * row_sum_bytes() <= small_bytes * Width) {
+           2 * row_sum_bytes() <= small_bytes * x_cols) {
       m_strips = Strips(product.a, m_strips.width / 2, Shape::height);
     }
   }
@@ -256,23 +285,26 @@ class TiledProduct {
   template <bool ByRows, bool ByColumns, class Exec>
   void run(const Exec& exec) const {
     const Lease lease(exec, workspace_bytes());
-    const PartialSums<T, Width> sums{m_strips, m_product.a.cols, lease.as<T>(), lease.as<T>(row_sum_bytes())};
-    /// Registers for the sums and inputs of one direction leave room for one team more than those of both.
-    constexpr int resident = ByRows && ByColumns ? 2 : 3;
-    launch_teams<resident>("weft::blas::product::tiles", exec, m_strips.tiles(), SumTiles<T, Width, ByRows, ByColumns>{m_product, sums});
+    const PartialSums<T, x_cols> sums{m_strips, m_product.a.cols, lease.as<T>(), lease.as<T>(row_sum_bytes())};
+    launch_teams<Shape::resident>("weft::blas::product::tiles", exec, m_strips.tiles(),
+                                  SumTiles<T, Shape, ByRows, ByColumns>{m_product, sums});
 
     const index_t terms = m_product.longest_line() / m_strips.width;
-    const index_t slots = m_product.outputs() * Width;
+    const index_t slots = m_product.outputs() * x_cols;
     int lane_bits = 0;
     while (lane_bits < 3 && terms >> lane_bits > 2 && slots << lane_bits < exec.concurrency()) ++lane_bits;
-    launch_teams("weft::blas::product::add_partial_sums", exec, ceil_div(slots << lane_bits, team_size),
-                 AddPartialSums<T, Width>{m_product, sums, lane_bits, std::countr_zero(static_cast<unsigned>(m_strips.width))});
+    launch_teams(
+        "weft::blas::product::add_partial_sums", exec, ceil_div(slots << lane_bits, team_size),
+        AddPartialSums<T, x_cols>{m_product, sums, lane_bits, std::countr_zero(static_cast<unsigned>(m_strips.width)),
+                                  std::countr_zero(unsigned{Shape::height})});
   }
 
  private:
-  index_t row_sum_bytes() const { return m_product.by_rows ? bytes_of<T>(m_strips.tiles() * Shape::height * Width) : 0; }
+  index_t row_sum_bytes() const {
+    return m_product.by_rows ? bytes_of<T>(m_strips.tiles() * Shape::height * x_cols) : 0;
+  }
   index_t column_sum_bytes() const {
-    return m_product.by_columns ? bytes_of<T>(m_strips.tiles_in_strip.value() * m_product.a.cols * Width) : 0;
+    return m_product.by_columns ? bytes_of<T>(m_strips.tiles_in_strip.value() * m_product.a.cols * x_cols) : 0;
   }
 
   Product<T> m_product;

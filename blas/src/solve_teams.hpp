@@ -84,7 +84,8 @@ struct SolveBlocks {
     T sum = part == 0 && top + row < x.extent(0) ? x(top + row) : T(0);
     int solved = 0;
     // The block before is awaited even if it has no share, so that `solved` only ever rises by one.
-    for (int earlier = static_cast<int>(least(a.stored.first_col(top) / block, greatest(own - 1, 0))); earlier < own; ++earlier) {
+    for (int earlier = static_cast<int>(least(a.stored.first_col(top) / block, greatest(own - 1, 0))); earlier < own;
+         ++earlier) {
       const index_t left = index_t{earlier} * block;
       load(element, top + row, left + part);
       if (rank < warp_size) {
@@ -154,7 +155,8 @@ struct SolveBlocks {
         const int j = r * warp_size + source;
         const T& diagonal = scratch.diagonal_block[j][j];
         const T remainder = scalar_from_lane(value[r], source);
-        const T solution = Divide ? (diagonal == T(1) ? remainder : remainder / diagonal) : quotient(remainder, diagonal, scratch.reciprocal[j]);
+        const T solution = Divide ? (diagonal == T(1) ? remainder : remainder / diagonal)
+                                  : quotient(remainder, diagonal, scratch.reciprocal[j]);
         WEFT_UNROLL
         for (int later = r; later < rows_per_lane; ++later) {
           const int i = later * warp_size + lane;
@@ -163,7 +165,7 @@ struct SolveBlocks {
         }
         if (lane == source) value[r] = solution;
       }
-      finite = finite && value[r] - value[r] == T(0);
+      finite = finite && is_finite(value[r]);
     }
     return finite;
   }
@@ -172,7 +174,9 @@ struct SolveBlocks {
 /// The same triangle with its rows and its columns in reverse order.
 template <class T>
 Matrix<T> reversed(const Matrix<T>& a) {
-  const auto backwards = [n = a.rows](const Spacing& spacing) { return Spacing{-spacing.step - n * spacing.curve, spacing.curve}; };
+  const auto backwards = [n = a.rows](const Spacing& spacing) {
+    return Spacing{-spacing.step - n * spacing.curve, spacing.curve};
+  };
   return {&a(a.rows - 1, a.cols - 1), a.rows, a.cols, backwards(a.row), backwards(a.col), a.above, a.below};
 }
 
@@ -185,7 +189,8 @@ void solve_by_teams(const Exec& exec, Operand<T> a, Vector<T> x) {
   const Lease lease(exec, sizeof(SolveProgress));
   auto* progress = lease.as<SolveProgress>();
   for_each_index("weft::blas::solve::reset", exec, 1, ResetProgress{progress});
-  launch_teams<2>("weft::blas::solve::blocks", exec, ceil_div(x.extent(0), SolveBlocks<T>::block), SolveBlocks<T>{a, x, progress});
+  launch_teams<2>("weft::blas::solve::blocks", exec, ceil_div(x.extent(0), SolveBlocks<T>::block),
+                  SolveBlocks<T>{a, x, progress});
 }
 
 }  // namespace weft::blas::detail

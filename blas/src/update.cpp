@@ -42,7 +42,9 @@ struct UpdateElements {
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const index_t first = index_t{team.league_rank()} * (team_size * per_thread) + team.team_rank() - lead;
-    const auto is_inside = [&](int k) { return static_cast<std::uint64_t>(first + k * team_size) < static_cast<std::uint64_t>(packed.extent(0)); };
+    const auto is_inside = [&](int k) {
+      return static_cast<std::uint64_t>(first + k * team_size) < static_cast<std::uint64_t>(packed.extent(0));
+    };
     T element[per_thread];
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) element[k] = is_inside(k) ? packed(first + k * team_size) : T(0);
@@ -69,7 +71,9 @@ void run_update(const Exec& exec, Update<T, RankTwo> update, const Matrix<T>& a)
   if constexpr (is_gpu<Exec>) {
     using Kernel = UpdateElements<T, RankTwo>;
     Vector<T> packed{a.data, {size}, {a.row.step}};
-    const auto past_boundary = [](const T* address) { return misalignment(address, bytes_of<T>(warp_size)) / bytes_of<T>(1); };
+    const auto past_boundary = [](const T* address) {
+      return misalignment(address, bytes_of<T>(warp_size)) / bytes_of<T>(1);
+    };
     index_t lead = past_boundary(packed.data());
     if (a.above == 0) {
       packed = reversed(packed);
@@ -90,7 +94,8 @@ void run_update(const Exec& exec, Update<T, RankTwo> update, const Matrix<T>& a)
         T* column = a.data + a.col(j);
         const index_t end_row = a.end_row(j);
         WEFT_SIMD
-        for (index_t i = a.first_row(j); i < end_row; ++i) column[i * step] = local.updated(column[i * step], i, factors);
+        for (index_t i = a.first_row(j); i < end_row; ++i)
+          column[i * step] = local.updated(column[i * step], i, factors);
         if (local.hermitian) a(j, j) = real_part(a(j, j));
       }
     });
@@ -112,8 +117,9 @@ void update_packed(const char* routine, const Exec& exec, Structure structure, T
   }
 }
 
-#define WEFT_INSTANTIATE(Exec, T) \
-  template void update_packed(const char*, const Exec&, Structure, T, const Vector<const T>&, const Vector<const T>*, const Matrix<T>&);
+#define WEFT_INSTANTIATE(Exec, T)                                                                                     \
+  template void update_packed(const char*, const Exec&, Structure, T, const Vector<const T>&, const Vector<const T>*, \
+                              const Matrix<T>&);
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
 
 }  // namespace weft::blas::detail

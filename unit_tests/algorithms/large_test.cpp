@@ -37,20 +37,29 @@ void check_views() {
 
   weft::fill_random(exec, left, bytes, {.seed = 1});
   weft::copy(exec, left, right);
-  EXPECT_EQ(failures<Exec>(3 * rows / 7, KOKKOS_LAMBDA(index_t k) { return flat(7 * k) == weft::draw(bytes, {.seed = 1}, 7 * k); }), 0);
+  EXPECT_EQ(
+      failures<Exec>(
+          3 * rows / 7, KOKKOS_LAMBDA(index_t k) { return flat(7 * k) == weft::draw(bytes, {.seed = 1}, 7 * k); }),
+      0);
   weft::fill_random(exec, other, bytes, {.seed = 1});
   EXPECT_EQ(weft::mismatch(exec, flat, other), 3 * rows);
   weft::fill(exec, Kokkos::subview(other, std::pair(3 * rows - 500, 3 * rows)), 255);
   EXPECT_EQ(weft::mismatch(exec, flat, other), 3 * rows - 500);
 
   weft::broadcast(exec, Kokkos::subview(flat, std::pair(0, 3)), other);
-  EXPECT_EQ(failures<Exec>(3 * rows, KOKKOS_LAMBDA(index_t i) { return other(i) == flat(i % 3); }), 0);
+  EXPECT_EQ(failures<Exec>(
+                3 * rows, KOKKOS_LAMBDA(index_t i) { return other(i) == flat(i % 3); }),
+            0);
   weft::fill(exec, Kokkos::subview(other, std::pair<index_t, index_t>(1, 3 * rows)), 254);
-  EXPECT_EQ(failures<Exec>(3 * rows, KOKKOS_LAMBDA(index_t i) { return other(i) == 254; }), 1);
+  EXPECT_EQ(failures<Exec>(
+                3 * rows, KOKKOS_LAMBDA(index_t i) { return other(i) == 254; }),
+            1);
 }
 
 struct SetBytes {
-  KOKKOS_FUNCTION void operator()(index_t i, weft::Row<TwoBytes> row) const { row = {static_cast<std::uint8_t>(i % 251), static_cast<std::uint8_t>(i >> 24)}; }
+  KOKKOS_FUNCTION void operator()(index_t i, weft::Row<TwoBytes> row) const {
+    row = {static_cast<std::uint8_t>(i % 251), static_cast<std::uint8_t>(i >> 24)};
+  }
 };
 struct LowIsZero {
   KOKKOS_FUNCTION bool operator()(weft::Row<const TwoBytes> row) const { return row.low == 0; }
@@ -63,15 +72,21 @@ void check_records() {
   const weft::Records<TwoBytes, weft::AoS, Exec> aos("aos", past_int);
   weft::for_each("set", exec, blocks, SetBytes{});
   weft::copy(exec, blocks, aos);
-  EXPECT_EQ(failures<Exec>(past_int, KOKKOS_LAMBDA(index_t i) { return aos[i].low == i % 251 && aos[i].high == i >> 24; }), 0);
+  EXPECT_EQ(failures<Exec>(
+                past_int, KOKKOS_LAMBDA(index_t i) { return aos[i].low == i % 251 && aos[i].high == i >> 24; }),
+            0);
 
   const index_t zeros = (past_int + 250) / 251;
   EXPECT_EQ(weft::copy_if(exec, blocks, aos, LowIsZero{}), zeros);
-  EXPECT_EQ(failures<Exec>(zeros, KOKKOS_LAMBDA(index_t k) { return aos[k].low == 0 && aos[k].high == (251 * k) >> 24; }), 0);
+  EXPECT_EQ(failures<Exec>(
+                zeros, KOKKOS_LAMBDA(index_t k) { return aos[k].low == 0 && aos[k].high == (251 * k) >> 24; }),
+            0);
 
   const Sample<index_t, Exec> last(std::vector{past_int - 1});
   weft::gather(exec, blocks, last.view(), weft::subrange(aos, 0, 1));
-  EXPECT_EQ(failures<Exec>(1, KOKKOS_LAMBDA(index_t) { return aos[0].low == (past_int - 1) % 251 && aos[0].high == 128; }), 0);
+  EXPECT_EQ(failures<Exec>(
+                1, KOKKOS_LAMBDA(index_t) { return aos[0].low == (past_int - 1) % 251 && aos[0].high == 128; }),
+            0);
 }
 
 TYPED_TEST(Large, Views) {

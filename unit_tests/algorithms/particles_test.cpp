@@ -61,7 +61,8 @@ TYPED_TEST(Particles, OneTemplateSetsRowsAndStructs) {
     weft::cross(TypeParam(), xyz(p), xyz(p), xyz(p));
     const std::vector<Particle> crossed = values_of(p);
     for (index_t i = 0; i < particle_count; ++i) {
-      ASSERT_LE(std::max({std::abs(crossed[i].x), std::abs(crossed[i].y), std::abs(crossed[i].z)}), epsilon * values[i].z * values[i].z);
+      ASSERT_LE(std::max({std::abs(crossed[i].x), std::abs(crossed[i].y), std::abs(crossed[i].z)}),
+                epsilon * values[i].z * values[i].z);
     }
   });
 }
@@ -165,10 +166,13 @@ TYPED_TEST(Particles, CrossRefusesWrongExtentsAndPartialOverlap) {
   const TypeParam exec;
   const std::vector<float> ones(24, 1);
   const Sample<float, TypeParam> sample(Placement::compact({4, 6}), ones, 0);
-  const auto columns = [&](int first) { return Kokkos::subview(sample.template view<2>(), Kokkos::ALL, std::pair(first, first + 3)); };
+  const auto columns = [&](int first) {
+    return Kokkos::subview(sample.template view<2>(), Kokkos::ALL, std::pair(first, first + 3));
+  };
   const Kokkos::View<float**, TypeParam> wrong("wrong", 5, 3);
-  EXPECT_TRUE(refuses([&] { weft::cross(exec, wrong, wrong, columns(0)); },
-                      "weft::cross: a, b and r must each be n x 3; got \"wrong\" (5 x 3), \"wrong\" (5 x 3), unlabelled (4 x 3)"));
+  EXPECT_TRUE(refuses(
+      [&] { weft::cross(exec, wrong, wrong, columns(0)); },
+      "weft::cross: a, b and r must each be n x 3; got \"wrong\" (5 x 3), \"wrong\" (5 x 3), unlabelled (4 x 3)"));
   EXPECT_TRUE(refuses([&] { weft::cross(exec, columns(0), columns(0), columns(1)); }, "must not partly overlap"));
   EXPECT_EQ(sample.values(), ones);
   weft::cross(exec, columns(0), columns(0), columns(3));

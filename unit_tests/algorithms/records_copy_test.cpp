@@ -65,8 +65,10 @@ TYPED_TEST(RecordsCopy, RefusesOtherSizesAndOverlap) {
     const TypeParam exec;
     const std::vector<Cell> values = numbered_from<Cell>(0, 20);
     const auto cells = records_of<decltype(layout), typename TypeParam::memory_space>(values);
-    EXPECT_TRUE(refuses([&] { weft::copy(exec, weft::subrange(cells, 0, 3), weft::subrange(cells, 3, 7)); }, "same extents; got \"records\" (3), \"records\" (4)"));
-    EXPECT_TRUE(refuses([&] { weft::copy(exec, weft::subrange(cells, 0, 10), weft::subrange(cells, 9, 19)); }, "share no element"));
+    EXPECT_TRUE(refuses([&] { weft::copy(exec, weft::subrange(cells, 0, 3), weft::subrange(cells, 3, 7)); },
+                        "same extents; got \"records\" (3), \"records\" (4)"));
+    EXPECT_TRUE(refuses([&] { weft::copy(exec, weft::subrange(cells, 0, 10), weft::subrange(cells, 9, 19)); },
+                        "share no element"));
     EXPECT_TRUE(same_values(values_of(cells), values));
     weft::copy(exec, weft::subrange(cells, 0, 9), weft::subrange(cells, 9, 18));
     EXPECT_TRUE(values_of(cells)[17] == values[8]);

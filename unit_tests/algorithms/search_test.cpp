@@ -13,7 +13,8 @@ using Teams = Kokkos::TeamPolicy<Exec>;
 /// The answers of `Query` from one thread of a kernel, and twice in a row from each member of a team.
 template <class Exec, class Query>
 std::vector<index_t> answers_in_kernel(const Query& query) {
-  const int members = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? std::min(Exec().concurrency(), 2) : 8;
+  const int members =
+      Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? std::min(Exec().concurrency(), 2) : 8;
   const Kokkos::View<index_t*, Exec> answers("answers", 1 + 2 * members);
   Kokkos::parallel_for(
       Teams<Exec>(1, members, 4), KOKKOS_LAMBDA(const typename Teams<Exec>::member_type& team) {
@@ -90,17 +91,21 @@ void sweep_hits() {
   Dice dice(sizeof(T));
   for (int trial = 0; trial < 80; ++trial) {
     const index_t n = dice.roll(0, (trial < 3 ? 6'000'000 : 150'000) >> dice.roll(0, trial < 3 ? 0 : 8));
-    const index_t hit = std::clamp<index_t>(dice.pick({dice.roll(0, n), n - dice.roll(0, 40), dice.roll(100, 300), n}), 0, n);
+    const index_t hit =
+        std::clamp<index_t>(dice.pick({dice.roll(0, n), n - dice.roll(0, 40), dice.roll(100, 300), n}), 0, n);
     std::vector<T> a(n);
     for (T& value : a) value = static_cast<T>(dice.roll(0, 99));
     std::vector<T> b = a;
     const index_t spacing = dice.pick({1, 7, 1'000'000});
     for (index_t i = hit; i < n; i += spacing) b[i] = 100;
-    const auto place = [&] { return dice.roll(0, 4) == 0 ? Placement::random({n}, dice) : Placement::compact({n}, dice.roll(0, 17)); };
+    const auto place = [&] {
+      return dice.roll(0, 4) == 0 ? Placement::random({n}, dice) : Placement::compact({n}, dice.roll(0, 17));
+    };
     const Sample<T, Exec> of_a(place(), a, 101);
     const Sample<T, Exec> of_b(place(), b, 100);
     ASSERT_EQ(weft::mismatch(Exec(), of_a.view(), of_b.view()), hit) << of_a.describe() << of_b.describe();
     ASSERT_EQ(weft::find(Exec(), of_b.view(), T{100}), hit) << of_b.describe();
+    ASSERT_EQ(weft::find(Exec(), of_b.view(), 100 + (1 << 16)), n) << of_b.describe();
   }
 }
 
@@ -126,7 +131,8 @@ struct AllSearches {
   template <class Where>
   KOKKOS_FUNCTION index_t operator()(Where where) const {
     return digits(weft::find(where, a, 7), weft::find_if(where, a, IsSeven{}), weft::any_of(where, a, IsSeven{}),
-                  weft::all_of(where, a, IsSeven{}), weft::none_of(where, a, IsSeven{}), weft::equal(where, a, b, SameParity{}));
+                  weft::all_of(where, a, IsSeven{}), weft::none_of(where, a, IsSeven{}),
+                  weft::equal(where, a, b, SameParity{}));
   }
   template <class... Answers>
   KOKKOS_FUNCTION static index_t digits(Answers... answers) {
@@ -137,7 +143,8 @@ struct AllSearches {
 };
 
 template <class Exec>
-testing::AssertionResult searches_give(index_t expected, const std::vector<int>& first, const std::vector<int>& second) {
+testing::AssertionResult searches_give(index_t expected, const std::vector<int>& first,
+                                       const std::vector<int>& second) {
   const Exec exec;
   const Sample<int, Exec> of_a(first);
   const Sample<int, Exec> of_b(second);
@@ -145,8 +152,9 @@ testing::AssertionResult searches_give(index_t expected, const std::vector<int>&
   const auto b = of_b.view();
   using Query = AllSearches<decltype(of_a.view())>;
   std::vector<index_t> answers = answers_in_kernel<Exec>(Query{a, b});
-  answers.push_back(Query::digits(weft::find(exec, a, 7), weft::find_if(exec, a, IsSeven{}), weft::any_of(exec, a, IsSeven{}),
-                                  weft::all_of(exec, a, IsSeven{}), weft::none_of(exec, a, IsSeven{}), weft::equal(exec, a, b, SameParity{})));
+  answers.push_back(Query::digits(weft::find(exec, a, 7), weft::find_if(exec, a, IsSeven{}),
+                                  weft::any_of(exec, a, IsSeven{}), weft::all_of(exec, a, IsSeven{}),
+                                  weft::none_of(exec, a, IsSeven{}), weft::equal(exec, a, b, SameParity{})));
 
   const Kokkos::View<index_t[2], Kokkos::SharedHostPinnedSpace> indices("indices");
   const Kokkos::View<bool[4], Kokkos::SharedHostPinnedSpace> flags("flags");
@@ -205,7 +213,9 @@ TYPED_TEST(Search, StopsSoonAfterTheHit) {
 
 TYPED_TEST(Search, RefusesAResultThatIsNotAllocated) {
   const Sample<int, TypeParam> a(std::vector{1});
-  EXPECT_TRUE(refuses([&] { weft::mismatch_async(TypeParam(), a.view(), a.view(), Kokkos::View<index_t, TypeParam>()); }, "the result View must be allocated"));
+  EXPECT_TRUE(
+      refuses([&] { weft::mismatch_async(TypeParam(), a.view(), a.view(), Kokkos::View<index_t, TypeParam>()); },
+              "the result View must be allocated"));
 }
 
 }  // namespace test

@@ -28,7 +28,8 @@ index_t random_length(int trial, Dice& dice) { return trial < 3 ? trial : dice.r
 template <class T>
 std::vector<T> kept_if(const std::vector<T>& values, Scattered predicate, bool wanted) {
   std::vector<T> kept;
-  std::copy_if(values.begin(), values.end(), std::back_inserter(kept), [&](const T& value) { return predicate(value) == wanted; });
+  std::copy_if(values.begin(), values.end(), std::back_inserter(kept),
+               [&](const T& value) { return predicate(value) == wanted; });
   return kept;
 }
 
@@ -93,9 +94,9 @@ TYPED_TEST(Select, GatherAndScatterFollowTheIndices) {
     for (index_t k = 0; k < count; ++k) order[k] = static_cast<std::int32_t>((k * 7919 + 5) % n);
     const Sample<std::int32_t, TypeParam> indices(order);
     const std::vector<Particle> values = numbered_from<Particle>(1, n);
-    std::vector<Particle> gathered;
+    std::vector<Particle> gathered(count);
     std::vector<Particle> scattered(n);
-    for (const std::int32_t i : order) gathered.push_back(scattered[i] = values[i]);
+    for (index_t k = 0; k < count; ++k) gathered[k] = scattered[order[k]] = values[order[k]];
 
     for_each_layout([&](auto layout) {
       const auto src = records_of<decltype(layout), Space>(values);
@@ -109,7 +110,8 @@ TYPED_TEST(Select, GatherAndScatterFollowTheIndices) {
       const Sample<double, TypeParam> rows(Placement::compact({count, 2}), -1);
       weft::gather(exec, weft::fields<&Particle::y, &Particle::z>(src), indices.view(), rows.template view<2>());
       const std::vector<double> yz = rows.values();
-      for (index_t k = 0; k < count; ++k) ASSERT_EQ(std::pair(yz[k], yz[count + k]), std::pair(gathered[k].y, gathered[k].z));
+      for (index_t k = 0; k < count; ++k)
+        ASSERT_EQ(std::pair(yz[k], yz[count + k]), std::pair(gathered[k].y, gathered[k].z));
     });
   }
 }
@@ -118,13 +120,16 @@ TYPED_TEST(Select, RefusalsWriteNothing) {
   const TypeParam exec;
   const Sample<std::int32_t, TypeParam> src(std::vector{2, 1, 0});
   const Sample<std::int32_t, TypeParam> dst(std::vector{7, 7});
-  EXPECT_TRUE(refuses([&] { weft::copy_if(exec, src.view(), dst.view(), Scattered{16}); },
-                      "weft::copy_if: the destination must hold the 3 selected items; got unlabelled (3), unlabelled (2)"));
+  EXPECT_TRUE(
+      refuses([&] { weft::copy_if(exec, src.view(), dst.view(), Scattered{16}); },
+              "weft::copy_if: the destination must hold the 3 selected items; got unlabelled (3), unlabelled (2)"));
   EXPECT_TRUE(refuses([&] { weft::copy_if(exec, dst.view(), dst.view(), Scattered{16}); }, "share no element"));
-  EXPECT_TRUE(refuses([&] { weft::gather(exec, src.view(), src.view(), dst.view()); }, "weft::gather: the destination must be as long as the indices"));
+  EXPECT_TRUE(refuses([&] { weft::gather(exec, src.view(), src.view(), dst.view()); },
+                      "weft::gather: the destination must be as long as the indices"));
   EXPECT_TRUE(refuses([&] { weft::gather(exec, src.view(), dst.view(), dst.view()); }, "share no element"));
   const Sample<std::int32_t, TypeParam> one(std::vector{0});
-  EXPECT_TRUE(refuses([&] { weft::scatter(exec, src.view(), one.view(), dst.view()); }, "weft::scatter: the source must be as long as the indices"));
+  EXPECT_TRUE(refuses([&] { weft::scatter(exec, src.view(), one.view(), dst.view()); },
+                      "weft::scatter: the source must be as long as the indices"));
   EXPECT_EQ(dst.values(), (std::vector{7, 7}));
 }
 

@@ -39,7 +39,8 @@ Extents random_extents(int rank, index_t most, Dice& dice) {
   Extents extents(rank, 1);
   for (int turn = 0, r = static_cast<int>(dice.roll(0, 7)); turn < rank; ++turn, ++r) {
     index_t& extent = extents[r % rank];
-    extent = dice.roll(1, std::max<index_t>(1, turn + 1 == rank ? most : std::min(most, dice.pick<index_t>({3, 4, 8, 300}))));
+    extent = dice.roll(
+        1, std::max<index_t>(1, turn + 1 == rank ? most : std::min(most, dice.pick<index_t>({3, 4, 8, 300}))));
     most /= extent;
     if (dice.roll(0, 60) == 0) extent = 0;
   }
@@ -83,7 +84,8 @@ std::vector<T> tiled(const std::vector<T>& in, const Extents& in_extents, const 
   for (std::size_t k = 0; k < out.size(); ++k) {
     const Extents indices = indices_of(static_cast<index_t>(k), out_extents);
     index_t from = 0;
-    for (auto r = static_cast<int>(indices.size()) - 1; r >= 0; --r) from = from * in_extents[r] + indices[r] % in_extents[r];
+    for (auto r = static_cast<int>(indices.size()) - 1; r >= 0; --r)
+      from = from * in_extents[r] + indices[r] % in_extents[r];
     out[k] = in[from];
   }
   return out;
@@ -104,6 +106,22 @@ TYPED_TEST(Views, BroadcastRepeatsInAnyLayouts) {
       ASSERT_TRUE(same_values(out.values(), tiled(values, in_extents, out_extents))) << in.describe() << out.describe();
     }
   });
+}
+
+TYPED_TEST(Views, BroadcastRepeatsALargeInput) {
+  for (const auto& [rows, repeats] : {std::pair<index_t, index_t>{7'000'001, 3}, {3'000'016, 7}}) {
+    const index_t padded_rows = (rows + 15) / 16 * 16;
+    const std::vector<std::uint8_t> values = counting<std::uint8_t>({rows});
+    const Sample<std::uint8_t, TypeParam> in(Placement::compact({rows, 1}, 1), values, 0);
+    const Kokkos::View<std::uint8_t**, Kokkos::LayoutLeft, TypeParam> out("out", padded_rows, repeats + 1);
+    weft::broadcast(
+        TypeParam(), in.template view<2>(),
+        Kokkos::subview(out, std::pair<index_t, index_t>(0, rows), std::pair<index_t, index_t>(0, repeats)));
+    std::vector<std::uint8_t> expected(out.size());
+    for (index_t copy = 0; copy < repeats; ++copy)
+      std::copy(values.begin(), values.end(), expected.begin() + copy * padded_rows);
+    EXPECT_TRUE(same_values(memory_of(out), expected));
+  }
 }
 
 template <class Exec, class From, class To>
@@ -151,7 +169,8 @@ TYPED_TEST(Views, BroadcastTakesEmptyTensors) {
   using Matrix = Kokkos::View<float**, TypeParam>;
   const auto no_columns = weft::broadcast(TypeParam(), Matrix("in", 3, 0), {2, 4});
   const auto no_rows = weft::broadcast(TypeParam(), Matrix("in", 2, 2), {0, std::size_t{3}});
-  EXPECT_EQ((std::array{no_columns.extent(0), no_columns.extent(1), no_rows.extent(0), no_rows.extent(1)}), (std::array<std::size_t, 4>{6, 0, 0, 6}));
+  EXPECT_EQ((std::array{no_columns.extent(0), no_columns.extent(1), no_rows.extent(0), no_rows.extent(1)}),
+            (std::array<std::size_t, 4>{6, 0, 0, 6}));
 }
 
 TYPED_TEST(Views, RefusalsWriteAndAllocateNothing) {
@@ -165,11 +184,18 @@ TYPED_TEST(Views, RefusalsWriteAndAllocateNothing) {
   {
     const ToolEvents events;
     constexpr index_t huge = index_t{1} << 32;
-    EXPECT_TRUE(refuses([&] { return weft::broadcast(exec, in, {huge, huge}); }, "weft::broadcast: the size of the result overflows 64 bits; got \"in\" (2 x 2)"));
+    EXPECT_TRUE(refuses(
+        [&] {
+          return weft::broadcast(exec, in, {huge, huge});
+        },
+        "weft::broadcast: the size of the result overflows 64 bits; got \"in\" (2 x 2)"));
     EXPECT_TRUE(refuses([&] { return weft::broadcast(exec, in, {2, -1}); }, "each repeat must be from 0"));
-    EXPECT_TRUE(refuses([&] { weft::broadcast(exec, in, out); }, "a multiple of the input's; got \"in\" (2 x 2), \"out\" (4 x 5)"));
-    EXPECT_TRUE(refuses([&] { weft::broadcast(exec, rows(0), out); }, "the output must share no element with an input"));
-    EXPECT_TRUE(refuses([&] { weft::copy(exec, in, out); }, "weft::copy: the source and the destination must have the same extents"));
+    EXPECT_TRUE(refuses([&] { weft::broadcast(exec, in, out); },
+                        "a multiple of the input's; got \"in\" (2 x 2), \"out\" (4 x 5)"));
+    EXPECT_TRUE(
+        refuses([&] { weft::broadcast(exec, rows(0), out); }, "the output must share no element with an input"));
+    EXPECT_TRUE(refuses([&] { weft::copy(exec, in, out); },
+                        "weft::copy: the source and the destination must have the same extents"));
     EXPECT_TRUE(refuses([&] { weft::copy(exec, rows(0), rows(1)); }, "weft::copy: the output must share no element"));
     EXPECT_EQ(events.allocations, std::vector<std::string>{});
   }

@@ -46,7 +46,8 @@ TYPED_TEST(BlasCases, SymmMatchesATripleLoop) {
       const index_t order = side == Side::Left ? m : n;
       Values a(order * order);
       for (index_t k = 0; k < order * order; ++k) {
-        a[k] = (uplo == Uplo::Lower ? k / order >= k % order : k / order <= k % order) ? element(k / order, k % order) : nan;
+        a[k] = (uplo == Uplo::Lower ? k / order >= k % order : k / order <= k % order) ? element(k / order, k % order)
+                                                                                       : nan;
       }
       Values b(m * n);
       for (index_t k = 0; k < m * n; ++k) b[k] = static_cast<double>(k % 6 - 2);
@@ -54,10 +55,12 @@ TYPED_TEST(BlasCases, SymmMatchesATripleLoop) {
       for (index_t k = 0; k < m * n; ++k) {
         const index_t i = k % m;
         const index_t j = k / m;
-        for (index_t l = 0; l < order; ++l) expected[k] += 2 * (side == Side::Left ? element(i, l) * b[l * n + j] : b[i * n + l] * element(l, j));
+        for (index_t l = 0; l < order; ++l)
+          expected[k] += 2 * (side == Side::Left ? element(i, l) * b[l * n + j] : b[i * n + l] * element(l, j));
       }
       const auto c = matrix_of<TypeParam, Left>(m, n, Values(m * n, 1));
-      symm(TypeParam(), side, uplo, 2, matrix_of<TypeParam, Left>(order, order, a), matrix_of<TypeParam, Left>(m, n, b), 3, c);
+      symm(TypeParam(), side, uplo, 2, matrix_of<TypeParam, Left>(order, order, a), matrix_of<TypeParam, Left>(m, n, b),
+           3, c);
       EXPECT_EQ(memory_of(c), expected);
     }
   }
@@ -108,7 +111,8 @@ TYPED_TEST(BlasCases, PackedTrianglesMultiplyAndSolve) {
   EXPECT_EQ(memory_of(x), (Values{1, 2, 3}));
 
   const auto spaced = vector({1, -9, 2, -9, 3});
-  tpmv(exec, Uplo::Upper, Op::NoTrans, Diag::NonUnit, ap, Kokkos::View<double*, Kokkos::LayoutStride, TypeParam>(spaced.data(), Kokkos::LayoutStride(3, 2)));
+  tpmv(exec, Uplo::Upper, Op::NoTrans, Diag::NonUnit, ap,
+       Kokkos::View<double*, Kokkos::LayoutStride, TypeParam>(spaced.data(), Kokkos::LayoutStride(3, 2)));
   EXPECT_EQ(memory_of(spaced), (Values{17, -9, 21, -9, 18}));
 }
 
@@ -212,13 +216,23 @@ TYPED_TEST(BlasCases, RefusalsWriteNothing) {
   constexpr Op op = Op::NoTrans;
   constexpr Diag diag = Diag::NonUnit;
 
-  EXPECT_TRUE(refuses([&] { tpmv(exec, lower, op, diag, vector(Values(5)), x); },
-                      "weft::blas::tpmv: a packed matrix of order n must have n (n + 1) / 2 elements; got \"x\" (5), \"x\" (3)"));
-  EXPECT_TRUE(refuses([&] { tpsv(exec, lower, op, diag, vector(Values(10)), x); }, "weft::blas::tpsv: a packed matrix"));
+  EXPECT_TRUE(refuses(
+      [&] { tpmv(exec, lower, op, diag, vector(Values(5)), x); },
+      "weft::blas::tpmv: a packed matrix of order n must have n (n + 1) / 2 elements; got \"x\" (5), \"x\" (3)"));
+  EXPECT_TRUE(
+      refuses([&] { tpsv(exec, lower, op, diag, vector(Values(10)), x); }, "weft::blas::tpsv: a packed matrix"));
   EXPECT_TRUE(refuses([&] { spr(exec, lower, 1, vector({1, 2, 3}), x); }, "weft::blas::spr: a packed matrix"));
   EXPECT_TRUE(refuses([&] { pack(exec, lower, a, x); }, "weft::blas::pack: a packed matrix"));
-  EXPECT_TRUE(refuses([&] { spr2(exec, lower, 1, vector({1, 2}), vector({1}), x); }, "x and y must have the same length"));
-  EXPECT_TRUE(refuses([&] { symv(exec, lower, 1, matrix(2, 2, Values(4)), vector({1, 2}), 0, x); }, "x and y must have the same length"));
+  EXPECT_TRUE(refuses(
+      [&] {
+        spr2(exec, lower, 1, vector({1, 2}), vector({1}), x);
+      },
+      "x and y must have the same length"));
+  EXPECT_TRUE(refuses(
+      [&] {
+        symv(exec, lower, 1, matrix(2, 2, Values(4)), vector({1, 2}), 0, x);
+      },
+      "x and y must have the same length"));
   EXPECT_TRUE(refuses([&] { trmv(exec, lower, op, diag, wide, x); }, "weft::blas::trmv: the matrix must be square"));
   EXPECT_TRUE(refuses([&] { symmetrize(exec, lower, wide); }, "the matrix must be square; got \"A\" (3 x 4)"));
   EXPECT_TRUE(refuses([&] { tbmv(exec, lower, op, diag, 1, a, x); }, "a row for each diagonal"));
@@ -226,15 +240,21 @@ TYPED_TEST(BlasCases, RefusalsWriteNothing) {
   EXPECT_TRUE(refuses([&] { gbmv(exec, op, -1, 3, 1, a, vector({1, 2, 3}), 0, x); }, "must not be negative"));
   EXPECT_TRUE(refuses([&] { symv(exec, lower, 1, a, x, 0, x); }, "weft::blas::symv: the output must share no element"));
   EXPECT_TRUE(refuses([&] { trsv(exec, lower, op, diag, a, Kokkos::subview(a, Kokkos::ALL, 1)); }, "share no element"));
-  EXPECT_TRUE(refuses([&] { symm(exec, Side::Left, lower, 1, a, wide, 0, wide); }, "weft::blas::symm: the output must share no element"));
-  EXPECT_TRUE(refuses([&] { symm(exec, Side::Right, lower, 1, a, matrix(3, 4, Values(12)), 0, wide); }, "the matrix must be square, and as large as"));
+  EXPECT_TRUE(refuses([&] { symm(exec, Side::Left, lower, 1, a, wide, 0, wide); },
+                      "weft::blas::symm: the output must share no element"));
+  EXPECT_TRUE(refuses([&] { symm(exec, Side::Right, lower, 1, a, matrix(3, 4, Values(12)), 0, wide); },
+                      "the matrix must be square, and as large as"));
   EXPECT_TRUE(refuses([&] { symm(exec, Side::Left, lower, 1, a, a, 0, wide); }, "B and C must have the same extents"));
-  EXPECT_TRUE(refuses([&] { syrk(exec, lower, Op::Trans, 1, wide, 0, a); }, "weft::blas::syrk: the matrix must be square"));
-  EXPECT_TRUE(refuses([&] { syr2k(exec, lower, op, 1, wide, matrix(3, 1, Values(3)), 0, a); }, "A and B must have the same extents"));
+  EXPECT_TRUE(
+      refuses([&] { syrk(exec, lower, Op::Trans, 1, wide, 0, a); }, "weft::blas::syrk: the matrix must be square"));
+  EXPECT_TRUE(refuses([&] { syr2k(exec, lower, op, 1, wide, matrix(3, 1, Values(3)), 0, a); },
+                      "A and B must have the same extents"));
   const auto complex = matrix_of<TypeParam, Kokkos::LayoutRight, Complex>;
   const auto c = complex(1, 1, {7});
-  EXPECT_TRUE(refuses([&] { syrk(exec, lower, Op::ConjTrans, 1, complex(1, 1, {1}), 0, c); }, "op must be NoTrans or Trans"));
-  EXPECT_TRUE(refuses([&] { herk(exec, lower, Op::Trans, 1, complex(1, 1, {1}), 0, c); }, "op must be NoTrans or ConjTrans"));
+  EXPECT_TRUE(
+      refuses([&] { syrk(exec, lower, Op::ConjTrans, 1, complex(1, 1, {1}), 0, c); }, "op must be NoTrans or Trans"));
+  EXPECT_TRUE(
+      refuses([&] { herk(exec, lower, Op::Trans, 1, complex(1, 1, {1}), 0, c); }, "op must be NoTrans or ConjTrans"));
   EXPECT_EQ(memory_of(c)[0], Complex(7));
   EXPECT_EQ(memory_of(x), (Values{1, 2, 3}));
   EXPECT_EQ(memory_of(a), Values(9, 1));

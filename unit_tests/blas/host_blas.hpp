@@ -30,7 +30,9 @@ struct WithStep {
 inline auto for_cblas(Uplo uplo) { return std::tuple(uplo == Uplo::Lower ? CblasLower : CblasUpper); }
 inline auto for_cblas(Side side) { return std::tuple(side == Side::Left ? CblasLeft : CblasRight); }
 inline auto for_cblas(Diag diag) { return std::tuple(diag == Diag::Unit ? CblasUnit : CblasNonUnit); }
-inline auto for_cblas(Op op) { return std::tuple(op == Op::NoTrans ? CblasNoTrans : op == Op::Trans ? CblasTrans : CblasConjTrans); }
+inline auto for_cblas(Op op) {
+  return std::tuple(op == Op::NoTrans ? CblasNoTrans : op == Op::Trans ? CblasTrans : CblasConjTrans);
+}
 template <class T>
 auto for_cblas(const WithStep<T>& operand) {
   return std::tuple(operand.data, operand.step);

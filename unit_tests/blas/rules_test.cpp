@@ -56,7 +56,10 @@ struct Calls {
     return {
         {"fill", [=](const Exec& e) { weft::fill(e, c, 2); }},
         {"fill_random", [=](const Exec& e) { weft::fill_random(e, c, weft::Uniform<double>{}, {}); }},
-        {"cross", [=](const Exec& e) { weft::cross(e, block(a, n, 3), Kokkos::subview(by_rows, Kokkos::ALL, std::pair(0, 3)), block(c, n, 3)); }},
+        {"cross",
+         [=](const Exec& e) {
+           weft::cross(e, block(a, n, 3), Kokkos::subview(by_rows, Kokkos::ALL, std::pair(0, 3)), block(c, n, 3));
+         }},
         {"copy", [=](const Exec& e) { weft::copy(e, by_rows, c); }},
         {"copy of records", [=](const Exec& e) { weft::copy(e, soa, aos); }},
         {"broadcast", [=](const Exec& e) { weft::broadcast(e, block(a, 3, 4), c); }},
@@ -91,7 +94,8 @@ TYPED_TEST(Rules, ARepeatedCallStaysOnItsInstanceAndAllocatesNothing) {
       call(*instance);
       EXPECT_EQ(events.allocations, std::vector<std::string>{});
       EXPECT_TRUE(fences || events.fences.empty()) << testing::PrintToString(events.fences);
-      for (const std::uint32_t device : events.devices) EXPECT_EQ(device, Kokkos::Tools::Experimental::device_id(*instance));
+      for (const std::uint32_t device : events.devices)
+        EXPECT_EQ(device, Kokkos::Tools::Experimental::device_id(*instance));
       for (const std::string& kernel : events.kernels) EXPECT_TRUE(kernel.starts_with("weft::")) << kernel;
       ASSERT_FALSE(events.regions.empty());
       EXPECT_TRUE(events.regions[0].starts_with("weft::") && events.regions[0].ends_with("]")) << events.regions[0];
@@ -151,21 +155,28 @@ TYPED_TEST(Rules, TpmvNeedsLittleWorkspace) {
     const Kokkos::View<Kokkos::complex<double>*, TypeParam> ap("ap", packed_size(n));
     const Kokkos::View<Kokkos::complex<double>*, TypeParam> x("x", n);
     for (const Op op : {Op::NoTrans, Op::Trans}) {
-      EXPECT_LE(workspace_of([&] { tpmv(TypeParam(), Uplo::Lower, op, Diag::Unit, ap, x); }), 16 * packed_size(n) / 50 + mebibyte) << n;
+      EXPECT_LE(workspace_of([&] { tpmv(TypeParam(), Uplo::Lower, op, Diag::Unit, ap, x); }),
+                16 * packed_size(n) / 50 + mebibyte)
+          << n;
     }
   }
 }
 
 /// Columns of small integers, with `step` elements from one row to the next.
 template <class Exec>
-Kokkos::View<double**, Kokkos::LayoutStride, Exec> integer_matrix(const Kokkos::View<double*, Exec>& storage, index_t rows, index_t cols, index_t step) {
+Kokkos::View<double**, Kokkos::LayoutStride, Exec> integer_matrix(const Kokkos::View<double*, Exec>& storage,
+                                                                  index_t rows, index_t cols, index_t step) {
   const auto size = static_cast<index_t>(storage.size());
   Kokkos::parallel_for(
-      Range<Exec>(0, size), KOKKOS_LAMBDA(index_t k) { storage(k) = weft::draw(weft::Uniform<int>{-2, 3}, {.seed = size}, k); });
-  return Kokkos::View<double**, Kokkos::LayoutStride, Exec>(storage.data(), Kokkos::LayoutStride(rows, step, cols, rows * step));
+      Range<Exec>(0, size), KOKKOS_LAMBDA(index_t k) {
+        storage(k) = weft::draw(weft::Uniform<int>{-2, 3}, {.seed = size}, k);
+      });
+  return Kokkos::View<double**, Kokkos::LayoutStride, Exec>(storage.data(),
+                                                            Kokkos::LayoutStride(rows, step, cols, rows * step));
 }
 
-/// Checks the first and the last column against symv, which the sweep has checked and which shares no code with the splitting.
+/// Checks the first and the last column against symv, which the sweep has checked and which shares no code with the
+/// splitting.
 template <class Exec>
 void check_split_symm(index_t m, index_t n, index_t step) {
   const Exec exec;

@@ -128,7 +128,8 @@ template <class Exec, class T>
 void check_update(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
   const auto real_alpha = Kokkos::real(t.alpha);
   const T alpha = hermitian && !rank_two ? T(real_alpha) : t.alpha;
-  const Pattern pattern = t.triangle(Storage::Packed, hermitian && alpha != T(0) ? Diagonal::RealPartRead : Diagonal::Read, 600);
+  const Pattern pattern =
+      t.triangle(Storage::Packed, hermitian && alpha != T(0) ? Diagonal::RealPartRead : Diagonal::Read, 600);
   const index_t n = pattern.rows;
   Dense<T> a = t.random(pattern);
   Dense<T> x = t.random(general(n, 1));
@@ -141,7 +142,9 @@ void check_update(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
   if (!hermitian && rank_two) blas::spr2(t.exec, t.uplo, alpha, in_x.view(), in_y.view(), out.view());
   if (!hermitian && !rank_two) blas::spr(t.exec, t.uplo, alpha, in_x.view(), out.view());
   if (is_complex<T> && !hermitian) {
-    pattern.for_each([&](index_t i, index_t j, index_t at) { a.values[at] += alpha * (rank_two ? x(i) * y(j) + y(i) * x(j) : x(i) * x(j)); });
+    pattern.for_each([&](index_t i, index_t j, index_t at) {
+      a.values[at] += alpha * (rank_two ? x(i) * y(j) + y(i) * x(j) : x(i) * x(j));
+    });
   } else if (rank_two) {
     HOST_BLAS(spr2, hpr2, t.uplo, n, alpha, vec(x), vec(y), a.values.data());
   } else {
@@ -162,10 +165,12 @@ void check_symm(Trial<Exec, T>& t, bool hermitian) {
   const auto in_b = t.input(b, block, t.alpha != T(0));
   const auto out = t.output(c, block, t.beta != T(0));
   if (hermitian) {
-    blas::hemm(t.exec, t.side, t.uplo, t.alpha, in_a.template view<2>(), in_b.template view<2>(), t.beta, out.template view<2>());
+    blas::hemm(t.exec, t.side, t.uplo, t.alpha, in_a.template view<2>(), in_b.template view<2>(), t.beta,
+               out.template view<2>());
     HOST_BLAS(symm, hemm, t.side, t.uplo, c.rows, c.cols, t.alpha, mat(a), mat(b), t.beta, mat(c));
   } else {
-    blas::symm(t.exec, t.side, t.uplo, t.alpha, in_a.template view<2>(), in_b.template view<2>(), t.beta, out.template view<2>());
+    blas::symm(t.exec, t.side, t.uplo, t.alpha, in_a.template view<2>(), in_b.template view<2>(), t.beta,
+               out.template view<2>());
     HOST_BLAS(symm, symm, t.side, t.uplo, c.rows, c.cols, t.alpha, mat(a), mat(b), t.beta, mat(c));
   }
   t.expect(out, c, block);
@@ -178,7 +183,8 @@ void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
   const auto real_beta = Kokkos::real(t.beta);
   const index_t k = t.size(100);
   const bool does_nothing = (t.alpha == T(0) || k == 0) && real_beta == 1;
-  const Pattern pattern = t.triangle(Storage::Full, hermitian && !does_nothing ? Diagonal::RealPartRead : Diagonal::Read, 1100);
+  const Pattern pattern =
+      t.triangle(Storage::Full, hermitian && !does_nothing ? Diagonal::RealPartRead : Diagonal::Read, 1100);
   const index_t n = pattern.rows;
   const Pattern factor = op == Op::NoTrans ? general(n, k) : general(k, n);
   Dense<T> a = t.random(factor);
@@ -209,8 +215,9 @@ void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
 /// From full storage to packed or band storage, and back.
 template <class Exec, class T>
 void check_storage(Trial<Exec, T>& t, Storage storage) {
-  const Pattern pattern = storage == Storage::Packed ? t.triangle(storage, Diagonal::Read, 400)
-                                                     : Pattern{storage, t.size(400), t.size(400), t.diagonals(), t.diagonals()};
+  const Pattern pattern = storage == Storage::Packed
+                              ? t.triangle(storage, Diagonal::Read, 400)
+                              : Pattern{storage, t.size(400), t.size(400), t.diagonals(), t.diagonals()};
   const Pattern in_full{Storage::Full, pattern.rows, pattern.cols, pattern.below, pattern.above};
   const Dense<T> full = t.random(in_full);
   Dense<T> expected(pattern.stored_rows(), pattern.stored_cols());
@@ -243,8 +250,10 @@ void check_storage(Trial<Exec, T>& t, Storage storage) {
   t.expect(back, mirrored, general(full.rows, full.rows));
 }
 
-#define SWEEP(routine, trials, check) \
-  TYPED_TEST(BlasSweep, routine) { sweep<TypeParam>(trials, [](auto& t) { check; }); }
+#define SWEEP(routine, trials, check)                 \
+  TYPED_TEST(BlasSweep, routine) {                    \
+    sweep<TypeParam>(trials, [](auto& t) { check; }); \
+  }
 
 SWEEP(trmv, 24, check_triangular(t, Storage::Full, false))
 SWEEP(tpmv, 24, check_triangular(t, Storage::Packed, false))

@@ -41,7 +41,9 @@ struct Pattern {
   index_t rows, cols, below, above;
   Diagonal diagonal = Diagonal::Read;
 
-  index_t stored_rows() const { return storage == Storage::Full ? rows : storage == Storage::Band ? below + above + 1 : rows * (rows + 1) / 2; }
+  index_t stored_rows() const {
+    return storage == Storage::Full ? rows : storage == Storage::Band ? below + above + 1 : rows * (rows + 1) / 2;
+  }
   index_t stored_cols() const { return storage == Storage::Packed ? 1 : cols; }
 
   /// Calls `visit(i, j, position in storage)`.
@@ -50,7 +52,9 @@ struct Pattern {
     index_t packed = 0;
     for (index_t j = 0; j < cols; ++j) {
       for (index_t i = std::max<index_t>(0, j - above); i < std::min(rows, j + below + 1); ++i) {
-        visit(i, j, storage == Storage::Packed ? packed++ : j * stored_rows() + (storage == Storage::Band ? above + i - j : i));
+        visit(
+            i, j,
+            storage == Storage::Packed ? packed++ : j * stored_rows() + (storage == Storage::Band ? above + i - j : i));
       }
     }
   }
@@ -73,14 +77,16 @@ class Trial {
   const T beta = dice.pick({T(0), T(1), nonzero()});
 
   explicit Trial(std::uint64_t seed) : dice(seed) {
-    m_story << "seed " << seed << ", uplo " << static_cast<int>(uplo) << ", side " << static_cast<int>(side) << ", diag "
-            << static_cast<int>(diag) << ", op " << static_cast<int>(op) << ", alpha " << alpha << ", beta " << beta;
+    m_story << "seed " << seed << ", uplo " << static_cast<int>(uplo) << ", side " << static_cast<int>(side)
+            << ", diag " << static_cast<int>(diag) << ", op " << static_cast<int>(op) << ", alpha " << alpha
+            << ", beta " << beta;
   }
 
   /// Small, or on either side of a multiple of a tile.
   index_t size(index_t most) {
     const auto tile = dice.pick<index_t>({32, 64, 128, 256, 512});
-    return std::min(most, dice.pick({dice.roll(0, 9), dice.roll(1, 70), dice.roll(1, 2) * tile + dice.roll(-1, 1), dice.roll(most / 2, most)}));
+    return std::min(most, dice.pick({dice.roll(0, 9), dice.roll(1, 70), dice.roll(1, 2) * tile + dice.roll(-1, 1),
+                                     dice.roll(most / 2, most)}));
   }
 
   /// The order of a matrix, and for a band the diagonals on one side.
@@ -92,14 +98,15 @@ class Trial {
   Pattern triangle_of(Storage storage, Diagonal diagonal, index_t n, index_t k) const {
     return {storage, n, n, uplo == Uplo::Lower ? k : 0, uplo == Uplo::Lower ? 0 : k, diagonal};
   }
-  index_t diagonals() { return dice.pick({dice.roll(0, 2), dice.roll(0, 20), dice.roll(20, 70), dice.roll(190, 300)}); }
+  index_t diagonals() { return dice.pick({dice.roll(0, 3), dice.roll(0, 20), dice.roll(20, 70), dice.roll(190, 300)}); }
   static index_t order_for(index_t k) { return k < 20 ? 12'000 : 7000; }
 
   /// Zero outside the pattern, and real on a Hermitian diagonal.
   Dense<T> random(const Pattern& pattern) {
     Dense<T> stored(pattern.stored_rows(), pattern.stored_cols());
     pattern.for_each([&](index_t i, index_t j, index_t at) {
-      stored.values[at] = i == j && pattern.diagonal == Diagonal::RealPartRead ? T(static_cast<Real>(dice.roll(-2, 2))) : small();
+      stored.values[at] =
+          i == j && pattern.diagonal == Diagonal::RealPartRead ? T(static_cast<Real>(dice.roll(-2, 2))) : small();
     });
     return stored;
   }

@@ -23,7 +23,8 @@ WEFT_RECORD(Wide, SIXTY_FOUR);
 template <class T, class Layout>
 using HostRecords = weft::Records<T, Layout, Kokkos::HostSpace>;
 
-static_assert(std::is_same_v<decltype(HostRecords<Cell, weft::SoA>()[0]), decltype(HostRecords<Cell, weft::AoSoA<8>>()[0])>);
+static_assert(
+    std::is_same_v<decltype(HostRecords<Cell, weft::SoA>()[0]), decltype(HostRecords<Cell, weft::AoSoA<8>>()[0])>);
 static_assert(std::is_same_v<decltype(HostRecords<const Particle, weft::AoS>()[0].x), const double&>);
 static_assert(std::is_convertible_v<HostRecords<Particle, weft::SoA>, HostRecords<const Particle, weft::SoA>>);
 static_assert(!std::is_constructible_v<HostRecords<Particle, weft::SoA>, HostRecords<const Particle, weft::SoA>>);
@@ -75,7 +76,8 @@ TEST(RecordFields, ShowTheSameMemoryAsRows) {
     const auto m = weft::field<&Cell::m>(HostRecords<const Cell, decltype(layout)>(some));
     const HostRecords<Particle, decltype(layout)> particles("particles", 20);
     const auto yz = weft::fields<&Particle::y, &Particle::z>(weft::subrange(particles, 3, 14));
-    EXPECT_EQ((Extents{some.size(), index_t(v.extent(1)), index_t(m.extent(1)), index_t(m.extent(2)), index_t(yz.extent(0)), index_t(yz.extent(1))}),
+    EXPECT_EQ((Extents{some.size(), index_t(v.extent(1)), index_t(m.extent(1)), index_t(m.extent(2)),
+                       index_t(yz.extent(0)), index_t(yz.extent(1))}),
               (Extents{11, 3, 2, 3, 11, 2}));
     for (index_t i = 0; i < 11; ++i) {
       EXPECT_EQ(&alive(i), &cells[3 + i].alive);
@@ -89,7 +91,8 @@ TEST(RecordFields, ShowTheSameMemoryAsRows) {
   });
   using Soa = decltype(weft::fields<&Particle::x, &Particle::y>(HostRecords<Particle, weft::SoA>()));
   using Aos = decltype(weft::fields<&Particle::x, &Particle::y>(HostRecords<Particle, weft::AoS>()));
-  static_assert(std::is_same_v<Soa::array_layout, Kokkos::LayoutLeft> && std::is_same_v<Aos::array_layout, Kokkos::LayoutStride>);
+  static_assert(std::is_same_v<Soa::array_layout, Kokkos::LayoutLeft> &&
+                std::is_same_v<Aos::array_layout, Kokkos::LayoutStride>);
 }
 
 TEST(RecordFields, WideRecordsAndTemplateInstancesWork) {
@@ -106,9 +109,18 @@ TEST(RecordFields, WideRecordsAndTemplateInstancesWork) {
 template <class Layout>
 Extents byte_layout() {
   const HostRecords<Cell, Layout> cells("cells", 130);
-  const auto at = [&](const auto& part) { return reinterpret_cast<const char*>(&part) - static_cast<char*>(cells.data()); };
+  const auto at = [&](const auto& part) {
+    return reinterpret_cast<const char*>(&part) - static_cast<char*>(cells.data());
+  };
   const auto row = cells[5];
-  return {index_t(cells.size_bytes()), at(row.alive), at(row.v[0]), at(row.v[2]), at(row.species), at(row.m[0][1]), at(row.m[1][0]), at(row.phase)};
+  return {index_t(cells.size_bytes()),
+          at(row.alive),
+          at(row.v[0]),
+          at(row.v[2]),
+          at(row.species),
+          at(row.m[0][1]),
+          at(row.m[1][0]),
+          at(row.phase)};
 }
 
 // Users store these buffers. A failure here means that their data no longer opens.
@@ -129,11 +141,13 @@ TEST(RecordBytes, AWrappedBufferShowsTheSameRecords) {
 
     char label[] = "a label, not a buffer";
     EXPECT_EQ(Cells(label, 9).label(), label);
-    EXPECT_TRUE(refuses([&] { Cells(reinterpret_cast<std::byte*>(buffer.data()) + 4, 1); }, "must be aligned to 8 bytes"));
+    EXPECT_TRUE(
+        refuses([&] { Cells(reinterpret_cast<std::byte*>(buffer.data()) + 4, 1); }, "must be aligned to 8 bytes"));
     EXPECT_TRUE(refuses([&] { Cells(static_cast<void*>(nullptr), 1); }, "must not be null"));
     EXPECT_TRUE(refuses([] { Cells("cells", -1); }, "weft::Records: the size must be from 0 to"));
     EXPECT_TRUE(refuses([] { Cells("cells", index_t{1} << 60); }, "; got 1152921504606846976"));
-    EXPECT_TRUE(refuses([&] { weft::subrange(stored, 4, 10); }, "[4, 10) must be a range within the records; got \"records\" (9)"));
+    EXPECT_TRUE(refuses([&] { weft::subrange(stored, 4, 10); },
+                        "[4, 10) must be a range within the records; got \"records\" (9)"));
   });
 }
 

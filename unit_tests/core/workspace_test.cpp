@@ -46,7 +46,10 @@ TYPED_TEST(Workspace, StaysBoundedAsCallsGrowAndInstancesComeAndGo) {
     (*instance).fence();
   }
   EXPECT_LE(events.most_bytes, 225 * step);
-  EXPECT_LE(events.allocations.size() - std::count_if(events.allocations.begin(), events.allocations.end(), [](const std::string& name) { return name != "weft::workspace"; }), 50U);
+  EXPECT_LE(
+      events.allocations.size() - std::count_if(events.allocations.begin(), events.allocations.end(),
+                                                [](const std::string& name) { return name != "weft::workspace"; }),
+      50U);
 }
 
 TYPED_TEST(Workspace, SurvivesAFailedAllocation) {

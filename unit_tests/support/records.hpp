@@ -39,7 +39,11 @@ T numbered(index_t i) {
     static double places[7];
     return {d, 2 * d, -d, static_cast<std::uint16_t>(i), static_cast<std::int32_t>(i), places + i % 7};
   } else {
-    return {i % 2 == 0, {d, d + 0.25, d + 0.5}, static_cast<Species>(i % 2), {{f, -f, 2 * f}, {3 * f, 4 * f, 5 * f}}, {f, 1 - f}};
+    return {i % 2 == 0,
+            {d, d + 0.25, d + 0.5},
+            static_cast<Species>(i % 2),
+            {{f, -f, 2 * f}, {3 * f, 4 * f, 5 * f}},
+            {f, 1 - f}};
   }
 }
 

@@ -27,7 +27,8 @@ Extents indices_of(index_t position, const Extents& extents) {
 Placement Placement::compact(const Extents& extents, index_t shift) {
   Placement placement{extents, {}, guard_size + shift, 0};
   index_t span = 1;
-  for (const index_t extent : extents) placement.strides.push_back(std::exchange(span, span * std::max<index_t>(extent, 1)));
+  for (const index_t extent : extents)
+    placement.strides.push_back(std::exchange(span, span * std::max<index_t>(extent, 1)));
   placement.buffer_size = placement.start + span + guard_size;
   return placement;
 }

@@ -77,9 +77,11 @@ class Sample {
   }
 
   /// All guards.
-  Sample(const Placement& placement, T guard) : Sample(placement, std::vector<T>(product_of(placement.extents), guard), guard) {}
+  Sample(const Placement& placement, T guard)
+      : Sample(placement, std::vector<T>(product_of(placement.extents), guard), guard) {}
 
-  explicit Sample(const std::vector<T>& values) : Sample(Placement::compact({static_cast<index_t>(values.size())}), values, T{}) {}
+  explicit Sample(const std::vector<T>& values)
+      : Sample(Placement::compact({static_cast<index_t>(values.size())}), values, T{}) {}
 
   template <int Rank = 1>
   auto view() const {
@@ -88,7 +90,8 @@ class Sample {
       layout.dimension[r] = m_placement.extents.at(r);
       layout.stride[r] = m_placement.strides.at(r);
     }
-    using View = Kokkos::View<typename Pointers<T, Rank>::type, Kokkos::LayoutStride, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+    using View = Kokkos::View<typename Pointers<T, Rank>::type, Kokkos::LayoutStride, Space,
+                              Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
     return View(reinterpret_cast<T*>(m_buffer.data()) + m_placement.start, layout);
   }
 
@@ -120,7 +123,8 @@ class Sample {
 /// Names the first difference, which is easier to read than two long lists.
 template <class T>
 testing::AssertionResult same_values(const std::vector<T>& actual, const std::vector<T>& expected) {
-  if (actual.size() != expected.size()) return testing::AssertionFailure() << actual.size() << " values, not " << expected.size();
+  if (actual.size() != expected.size())
+    return testing::AssertionFailure() << actual.size() << " values, not " << expected.size();
   for (std::size_t k = 0; k < actual.size(); ++k) {
     if (!(actual[k] == expected[k])) {
       return testing::AssertionFailure() << "value " << k << " is " << testing::PrintToString(actual[k]) << ", not "

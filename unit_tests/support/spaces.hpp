@@ -78,9 +78,9 @@ using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>;
 }  // namespace test
 
 /// A suite whose tests run on each enabled execution space, as `TypeParam`.
-#define SUITE_ON_EACH_SPACE(Suite)         \
-  template <class Exec>                    \
-  class Suite : public testing::Test {};   \
+#define SUITE_ON_EACH_SPACE(Suite)       \
+  template <class Exec>                  \
+  class Suite : public testing::Test {}; \
   TYPED_TEST_SUITE(Suite, test::Spaces, test::SpaceName)
 
 #define SKIP_UNLESS_LARGE() \

@@ -33,20 +33,23 @@ class ToolEvents {
       current->fences.emplace_back(name);
       current->devices.insert(device);
     });
-    tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
-      current->allocations.emplace_back(name);
-      current->count(name, static_cast<std::int64_t>(bytes));
-    });
-    tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
-      current->count(name, -static_cast<std::int64_t>(bytes));
-    });
+    tools::set_allocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
+          if (bytes > 0) current->allocations.emplace_back(name);  // Kokkos reports an empty one for each team kernel
+          current->count(name, static_cast<std::int64_t>(bytes));
+        });
+    tools::set_deallocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
+          current->count(name, -static_cast<std::int64_t>(bytes));
+        });
   }
   ~ToolEvents() { Kokkos::Tools::Experimental::set_callbacks({}); }
   ToolEvents(const ToolEvents&) = delete;
   ToolEvents& operator=(const ToolEvents&) = delete;
 
   bool has_region(const std::string& text) const {
-    return std::any_of(regions.begin(), regions.end(), [&](const std::string& name) { return name.find(text) != std::string::npos; });
+    return std::any_of(regions.begin(), regions.end(),
+                       [&](const std::string& name) { return name.find(text) != std::string::npos; });
   }
 
  private:

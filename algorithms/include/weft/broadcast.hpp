@@ -37,12 +37,10 @@ struct DynamicData<T, 0> {
 
 template <class Exec, class In>
 auto result_layout() {
-  if constexpr (!KokkosView<In>) {
-    return typename Exec::array_layout();
-  } else if constexpr (std::is_same_v<typename In::array_layout, Kokkos::LayoutStride>) {
-    return typename Exec::array_layout();
-  } else {
+  if constexpr (requires { requires !std::is_same_v<typename In::array_layout, Kokkos::LayoutStride>; }) {
     return typename In::array_layout();
+  } else {
+    return typename Exec::array_layout();
   }
 }
 

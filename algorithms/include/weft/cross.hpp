@@ -13,15 +13,28 @@ KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, 3> cross(const Kokkos::Array<T, 3>&
 
 namespace detail {
 
+/// Starts to bring the sector at `address` into a GPU's L2 cache.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.L2 [%0];" ::"l"(address));
+#endif
+}
+
 template <class A, class B, class R>
 struct CrossRow {
   A a;
   B b;
   R r;
+  /// A GPU must read a sector to write part of it, and does that sooner when told.
+  bool writes_part_of_sectors;
 
   /// All six loads come before the first store, which lets them overlap and lets r be a or b.
   KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t i) const {
     using Vector = Kokkos::Array<value_of<R>, 3>;
+    if (writes_part_of_sectors) {
+      prefetch(&r(i, 0));
+      prefetch(&r(i, 2));
+    }
     const Vector product = weft::cross(Vector{a(i, 0), a(i, 1), a(i, 2)}, Vector{b(i, 0), b(i, 1), b(i, 2)});
     r(i, 0) = product[0];
     r(i, 1) = product[1];
@@ -32,7 +45,9 @@ struct CrossRow {
 template <class Exec, class A, class B, class R>
 void cross_rows(const Exec& exec, const A& a, const B& b, const R& r) {
   const Region region("weft::cross[rows]");
-  for_each_index("weft::cross", exec, extent_of(r, 0), CrossRow<A, B, R>{a, b, r});
+  bool has_gaps = false;
+  if constexpr (is_strided<R>) has_gaps = r.stride(0) > (r.stride(1) == 1 ? 3 : 1);
+  for_each_index("weft::cross", exec, extent_of(r, 0), CrossRow<A, B, R>{a, b, r, has_gaps});
 }
 
 }  // namespace detail

@@ -102,7 +102,8 @@ template <detail::ExecutionSpace Exec, class A, class Predicate>
 }
 template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
 void find_if_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
-  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)), detail::index_answer<Exec>(result));
+  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
+                      detail::index_answer<Exec>(result));
 }
 template <detail::Inline Where, class A, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION index_t find_if(Where where, const A& a, const Predicate& predicate) {
@@ -131,7 +132,8 @@ template <detail::ExecutionSpace Exec, class A, class Predicate>
 }
 template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
 void any_of_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
-  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)), detail::flag_answer<Exec>(result, true));
+  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
+                      detail::flag_answer<Exec>(result, true));
 }
 template <detail::Inline Where, class A, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION bool any_of(Where where, const A& a, const Predicate& predicate) {
@@ -145,7 +147,8 @@ template <detail::ExecutionSpace Exec, class A, class Predicate>
 }
 template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
 void none_of_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
-  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)), detail::flag_answer<Exec>(result, false));
+  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
+                      detail::flag_answer<Exec>(result, false));
 }
 template <detail::Inline Where, class A, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION bool none_of(Where where, const A& a, const Predicate& predicate) {

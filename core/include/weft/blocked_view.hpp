@@ -33,7 +33,9 @@ class BlockedView {
 
   KOKKOS_FUNCTION static constexpr int rank() { return 1 + std::rank_v<Member>; }
   /// 0 for the first axis, whose extent is known only at run time.
-  KOKKOS_FUNCTION static constexpr std::size_t static_extent(int axis) { return axis == 0 ? 0 : inner<Member>(axis - 1); }
+  KOKKOS_FUNCTION static constexpr std::size_t static_extent(int axis) {
+    return axis == 0 ? 0 : inner<Member>(axis - 1);
+  }
   KOKKOS_FUNCTION std::size_t extent(int axis) const { return axis == 0 ? m_records : static_extent(axis); }
   KOKKOS_FUNCTION std::size_t size() const { return m_records * detail::components_of<Member>; }
   std::string label() const { return {}; }

@@ -58,7 +58,8 @@ KOKKOS_FUNCTION auto columns(const R& records) {
                   "weft: a View of an AoS field needs the struct's size to be a multiple of the field's");
     Kokkos::LayoutStride layout(records.size(), interleaved ? record_bytes / element_bytes : 1);
     describe_components<Member>(layout, 1, step);
-    return Kokkos::View<Data, Kokkos::LayoutStride, Space, Unmanaged>(RecordsAccess::address<F>(records, first), layout);
+    return Kokkos::View<Data, Kokkos::LayoutStride, Space, Unmanaged>(RecordsAccess::address<F>(records, first),
+                                                                      layout);
   }
 }
 
@@ -113,9 +114,9 @@ template <auto First, auto... Rest, detail::AnyRecords R>
 KOKKOS_FUNCTION auto fields(const R& records) {
   using T = typename R::value_type;
   constexpr int position = detail::position_of<T, First>;
-  static_assert(position < detail::FieldsOf<T>::count &&
-                    ((detail::position_of<T, Rest> < detail::FieldsOf<T>::count) && ...),
-                "weft: fields takes members of the records' own struct");
+  static_assert(
+      position < detail::FieldsOf<T>::count && ((detail::position_of<T, Rest> < detail::FieldsOf<T>::count) && ...),
+      "weft: fields takes members of the records' own struct");
   static_assert(detail::consecutive_and_alike<T, position, detail::position_of<T, Rest>...>,
                 "weft: fields takes consecutive members of one type, in their order");
   return detail::columns<detail::FieldType<T, position>[1 + sizeof...(Rest)], position>(records);

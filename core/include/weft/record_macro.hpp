@@ -5,33 +5,32 @@
 
 /// Makes `Type` usable in weft::Records. Write it in the struct's namespace, with every field in declared order.
 /// `Type` is a plain name: give a nested struct or a template's instance an alias first.
-#define WEFT_RECORD(Type, ...)                                                                                       \
-  struct weft_schema_of_##Type {                                                                                     \
-    using weft_fields = ::weft::detail::FieldListAfter<void WEFT_EACH(WEFT_DESCRIBE_FIELD, Type, __VA_ARGS__)>;      \
-    template <class WeftRecord>                                                                                      \
-    struct weft_references {                                                                                         \
-      WEFT_EACH(WEFT_DECLARE_FIELD, Type, __VA_ARGS__)                                                               \
-    };                                                                                                               \
-    template <class WeftRecord, class WeftRow>                                                                       \
-    KOKKOS_FORCEINLINE_FUNCTION static weft_references<WeftRecord> weft_rebind(const WeftRow& weft_row) {            \
-      return {WEFT_EACH(WEFT_PASS_FIELD, Type, __VA_ARGS__)};                                                        \
-    }                                                                                                                \
-    template <class WeftVisit, class WeftA, class WeftB>                                                             \
-    KOKKOS_FORCEINLINE_FUNCTION static void weft_zip(const WeftVisit& weft_visit, WeftA& weft_a, WeftB& weft_b) {    \
-      WEFT_EACH(WEFT_ZIP_FIELD, Type, __VA_ARGS__)                                                                   \
-    }                                                                                                                \
-    struct weft_check {                                                                                              \
-      [[maybe_unused]] static void list_every_field_in_WEFT_RECORD(const Type& weft_record) {                        \
-        [[maybe_unused]] const auto& [WEFT_WITHOUT_FIRST(WEFT_EACH(WEFT_BIND_FIELD, Type, __VA_ARGS__))] =           \
-            weft_record;                                                                                             \
-      }                                                                                                              \
-    };                                                                                                               \
-  };                                                                                                                 \
-  [[maybe_unused]] inline weft_schema_of_##Type weft_schema(::weft::detail::RecordTag<Type>) { return {}; }          \
-  static_assert(weft_schema_of_##Type::weft_fields::in_declared_order(),                                             \
+#define WEFT_RECORD(Type, ...)                                                                                    \
+  struct weft_schema_of_##Type {                                                                                  \
+    using weft_fields = ::weft::detail::FieldListAfter<void WEFT_EACH(WEFT_DESCRIBE_FIELD, Type, __VA_ARGS__)>;   \
+    template <class WeftRecord>                                                                                   \
+    struct weft_references {                                                                                      \
+      WEFT_EACH(WEFT_DECLARE_FIELD, Type, __VA_ARGS__)                                                            \
+    };                                                                                                            \
+    template <class WeftRecord, class WeftRow>                                                                    \
+    KOKKOS_FORCEINLINE_FUNCTION static weft_references<WeftRecord> weft_rebind(const WeftRow& weft_row) {         \
+      return {WEFT_EACH(WEFT_PASS_FIELD, Type, __VA_ARGS__)};                                                     \
+    }                                                                                                             \
+    template <class WeftVisit, class WeftA, class WeftB>                                                          \
+    KOKKOS_FORCEINLINE_FUNCTION static void weft_zip(const WeftVisit& weft_visit, WeftA& weft_a, WeftB& weft_b) { \
+      WEFT_EACH(WEFT_ZIP_FIELD, Type, __VA_ARGS__)                                                                \
+    }                                                                                                             \
+    struct weft_check {                                                                                           \
+      [[maybe_unused]] static void list_every_field_in_WEFT_RECORD(const Type& weft_record) {                     \
+        [[maybe_unused]] const auto& [WEFT_WITHOUT_FIRST(WEFT_EACH(WEFT_BIND_FIELD, Type, __VA_ARGS__))] =        \
+            weft_record;                                                                                          \
+      }                                                                                                           \
+    };                                                                                                            \
+  };                                                                                                              \
+  [[maybe_unused]] inline weft_schema_of_##Type weft_schema(::weft::detail::RecordTag<Type>) { return {}; }       \
+  static_assert(weft_schema_of_##Type::weft_fields::in_declared_order(),                                          \
                 "weft: WEFT_RECORD must list the fields in the order of their declaration")
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, not expressions
 #define WEFT_DESCRIBE_FIELD(Type, name) \
   , ::weft::detail::Field<decltype(Type::name), ::weft::detail::MemberTag<&Type::name>, offsetof(Type, name)>
 #define WEFT_DECLARE_FIELD(Type, name) \
@@ -40,7 +39,6 @@
 #define WEFT_BIND_FIELD(Type, name) , weft_field_##name
 #define WEFT_ZIP_FIELD(Type, name) \
   ::weft::detail::zip_components<decltype(Type::name)>(weft_visit, weft_a.name, weft_b.name);
-// NOLINTEND(bugprone-macro-parentheses)
 
 #define WEFT_WITHOUT_FIRST(...) WEFT_DROP_FIRST(__VA_ARGS__)
 #define WEFT_DROP_FIRST(first, ...) __VA_ARGS__

@@ -82,7 +82,8 @@ class StagedRecords {
 
   StagedRecords(const Exec& exec, const Model& model, index_t size)
       : m_lease(exec, static_cast<index_t>(Staged::required_bytes(phase_of(model) + size))),
-        m_records(subrange(Staged(m_lease.as<std::byte>(), phase_of(model) + size), phase_of(model), phase_of(model) + size)) {}
+        m_records(subrange(Staged(m_lease.as<std::byte>(), phase_of(model) + size), phase_of(model),
+                           phase_of(model) + size)) {}
 
   const Staged& get() const { return m_records; }
 

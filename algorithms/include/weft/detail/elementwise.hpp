@@ -40,7 +40,8 @@ struct GenerateRow {
   Generate generate;
 
   KOKKOS_FUNCTION void operator()(index_t i) const {
-    for_each_inner_index(out, {i}, [&](const MultiIndex<rank_of<Out>>& index) { element_at(out, index) = generate(index); });
+    for_each_inner_index(out, {i},
+                         [&](const MultiIndex<rank_of<Out>>& index) { element_at(out, index) = generate(index); });
   }
 };
 

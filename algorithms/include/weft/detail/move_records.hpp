@@ -1,7 +1,7 @@
 #pragma once
 
-// Stores a sequence of records. A GPU thread that reads or writes its own AoS record scatters its accesses, so a team
-// moves a tile of them as consecutive words, through scratch.
+// Stores a sequence of records. A GPU thread that writes its own AoS record writes parts of many sectors, so a team
+// assembles a tile of them in scratch and stores it as consecutive words. The L1 cache does the same for reads.
 
 #include <weft/detail/loops.hpp>
 #include <weft/records.hpp>
@@ -11,7 +11,6 @@ namespace weft::detail {
 /// A source that gives the same record at each index.
 template <class T>
 struct Repeated {
-  using layout = void;
   T record;
   KOKKOS_FUNCTION const T& operator[](index_t /*i*/) const { return record; }
 };
@@ -27,31 +26,26 @@ struct MoveRecord {
   }
 };
 
-template <class R>
-inline constexpr bool is_aos = std::is_same_v<typename R::layout, AoS>;
-
 template <class T>
 struct RecordTile {
-  using Word = Packet<unsigned char, alignof(T)>;
+  /// No wider than the struct's alignment, which any address of a record has.
+  using Word = std::conditional_t<alignof(T) < 4, Packet<std::uint8_t, alignof(T)>,
+                                  std::conditional_t<alignof(T) == 4, std::uint32_t, std::uint64_t>>;
   static constexpr int words = sizeof(T) / sizeof(Word);
-  /// An odd number of words, so that neighbouring records start in different banks.
-  static constexpr int pitch = words | 1;
+  /// An odd multiple of the alignment, so that neighbouring records start in different banks.
+  static constexpr int pitch = (sizeof(T) / alignof(T) | 1) * alignof(T) / sizeof(Word);
   /// Kokkos gives a team 48 KiB.
   static constexpr std::size_t most_bytes = std::size_t{40} * 1024;
   static constexpr int records = least(team_size, most_bytes / (pitch * sizeof(Word)) / warp_size * warp_size);
-  static constexpr bool is_worthwhile = records > 0 && alignof(T) <= packet_bytes;
 };
 
 template <class Source, class Dst>
 struct MoveRecordTile {
   using T = value_of<Dst>;
   using Tile = RecordTile<T>;
-  using Word = std::conditional_t<
-      alignof(T) == 8, std::uint64_t,
-      std::conditional_t<alignof(T) == 4, std::uint32_t,
-                         std::conditional_t<alignof(T) == 16, Packet<std::uint64_t, 2>, typename Tile::Word>>>;
+  using Word = typename Tile::Word;
   struct Scratch {
-    Word words[Tile::records * Tile::pitch];
+    alignas(T) Word words[Tile::records * Tile::pitch];
   };
 
   Source source;
@@ -63,42 +57,20 @@ struct MoveRecordTile {
     const int rank = team.team_rank();
     const index_t first = index_t{team.league_rank()} * Tile::records;
     const int count = static_cast<int>(least(Tile::records, dst.size() - first));
-    T& slot = *reinterpret_cast<T*>(tile + rank * Tile::pitch);
-
-    if constexpr (is_aos<Source>) {
-      const auto* from = reinterpret_cast<const Word*>(&first_field(source, first));
-      for_each_word(rank, count, [&](int word, int in_tile) { tile[in_tile] = from[word]; });
-      team.team_barrier();
-      if (rank < count) dst[first + rank] = T(slot);
-    } else {
+    if (rank < count) {
+      const T& record = source[first + rank];
+      Word* slot = tile + rank * Tile::pitch;
       WEFT_UNROLL
-      for (int w = 0; w < Tile::words; ++w) tile[rank * Tile::pitch + w] = Word{};  // the struct's padding
-      compiler_barrier();
-      if (rank < count) {
-        const T record = source[first + rank];
-        Schema<T>::weft_zip(AssignComponent{}, slot, record);
-      }
-      team.team_barrier();
-      auto* to = reinterpret_cast<Word*>(&first_field(dst, first));
-      for_each_word(rank, count, [&](int word, int in_tile) { to[word] = tile[in_tile]; });
+      for (int w = 0; w < Tile::words; ++w) slot[w] = {};  // so that the padding is the same in each run
+      asm volatile("" ::: "memory");  // the fields are of other types, and must be stored after that
+      Schema<T>::weft_zip(AssignComponent{}, *reinterpret_cast<T*>(slot), record);
     }
-  }
-
- private:
-  /// Keeps accesses of different types to the same bytes in their order.
-  KOKKOS_FORCEINLINE_FUNCTION static void compiler_barrier() { asm volatile("" ::: "memory"); }
-
-  template <class R>
-  KOKKOS_FUNCTION static auto& first_field(const R& records, index_t i) {
-    return *RecordsAccess::address<0>(records, RecordsAccess::first(records) + i);
-  }
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION static void for_each_word(int rank, int count, const Visit& visit) {
+    team.team_barrier();
+    auto* to = reinterpret_cast<Word*>(RecordsAccess::address<0>(dst, RecordsAccess::first(dst) + first));
     WEFT_UNROLL
     for (int w = 0; w < Tile::words; ++w) {
       const int word = w * Tile::records + rank;
-      if (word < count * Tile::words) visit(word, word + word / Tile::words * (Tile::pitch - Tile::words));
+      if (word < count * Tile::words) to[word] = tile[word + word / Tile::words * (Tile::pitch - Tile::words)];
     }
   }
 };
@@ -107,7 +79,7 @@ struct MoveRecordTile {
 template <class Exec, class Source, class Dst>
 void move_records(const char* label, const Exec& exec, const Source& source, const Dst& dst) {
   using Tile = RecordTile<value_of<Dst>>;
-  if constexpr (is_gpu<Exec> && is_aos<Source> != is_aos<Dst> && Tile::is_worthwhile) {
+  if constexpr (is_gpu<Exec> && std::is_same_v<typename Dst::layout, AoS> && Tile::records != 0) {
     const Region region(std::string(label) + "[tiles]");
     launch_teams<0, Tile::records>(label, exec, ceil_div(dst.size(), Tile::records),
                                    MoveRecordTile<Source, Dst>{source, dst});

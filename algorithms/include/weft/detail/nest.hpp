@@ -62,7 +62,7 @@ struct Nest {
 /// Calls `visit(piece)` on parts of the nest that are small enough for a Decoder.
 template <int Streams, class Visit>
 void for_each_piece(Nest<Streams> nest, const Visit& visit) {  // NOLINT(misc-no-recursion): halves each time
-  constexpr index_t largest = Divisor::limit / 2;               // leaves room for a kernel to index past the end
+  constexpr index_t largest = Divisor::limit / 2;              // leaves room for a kernel to index past the end
   if (nest.size() <= largest) return visit(nest);
   const Axis<Streams> outer = nest.remove(nest.rank - 1);
   const index_t half = outer.extent / 2;

@@ -45,6 +45,25 @@ KOKKOS_FORCEINLINE_FUNCTION auto unpacked(const Words& words) {
   return values;
 }
 
+/// Taking a packet apart into bytes is slower than memory, so plain equality of bytes works on whole words.
+template <class T>
+inline constexpr bool is_byte = sizeof(T) == 1 && (std::is_integral_v<T> || std::is_same_v<T, std::byte>);
+
+template <class Test>
+inline constexpr bool seeks_integer = false;
+template <class Value>
+inline constexpr bool seeks_integer<EqualTo<Value>> = std::is_integral_v<Value>;
+
+KOKKOS_FORCEINLINE_FUNCTION bool has_byte(const Words& words, std::uint8_t byte) {
+  std::uint32_t borrows = 0;
+  WEFT_UNROLL
+  for (const std::uint32_t word : words.at) {
+    const std::uint32_t zero_at_match = word ^ byte * 0x01010101U;
+    borrows |= (zero_at_match - 0x01010101U) & ~zero_at_match;
+  }
+  return (borrows & 0x80808080U) != 0;
+}
+
 /// `begin` is at a packet boundary of the first input. The second is read as whole packets too, and shifted into line.
 template <class Probe>
 struct PacketScan {
@@ -72,12 +91,23 @@ struct PacketScan {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool has_hit(const Loaded& loaded) const {
-    const auto a = unpacked<A>(loaded.a);
+    using Test = decltype(Probe::test);
+    [[maybe_unused]] const auto a = unpacked<A>(loaded.a);
     bool hit = false;
     if constexpr (Probe::inputs == 2) {
-      const auto b = unpacked<value_of<decltype(Probe::b)>>(shifted(loaded.b_low, loaded.b_high, shift()));
-      WEFT_UNROLL
-      for (int k = 0; k < width; ++k) hit |= probe.test(a.at[k], b.at[k]);
+      using B = value_of<decltype(Probe::b)>;
+      const Words aligned = shifted(loaded.b_low, loaded.b_high, shift());
+      if constexpr (is_byte<A> && std::is_same_v<A, B> && std::is_same_v<Test, Not<Equal>>) {
+        WEFT_UNROLL
+        for (int w = 0; w < packet_bytes / 4; ++w) hit |= loaded.a.at[w] != aligned.at[w];
+      } else {
+        const auto b = unpacked<B>(aligned);
+        WEFT_UNROLL
+        for (int k = 0; k < width; ++k) hit |= probe.test(a.at[k], b.at[k]);
+      }
+    } else if constexpr (is_byte<A> && seeks_integer<Test>) {
+      const auto sought = static_cast<A>(probe.test.value);
+      hit = probe.test(sought) && has_byte(loaded.a, static_cast<std::uint8_t>(sought));
     } else {
       WEFT_UNROLL
       for (int k = 0; k < width; ++k) hit |= static_cast<bool>(probe.test(a.at[k]));
@@ -87,16 +117,17 @@ struct PacketScan {
 };
 
 template <class V, class T = value_of<V>>
-inline constexpr bool comes_in_packets = is_strided<V> && sizeof(T) == alignof(T) && sizeof(T) <= packet_bytes &&
-                                         std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T>;
+inline constexpr bool comes_in_packets =
+    is_strided<V> && sizeof(T) == alignof(T) &&
+    sizeof(T) <= packet_bytes&& std::is_trivially_copyable_v<T>&& std::is_default_constructible_v<T>;
 
 template <class Probe>
 inline constexpr bool may_use_packets = false;
 template <class Test, class A>
 inline constexpr bool may_use_packets<ProbeOne<Test, A>> = comes_in_packets<A>;
 template <class Test, class A, class B>
-inline constexpr bool may_use_packets<ProbeTwo<Test, A, B>> =
-    comes_in_packets<A> && comes_in_packets<B> && sizeof(value_of<A>) == sizeof(value_of<B>);
+inline constexpr bool may_use_packets<ProbeTwo<Test, A, B>> = comes_in_packets<A>&& comes_in_packets<B> &&
+                                                              sizeof(value_of<A>) == sizeof(value_of<B>);
 
 template <class Probe>
 bool has_unit_strides(const Probe& probe) {

@@ -21,7 +21,8 @@ struct RandomBits {
 };
 
 /// Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011). Each 64-bit argument gives its low word first.
-KOKKOS_FORCEINLINE_FUNCTION RandomBits philox(std::uint64_t counter_low, std::uint64_t counter_high, std::uint64_t key) {
+KOKKOS_FORCEINLINE_FUNCTION RandomBits philox(std::uint64_t counter_low, std::uint64_t counter_high,
+                                              std::uint64_t key) {
   const auto low = [](std::uint64_t pair) { return static_cast<std::uint32_t>(pair); };
   const auto high = [](std::uint64_t pair) { return static_cast<std::uint32_t>(pair >> 32); };
   RandomBits bits{{low(counter_low), high(counter_low), low(counter_high), high(counter_high)}};

@@ -34,6 +34,69 @@ struct RandomLine {
   }
 };
 
+/// On the GPU. Teams that meet no edge skip the checks, which cost a third as much as Philox does.
+template <class Sequence>
+struct RandomLineTeams {
+  /// Blocks for a thread: with fewer, preparing Philox's round keys shows in the time.
+  static constexpr int per_thread = 8;
+  static constexpr int width = Sequence::width;
+  RandomLine<Sequence> line;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const index_t team_block = index_t{team.league_rank()} * (team_size * per_thread);
+    const index_t team_first = line.first_index + team_block * width;
+    if (line.takes_packets && team_first >= 0 && team_first + team_size * per_thread * width <= line.size) {
+      auto* out = reinterpret_cast<RandomBlock<typename Sequence::T>*>(line.out + team_first) + team.team_rank();
+      const std::uint64_t block = line.sequence.place(team_first) / width + team.team_rank();
+      WEFT_UNROLL
+      for (int k = 0; k < per_thread; ++k) out[k * team_size] = line.sequence.block(block + k * team_size);
+    } else {
+      WEFT_UNROLL_BY(1)
+      for (int k = 0; k < per_thread; ++k) line(team_block + team.team_rank() + k * team_size);
+    }
+  }
+};
+
+/// On the GPU, for a few long columns: a team makes whole rows in scratch, and stores them column by column.
+template <class Sequence>
+struct RandomColumns {
+  using T = typename Sequence::T;
+  static constexpr int width = Sequence::width;
+  static constexpr int per_thread = 4;
+  static constexpr int capacity = (team_size * per_thread - 1) * width;  // the rows may start inside a block
+  /// With more, the loads from scratch meet in the same banks, and RandomRuns wastes little.
+  static constexpr int most_columns = 8;
+  struct Scratch {
+    RandomBlock<T> blocks[team_size * per_thread];
+  };
+  Sequence sequence;
+  Strided<T, 2> out;
+  int rows_per_team;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    RandomBlock<T>* blocks = team_scratch<Scratch>(team).blocks;
+    const int rank = team.team_rank();
+    const int columns = static_cast<int>(out.extent(1));
+    const index_t first_row = index_t{team.league_rank()} * rows_per_team;
+    const std::uint64_t block = sequence.place(first_row * columns) / width + rank;
+    WEFT_UNROLL
+    for (int k = 0; k < per_thread; ++k) blocks[rank + k * team_size] = sequence.block(block + k * team_size);
+    team.team_barrier();
+
+    const T* values = blocks[0].at + sequence.lane_of(first_row * columns);
+    const int rows = static_cast<int>(least(rows_per_team, out.extent(0) - first_row));
+    WEFT_UNROLL_BY(1)
+    for (int row = rank; row < rows; row += team_size) {
+      T* to = &out(first_row + row, 0);
+      WEFT_UNROLL
+      for (int column = 0; column < most_columns && column < columns; ++column, to += out.stride(1))
+        *to = values[row * columns + column];
+    }
+  }
+};
+
 /// The streams of a RandomRuns.
 enum : int { run_address, run_index, run_start, run_streams };
 
@@ -99,10 +162,28 @@ void fill_random_box(const Exec& exec, const Sequence& sequence, const Box& box)
     const index_t stride = nest.axis[0].stride[run_address];
     const index_t lead = sequence.lane_of(0);
     const bool takes_packets = stride == 1 && misalignment(out, sizeof(RandomBlock<T>)) == lead * box.element_bytes;
-    /// Blocks for a thread: with fewer, preparing Philox's round keys shows in the time.
-    constexpr int per_thread = 4;
-    return for_each_index<per_thread>("weft::fill_random", exec, ceil_div(lead + size, width),
-                                      RandomLine<Sequence>{sequence, out, size, stride, -lead, takes_packets});
+    const RandomLine<Sequence> line{sequence, out, size, stride, -lead, takes_packets};
+    const index_t blocks = ceil_div(lead + size, width);
+    if constexpr (is_gpu<Exec>) {
+      using Kernel = RandomLineTeams<Sequence>;
+      return launch_teams("weft::fill_random", exec, ceil_div(blocks, team_size * Kernel::per_thread), Kernel{line});
+    } else {
+      return for_each_index("weft::fill_random", exec, blocks, line);
+    }
+  }
+
+  if constexpr (is_gpu<Exec>) {
+    using Kernel = RandomColumns<Sequence>;
+    const Axis<run_streams>& rows = nest.axis[0];
+    const Axis<run_streams>& columns = nest.axis[1];
+    if (nest.rank == 2 && columns.stride[run_index] == 1 && columns.extent <= Kernel::most_columns) {
+      const Region region("weft::fill_random[columns]");
+      const int rows_per_team = static_cast<int>(Kernel::capacity / columns.extent / warp_size * warp_size);
+      const Strided<T, 2> matrix{
+          out, {rows.extent, columns.extent}, {rows.stride[run_address], columns.stride[run_address]}};
+      return launch_teams("weft::fill_random", exec, ceil_div(rows.extent, rows_per_team),
+                          Kernel{sequence, matrix, rows_per_team});
+    }
   }
 
   const Region region("weft::fill_random[runs]");

@@ -32,7 +32,8 @@ template <class Src, class Dst>
 constexpr void require_copyable() {
   require_writable<Dst>();
   static_assert(rank_of<Src> == rank_of<Dst>, "weft: the input and the output must have the same rank");
-  static_assert(std::is_same_v<value_of<Src>, value_of<Dst>>, "weft: the input and the output must have one value type");
+  static_assert(std::is_same_v<value_of<Src>, value_of<Dst>>,
+                "weft: the input and the output must have one value type");
   static_assert(std::is_trivially_copyable_v<value_of<Dst>>, "weft: the value type must be trivially copyable");
 }
 

@@ -85,7 +85,9 @@ class Sampler<Uniform<T>> {
   }
 
   KOKKOS_FUNCTION explicit Sampler(const Uniform<T>& range)
-      : m_lo(widened(range.lo)), m_range(widened(range.hi) - m_lo), m_biased_below(m_range == 0 ? 0 : (0 - m_range) % m_range) {}
+      : m_lo(widened(range.lo)),
+        m_range(widened(range.hi) - m_lo),
+        m_biased_below(m_range == 0 ? 0 : (0 - m_range) % m_range) {}
 
   KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> operator()(const Rng& rng, std::uint64_t block) const {
     constexpr std::uint64_t retry_step = 0xA0761D6478BD642F;  // odd, and unlike the steps of common seed sequences
@@ -188,7 +190,10 @@ struct RandomSequence {
     return rng.offset + static_cast<std::uint64_t>(index);
   }
   KOKKOS_FORCEINLINE_FUNCTION int lane_of(index_t index) const { return static_cast<int>(place(index) % width); }
-  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> block_of(index_t index) const { return sampler(rng, place(index) / width); }
+  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> block(std::uint64_t number) const {
+    return sampler(rng, number & ~std::uint64_t{0} / width);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> block_of(index_t index) const { return block(place(index) / width); }
   KOKKOS_FORCEINLINE_FUNCTION T operator[](index_t index) const { return pick(block_of(index), lane_of(index)); }
 };
 

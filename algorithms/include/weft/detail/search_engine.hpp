@@ -70,7 +70,8 @@ struct SearchBody {
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const int rank = team.team_rank();
-    for (index_t first = index_t{team.league_rank()} * chunk; first < units; first += index_t{team.league_size()} * chunk) {
+    for (index_t first = index_t{team.league_rank()} * chunk; first < units;
+         first += index_t{team.league_size()} * chunk) {
       // One thread polls for the team: a load from every warp would queue at one L2 slice.
       const index_t best = rank == 0 ? load_fresh(&state->best) : scan.probe.size();
       typename Scan::Loaded loaded[Scan::per_thread];
@@ -95,7 +96,9 @@ struct SearchBody {
   }
 
  private:
-  KOKKOS_FUNCTION index_t unit_at(index_t first, int k) const { return least(first + index_t{k} * team_size, units - 1); }
+  KOKKOS_FUNCTION index_t unit_at(index_t first, int k) const {
+    return least(first + index_t{k} * team_size, units - 1);
+  }
   KOKKOS_FUNCTION index_t index_of(index_t unit) const { return scan.begin + unit * Scan::width; }
 
   KOKKOS_FUNCTION index_t locate(index_t first) const {
@@ -120,13 +123,16 @@ void search_on_gpu(const Exec& exec, const Scan& scan, const Answer& answer) {
   /// Up to this size one team is done before a second kernel could start.
   constexpr index_t one_team_size = 4 * search_head;
   const index_t size = scan.probe.size();
-  if (size <= one_team_size) return launch_teams("weft::search::edges", exec, 1, Edges{scan.probe, 0, 0, nullptr, answer});
+  if (size <= one_team_size)
+    return launch_teams("weft::search::edges", exec, 1, Edges{scan.probe, 0, 0, nullptr, answer});
 
   const index_t units = (size - scan.begin) / Scan::width - 1;  // a shifted packet reads into the next
   const Lease lease(exec, sizeof(SearchState));
   auto* state = lease.as<SearchState>();
-  launch_teams("weft::search::edges", exec, 1, Edges{scan.probe, scan.begin, scan.begin + units * Scan::width, state, answer});
-  const index_t teams = least(ceil_div(exec.concurrency(), index_t{2} * team_size), ceil_div(units, SearchBody<Scan>::chunk));
+  launch_teams("weft::search::edges", exec, 1,
+               Edges{scan.probe, scan.begin, scan.begin + units * Scan::width, state, answer});
+  const index_t teams =
+      least(ceil_div(exec.concurrency(), index_t{2} * team_size), ceil_div(units, SearchBody<Scan>::chunk));
   launch_teams<resident>("weft::search::body", exec, teams, SearchBody<Scan>{scan, units, state, answer});
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Moves the elements of strided arrays as plain bytes, so one compiled set of kernels serves every type, rank and layout.
+// Moves the elements of strided arrays as plain bytes, so one compiled set of kernels serves every type, rank and
+// layout.
 
 #include <weft/detail/box.hpp>
 #include <weft/detail/operands.hpp>
@@ -12,7 +13,8 @@ namespace weft::detail {
 template <class Exec>
 void transfer(const char* label, const Exec& exec, const Box& src, const Box& dst);
 
-/// Sets each element to the bytes at `value`, on the host. Elements have 1, 2, 4, 8 or 16 bytes and are aligned to that.
+/// Sets each element to the bytes at `value`, on the host. Elements have 1, 2, 4, 8 or 16 bytes and are aligned to
+/// that.
 template <class Exec>
 void fill_words(const Exec& exec, const void* value, const Box& dst);
 

@@ -9,8 +9,8 @@ namespace weft::blas {
 namespace detail {
 
 template <class Exec, class A, class B, class C>
-void multiply_structured(const char* routine, Structure structure, const Exec& exec, Side side, Uplo uplo, Scalar<C> alpha,
-                         const A& a, const B& b, Scalar<C> beta, const C& c) {
+void multiply_structured(const char* routine, Structure structure, const Exec& exec, Side side, Uplo uplo,
+                         Scalar<C> alpha, const A& a, const B& b, Scalar<C> beta, const C& c) {
   const Call call(routine, exec, c, a, b);
   const auto in = call.full(b).as_const();
   const auto out = call.full(c);
@@ -43,13 +43,15 @@ void update_structured(const char* routine, Structure structure, const Exec& exe
 
 /// C = alpha A B + beta C, or on the right C = alpha B A + beta C, for a symmetric A.
 template <class Exec, class A, class B, class C>
-void symm(const Exec& exec, Side side, Uplo uplo, detail::Scalar<C> alpha, const A& a, const B& b, detail::Scalar<C> beta, const C& c) {
+void symm(const Exec& exec, Side side, Uplo uplo, detail::Scalar<C> alpha, const A& a, const B& b,
+          detail::Scalar<C> beta, const C& c) {
   detail::multiply_structured("blas::symm", detail::Structure::Symmetric, exec, side, uplo, alpha, a, b, beta, c);
 }
 
 /// C = alpha A B + beta C, or on the right C = alpha B A + beta C, for a Hermitian A.
 template <class Exec, class A, class B, class C>
-void hemm(const Exec& exec, Side side, Uplo uplo, detail::Scalar<C> alpha, const A& a, const B& b, detail::Scalar<C> beta, const C& c) {
+void hemm(const Exec& exec, Side side, Uplo uplo, detail::Scalar<C> alpha, const A& a, const B& b,
+          detail::Scalar<C> beta, const C& c) {
   detail::multiply_structured("blas::hemm", detail::Structure::Hermitian, exec, side, uplo, alpha, a, b, beta, c);
 }
 
@@ -67,13 +69,15 @@ void herk(const Exec& exec, Uplo uplo, Op op, detail::Real<C> alpha, const A& a,
 
 /// C = alpha op(A) op(B)^T + alpha op(B) op(A)^T + beta C, on triangle `uplo` of C.
 template <class Exec, class A, class B, class C>
-void syr2k(const Exec& exec, Uplo uplo, Op op, detail::Scalar<C> alpha, const A& a, const B& b, detail::Scalar<C> beta, const C& c) {
+void syr2k(const Exec& exec, Uplo uplo, Op op, detail::Scalar<C> alpha, const A& a, const B& b, detail::Scalar<C> beta,
+           const C& c) {
   detail::update_structured("blas::syr2k", detail::Structure::Symmetric, exec, uplo, op, alpha, beta, c, a, b);
 }
 
 /// C = alpha op(A) op(B)^H + conj(alpha) op(B) op(A)^H + beta C, on triangle `uplo` of C.
 template <class Exec, class A, class B, class C>
-void her2k(const Exec& exec, Uplo uplo, Op op, detail::Scalar<C> alpha, const A& a, const B& b, detail::Real<C> beta, const C& c) {
+void her2k(const Exec& exec, Uplo uplo, Op op, detail::Scalar<C> alpha, const A& a, const B& b, detail::Real<C> beta,
+           const C& c) {
   detail::update_structured("blas::her2k", detail::Structure::Hermitian, exec, uplo, op, alpha, beta, c, a, b);
 }
 

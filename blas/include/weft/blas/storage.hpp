@@ -21,7 +21,8 @@ namespace detail {
 
 /// Copies the elements that `shape` holds.
 template <class Exec, class Out, class From, class Shape>
-void copy_held(const Call<Exec, Out>& call, const Exec& exec, const From& from, Matrix<Scalar<Out>> to, const Shape& shape) {
+void copy_held(const Call<Exec, Out>& call, const Exec& exec, const From& from, Matrix<Scalar<Out>> to,
+               const Shape& shape) {
   to.below = shape.below;
   to.above = shape.above;
   assign(call.routine(), exec, structured(from), Scalar<Out>(0), to);

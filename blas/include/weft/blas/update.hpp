@@ -9,13 +9,16 @@ namespace weft::blas {
 namespace detail {
 
 template <class Exec, class X, class AP>
-void update_rank_1(const char* routine, Structure structure, const Exec& exec, Uplo uplo, Scalar<AP> alpha, const X& x, const AP& ap) {
+void update_rank_1(const char* routine, Structure structure, const Exec& exec, Uplo uplo, Scalar<AP> alpha, const X& x,
+                   const AP& ap) {
   const Call call(routine, exec, ap, x);
-  update_packed<Exec, Scalar<AP>>(routine, exec, structure, alpha, reader(x), nullptr, call.packed(uplo, ap, call.length(x), x));
+  update_packed<Exec, Scalar<AP>>(routine, exec, structure, alpha, reader(x), nullptr,
+                                  call.packed(uplo, ap, call.length(x), x));
 }
 
 template <class Exec, class X, class Y, class AP>
-void update_rank_2(const char* routine, Structure structure, const Exec& exec, Uplo uplo, Scalar<AP> alpha, const X& x, const Y& y, const AP& ap) {
+void update_rank_2(const char* routine, Structure structure, const Exec& exec, Uplo uplo, Scalar<AP> alpha, const X& x,
+                   const Y& y, const AP& ap) {
   const Call call(routine, exec, ap, x, y);
   call.require(call.length(x) == call.length(y), "x and y must have the same length", x, y);
   const auto second = reader(y);

@@ -86,7 +86,8 @@ class Records {
   /// Whether one block of memory holds these records and no others, laid out as a new container of this size is.
   KOKKOS_FUNCTION bool is_contiguous() const {
     if constexpr (detail::is_aosoa<Layout>) {
-      return m_size == 0 || (m_first % Layout::width == 0 && (m_size % Layout::width == 0 || m_first + m_size == m_total));
+      return m_size == 0 ||
+             (m_first % Layout::width == 0 && (m_size % Layout::width == 0 || m_first + m_size == m_total));
     } else {
       return std::is_same_v<Layout, AoS> || m_size == 0 || m_size == m_total;
     }
@@ -119,12 +120,14 @@ class Records {
 
   template <int F>
   KOKKOS_FORCEINLINE_FUNCTION auto* component_at(index_t offset) const {
-    return reinterpret_cast<detail::const_like<T, std::remove_all_extents_t<detail::FieldType<T, F>>>*>(m_base + offset);
+    return reinterpret_cast<detail::const_like<T, std::remove_all_extents_t<detail::FieldType<T, F>>>*>(m_base +
+                                                                                                        offset);
   }
 
   template <int F>
   KOKKOS_FORCEINLINE_FUNCTION decltype(auto) field_at(index_t offset) const {
-    return detail::refer_to<detail::const_like<T, detail::FieldType<T, F>>>(component_at<F>(offset), Storage::step(m_total));
+    return detail::refer_to<detail::const_like<T, detail::FieldType<T, F>>>(component_at<F>(offset),
+                                                                            Storage::step(m_total));
   }
 
   template <int... F>

@@ -45,7 +45,8 @@ class ArrayReference {
   KOKKOS_FUNCTION ArrayReference(Component* first, index_t step) : m_first(first), m_step(step) {}
 
   template <class Writable, std::enable_if_t<std::is_same_v<const Writable, Array>, int> = 0>
-  KOKKOS_FUNCTION ArrayReference(const ArrayReference<Writable>& other) : m_first(other.m_first), m_step(other.m_step) {}
+  KOKKOS_FUNCTION ArrayReference(const ArrayReference<Writable>& other)
+      : m_first(other.m_first), m_step(other.m_step) {}
 
   KOKKOS_FUNCTION static constexpr index_t size() { return std::extent_v<Array>; }
   KOKKOS_FUNCTION Reference<Inner> operator[](index_t k) const {
@@ -119,7 +120,9 @@ template <class T>
 struct RecordTag {};
 
 template <class T>
-concept Described = requires { weft_schema(RecordTag<std::remove_const_t<T>>{}); };
+concept Described = requires {
+  weft_schema(RecordTag<std::remove_const_t<T>>{});
+};
 
 template <class T>
 using Schema = decltype(weft_schema(RecordTag<std::remove_const_t<T>>{}));

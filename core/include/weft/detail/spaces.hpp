@@ -20,7 +20,7 @@
 #endif
 
 /// Expands APPLY(space, ...) for each execution space that weft's libraries are compiled for.
-#define WEFT_FOR_EACH_SPACE(APPLY, ...)                             \
+#define WEFT_FOR_EACH_SPACE(APPLY, ...)                              \
   WEFT_WITH_CUDA(APPLY(Kokkos::Cuda __VA_OPT__(, ) __VA_ARGS__))     \
   WEFT_WITH_OPENMP(APPLY(Kokkos::OpenMP __VA_OPT__(, ) __VA_ARGS__)) \
   WEFT_WITH_SERIAL(APPLY(Kokkos::Serial __VA_OPT__(, ) __VA_ARGS__))

@@ -1,6 +1,7 @@
 #pragma once
 
-// The shape of weft's GPU kernels: Kokkos teams of whole warps, and the few warp operations that Kokkos does not expose.
+// The shape of weft's GPU kernels: Kokkos teams of whole warps, and the few warp operations that Kokkos does not
+// expose.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -59,7 +60,10 @@ template <class Scratch, class Team>
 KOKKOS_FORCEINLINE_FUNCTION Scratch& team_scratch(const Team& team) {
   void* memory = team.team_shmem().get_shmem_aligned(sizeof(Scratch), alignof(Scratch));
 #ifdef __CUDA_ARCH__
-  __builtin_assume(__isShared(memory));  // else each access is a slower generic one
+  // Left to itself, nvcc forgets that this is shared memory, or works the address out again at each access.
+  auto offset = static_cast<std::uint32_t>(__cvta_generic_to_shared(memory));
+  asm volatile("" : "+r"(offset));
+  memory = __cvta_shared_to_generic(offset);
 #endif
   return *static_cast<Scratch*>(memory);
 }

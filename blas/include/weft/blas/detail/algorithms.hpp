@@ -9,24 +9,26 @@ namespace weft::blas::detail {
 
 /// y = alpha A x + beta y. `y` may be `x` where A is triangular.
 template <class Exec, class T>
-void multiply_vector(const char* routine, const Exec& exec, T alpha, const Operand<T>& a, const Vector<const T>& x, T beta,
-                     const Vector<T>& y);
+void multiply_vector(const char* routine, const Exec& exec, T alpha, const Operand<T>& a, const Vector<const T>& x,
+                     T beta, const Vector<T>& y);
 
 /// x = inverse(A) x, for a triangular A.
 template <class Exec, class T>
 void solve(const char* routine, const Exec& exec, const Operand<T>& a, const Vector<T>& x);
 
-/// A += alpha x x', or with a `y`, A += alpha x y' + (alpha y') x'; the prime conjugates for a Hermitian A. A is packed.
+/// A += alpha x x', or with a `y`, A += alpha x y' + (alpha y') x'; the prime conjugates for a Hermitian A. A is
+/// packed.
 template <class Exec, class T>
 void update_packed(const char* routine, const Exec& exec, Structure structure, T alpha, const Vector<const T>& x,
                    const Vector<const T>* y, const Matrix<T>& a);
 
 /// C = alpha A B + beta C, for a symmetric or Hermitian A.
 template <class Exec, class T>
-void multiply_matrix(const char* routine, const Exec& exec, T alpha, const Operand<T>& a, const Matrix<const T>& b, T beta,
-                     const Matrix<T>& c);
+void multiply_matrix(const char* routine, const Exec& exec, T alpha, const Operand<T>& a, const Matrix<const T>& b,
+                     T beta, const Matrix<T>& c);
 
-/// C = alpha A A' + beta C, or with a `b`, C = alpha A B' + (alpha B) A' + beta C; the prime conjugates for a Hermitian C.
+/// C = alpha A A' + beta C, or with a `b`, C = alpha A B' + (alpha B) A' + beta C; the prime conjugates for a Hermitian
+/// C.
 template <class Exec, class T>
 void update_rank_k(const char* routine, const Exec& exec, Structure structure, T alpha, const Operand<T>& a,
                    const Operand<T>* b, T beta, const Matrix<T>& c);

@@ -37,7 +37,8 @@ class Call {
     static_assert((KokkosView<Out> && ... && KokkosView<Ins>), "weft: the operands of a BLAS routine must be Views");
     static_assert(std::is_same_v<Real<Out>, float> || std::is_same_v<Real<Out>, double>,
                   "weft: the BLAS takes float, double, and Kokkos::complex of each");
-    static_assert((std::is_same_v<value_of<Ins>, T> && ...), "weft: the operands of a BLAS routine must have one value type");
+    static_assert((std::is_same_v<value_of<Ins>, T> && ...),
+                  "weft: the operands of a BLAS routine must have one value type");
     require_reachable<Exec, Out, Ins...>();
     require_writable<Out>();
     require_disjoint(routine, out, ins...);
@@ -67,7 +68,8 @@ class Call {
   template <class V, class Sized>
   auto triangle(Uplo uplo, const V& a, index_t n, const Sized& sized) const {
     auto matrix = full(a);
-    require(matrix.rows == n && matrix.cols == n, "the matrix must be square, and as large as the other operands need", a, sized);
+    require(matrix.rows == n && matrix.cols == n, "the matrix must be square, and as large as the other operands need",
+            a, sized);
     (uplo == Uplo::Lower ? matrix.above : matrix.below) = 0;
     return matrix;
   }
@@ -75,7 +77,8 @@ class Call {
   template <class V, class Sized>
   auto packed(Uplo uplo, const V& ap, index_t n, const Sized& sized) const {
     constexpr index_t largest_n = 3'037'000'499;  // past it n (n + 1) overflows
-    require(n <= largest_n && length(ap) == triangle_number(n), "a packed matrix of order n must have n (n + 1) / 2 elements", ap, sized);
+    require(n <= largest_n && length(ap) == triangle_number(n),
+            "a packed matrix of order n must have n (n + 1) / 2 elements", ap, sized);
     using Packed = Matrix<typename V::value_type>;
     const auto step = static_cast<index_t>(ap.stride(0));
     return uplo == Uplo::Lower ? Packed{ap.data(), n, n, {step}, {n * step, -step}, n - 1, 0}
@@ -88,8 +91,13 @@ class Call {
     require(kl >= 0 && ku >= 0, "a number of diagonals must not be negative", ab);
     require(view.rows - 1 - kl == ku, "band storage must have a row for each diagonal: kl + ku + 1, or k + 1", ab);
     require(view.cols == cols, "band storage must have a column for each column of the matrix", ab, sized);
-    return decltype(view){cols == 0 ? view.data : &view(ku, 0), rows, cols, view.row, {view.col.step - view.row.step},
-                          least(kl, rows - 1), least(ku, cols - 1)};
+    return decltype(view){cols == 0 ? view.data : &view(ku, 0),
+                          rows,
+                          cols,
+                          view.row,
+                          {view.col.step - view.row.step},
+                          least(kl, rows - 1),
+                          least(ku, cols - 1)};
   }
 
   template <class V, class Sized>

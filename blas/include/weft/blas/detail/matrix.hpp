@@ -111,7 +111,9 @@ struct Operand {
   Structure structure = Structure::General;
   bool conjugated = false;
 
-  KOKKOS_FUNCTION bool is_mirrored() const { return structure == Structure::Symmetric || structure == Structure::Hermitian; }
+  KOKKOS_FUNCTION bool is_mirrored() const {
+    return structure == Structure::Symmetric || structure == Structure::Hermitian;
+  }
   KOKKOS_FUNCTION bool mirror_is_conjugated() const { return conjugated != (structure == Structure::Hermitian); }
   Operand transposed() const { return {stored.transposed(), structure, conjugated}; }
 
