@@ -159,7 +159,6 @@ void add_cross() {
     add_on_records<Exec, weft::SoA, 1>(n);
     add_on_records<Exec, weft::AoS, sizeof(Particle) / sizeof(double)>(n);
     add_on_records<Exec, weft::AoSoA<32>, 0>(n);
-    add_on_records<Exec, weft::AoSoA<128>, 0>(n);
   });
 }
 

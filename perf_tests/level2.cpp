@@ -159,9 +159,13 @@ void run_level2(Contest& contest, const Problem& p) {
                         }});
   }
 #endif
+  // OpenBLAS's threads each keep a vector in one buffer of a fixed size, and crash past its end.
+  const int blas_threads = openblas_get_num_threads();
+  if (!on_gpu<Exec> && n * blas_threads * index_t{sizeof(T)} > 16 << 20) openblas_set_num_threads(1);
   const index_t moved = p.is_update() ? 2 * p.needed_elements() + n : p.needed_elements() + 2 * n;
   run_and_compare<Exec, T>(contest, backend<Exec>().copy, static_cast<double>(moved * sizeof(T)), entrants,
                            p.is_update() ? operands.a : operands.y, terms);
+  openblas_set_num_threads(blas_threads);
 }
 
 template <class Exec, class T = double>

@@ -3,6 +3,7 @@
 // Writes the output in the order of its memory, and fetches each word from wherever the nest says.
 
 #include <weft/detail/box.hpp>
+#include <weft/detail/cache_hints.hpp>
 
 #include "words.hpp"
 
@@ -11,26 +12,14 @@ namespace weft::detail {
 /// The stores of a GPU thread. With one, launching teams takes longer than the memory does.
 inline constexpr int stores_per_thread = 4;
 
-/// Stores a word, and again `distance` bytes on unless that is 0.
+/// Stores a word, and again `distance` bytes on unless that is 0. Streaming keeps the input in the L2 cache for longer.
 struct Twin {
   index_t distance = 0;
 
   template <class Word>
   KOKKOS_FORCEINLINE_FUNCTION void store(std::byte* address, const Word& word) const {
-    store_once(address, word);
-    if (distance != 0) store_once(address + distance, word);
-  }
-
- private:
-  /// The hint keeps the output from pushing the input out of the L2 cache.
-  template <class Word>
-  KOKKOS_FORCEINLINE_FUNCTION static void store_once(std::byte* address, const Word& word) {
-#ifdef __CUDA_ARCH__
-    if constexpr (sizeof(Word) == sizeof(int4)) {
-      __stcs(reinterpret_cast<int4*>(address), reinterpret_cast<const int4&>(word));
-    } else
-#endif
-      store_word(address, word);
+    store_streaming(*reinterpret_cast<Word*>(address), word);
+    if (distance != 0) store_streaming(*reinterpret_cast<Word*>(address + distance), word);
   }
 };
 

@@ -10,7 +10,7 @@
 
 namespace weft::blas::detail {
 
-enum class LineKind { Band, BandWithHalos, AnyStorage };
+enum class LineKind { Strided, StridedWithHalos, AnyStorage };
 
 /// Each output is a row of `matrix[0]`, plus for a symmetric product a row of `matrix[1]`. The first is walked
 /// backwards and the second forwards, so that both meet the same diagonal at the same time and its second read hits the
@@ -82,7 +82,7 @@ struct ProductLines {
                                    ? bytes_of<T>(matrix[w].col(walk[w].first + sign * index_t{distance}))
                                    : a_bytes[w] * distance;
           const T* of_x = walk[w].x.at(x_bytes[w] * distance);
-          if (Kind == LineKind::BandWithHalos && distance - first_own >= static_cast<unsigned>(outputs_per_team)) {
+          if (Kind == LineKind::StridedWithHalos && distance - first_own >= static_cast<unsigned>(outputs_per_team)) {
             of_x = halo.at(0) - distance;
           }
           a[w][b] = step < walk[w].count ? *walk[w].a.at(to_a) : T(0);
@@ -96,7 +96,7 @@ struct ProductLines {
       }
     }
     sum = sum_over_lanes(sum, team.team_rank() % warp_size, static_cast<int>(lanes));
-    if constexpr (Kind == LineKind::BandWithHalos || Threads != team_size)
+    if constexpr (Kind == LineKind::StridedWithHalos || Threads != team_size)
       team.team_barrier();  // all of x has been read
     if (writes) product.store(output, 0, sum, rest);
   }
@@ -155,20 +155,21 @@ void launch_lines(const Exec& exec, const Product<T>& p, int lane_bits, const Ha
 template <class Exec, class T>
 void multiply_by_lines(const Exec& exec, Product<T> product) {
   constexpr LineKind any = LineKind::AnyStorage;
-  constexpr LineKind band = LineKind::Band;
+  constexpr LineKind strided = LineKind::Strided;
   if (fits_one_team(product)) {
     int lane_bits = 0;
-    while (product.outputs() << (lane_bits + 1) <= lone_team_size && product.longest_line() >> lane_bits > 4 &&
+    while (product.outputs() << (lane_bits + 1) <= lone_team_size && product.longest_line() >> lane_bits > 8 &&
            lane_bits < 5)
       ++lane_bits;
-    return launch_lines<1, any, lone_team_size>(exec, product, lane_bits, {});
+    if (product.a.is_packed()) return launch_lines<1, any, lone_team_size>(exec, product, lane_bits, {});
+    return launch_lines<1, strided, lone_team_size>(exec, product, lane_bits, {});
   }
 
   const int lane_bits = line_lane_bits(exec, product);
   const int outputs_per_team = team_size >> lane_bits;
   if (product.is_in_place() && product.a.diagonals() <= outputs_per_team / 2 && !product.a.is_packed()) {
     const SavedHalos<T> saved(exec, product, outputs_per_team);
-    return launch_lines<1, LineKind::BandWithHalos, team_size>(exec, product, lane_bits, saved.get());
+    return launch_lines<1, LineKind::StridedWithHalos, team_size>(exec, product, lane_bits, saved.get());
   }
 
   const Lease lease(exec, product.is_in_place() ? bytes_of<T>(product.outputs()) : 0);
@@ -177,7 +178,7 @@ void multiply_by_lines(const Exec& exec, Product<T> product) {
   const auto launch =
       product.a.is_packed() || is_small(product)
           ? (both ? launch_lines<2, any, team_size, Exec, T> : launch_lines<1, any, team_size, Exec, T>)
-          : (both ? launch_lines<2, band, team_size, Exec, T> : launch_lines<1, band, team_size, Exec, T>);
+          : (both ? launch_lines<2, strided, team_size, Exec, T> : launch_lines<1, strided, team_size, Exec, T>);
   launch(exec, product, lane_bits, {});
 }
 

@@ -12,7 +12,7 @@ namespace weft::blas::detail {
 
 /// `XCols` is the most columns of x that one pass takes. A lane keeps `RowsPerLane` rows' sums and inputs in registers,
 /// and a warp loads `Batch` columns at once. `Resident` teams must fit on an SM.
-template <int XCols, int RowsPerLane, int Batch, int Resident>
+template <int XCols, int RowsPerLane, int Batch, int Resident, int Widest>
 struct TileShape {
   static constexpr int x_cols = XCols;
   static constexpr int rows_per_lane = RowsPerLane;
@@ -21,19 +21,19 @@ struct TileShape {
   static constexpr int warps = team_size / warp_size;
   static constexpr int height = rows_per_lane * warp_size;
   static constexpr int narrowest = warps * batch;
-  /// Wider strips need fewer partial sums, but leave the device idle for longer at the end, and fit a band less well.
-  static constexpr int widest = XCols == 1 ? 128 : 256;
+  /// Wider strips need fewer partial sums, but leave the device idle for longer at the end.
+  static constexpr int widest = Widest;
 };
 
 /// 128 bytes in flight for each lane.
 template <class T>
-using OneWayTiles = TileShape<1, sizeof(T) == 16 ? 4 : 8, sizeof(T) == 4 ? 4 : 2, 3>;
-/// Each row takes twice the registers, so a lane takes half as many, and more teams hide the wait.
+using OneWayTiles = TileShape<1, sizeof(T) == 16 ? 4 : 8, sizeof(T) == 4 ? 4 : 2, 3, 128>;
+/// Both directions take twice the registers for each row, and twice the partial sums.
 template <class T>
-using TwoWayTiles = TileShape<1, 32 / sizeof(T), 2, 4>;
+using TwoWayTiles = TileShape<1, OneWayTiles<T>::rows_per_lane, OneWayTiles<T>::batch, 2, 256>;
 /// As many rows as 128 registers and Kokkos's 48 KiB of scratch allow.
 template <class T>
-using FewColumnTiles = TileShape<4, sizeof(T) == 16 ? 1 : 32 / sizeof(T), 4, 2>;
+using FewColumnTiles = TileShape<4, sizeof(T) == 16 ? 1 : 32 / sizeof(T), 4, 2, 256>;
 
 template <class T, int XCols>
 struct PartialSums {
@@ -273,7 +273,8 @@ class TiledProduct {
   template <class Exec>
   TiledProduct(const Exec& exec, const Product<T>& product)
       : m_product(product), m_strips(product.a, Shape::widest, Shape::height) {
-    constexpr index_t small_bytes = index_t{7} << 17;
+    // A triangular product promises 1 MiB beyond its share of the matrix.
+    const index_t small_bytes = product.by_rows && product.by_columns ? index_t{4} << 20 : index_t{7} << 17;
     while (m_strips.width > Shape::narrowest && m_strips.tiles() * team_size < exec.concurrency() &&
            2 * row_sum_bytes() <= small_bytes * x_cols) {
       m_strips = Strips(product.a, m_strips.width / 2, Shape::height);

@@ -11,6 +11,21 @@ namespace test {
 
 SUITE_ON_EACH_SPACE(RecordsCopy);
 
+/// Too large for a team's scratch to hold one for each thread, and aligned to more than a word.
+struct Spectrum {
+  std::uint8_t tag;
+  Kokkos::complex<double> bins[15];
+  bool operator==(const Spectrum&) const = default;
+};
+WEFT_RECORD(Spectrum, tag, bins);
+
+template <>
+Spectrum numbered<Spectrum>(index_t i) {
+  Spectrum spectrum{static_cast<std::uint8_t>(i), {}};
+  for (int k = 0; k < 15; ++k) spectrum.bins[k] = Kokkos::complex<double>(static_cast<double>(i), k);
+  return spectrum;
+}
+
 /// Between whole containers, and between ranges that start and end anywhere in a block or a tile.
 template <class Exec, class T, class FromLayout, class FromSpace, class ToLayout, class ToSpace>
 void check_copies() {
@@ -41,6 +56,7 @@ TYPED_TEST(RecordsCopy, JoinsAnyTwoLayouts) {
   using Space = typename TypeParam::memory_space;
   check_all_layouts<TypeParam, Space, Space>();
   check_copies<TypeParam, Particle, weft::SoA, Space, weft::AoS, Space>();
+  check_copies<TypeParam, Spectrum, weft::SoA, Space, weft::AoS, Space>();
   check_copies<TypeParam, Particle, weft::AoS, Space, weft::AoSoA<3>, Space>();
 }
 

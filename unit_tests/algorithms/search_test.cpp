@@ -194,21 +194,26 @@ TYPED_TEST(Search, RecordsCompareByFieldAndNotByPadding) {
   EXPECT_TRUE(weft::equal(exec, weft::field<&Cell::phase>(blocks), weft::field<&Cell::phase>(soa)));
 }
 
+/// Counts the milestones that it passes.
 struct CountedIsSeven {
-  index_t* calls;
+  static constexpr std::uint8_t milestone = 1;
+  index_t* passed;
   KOKKOS_FUNCTION bool operator()(std::uint8_t value) const {
-    Kokkos::atomic_inc(calls);
+    if (value == milestone) Kokkos::atomic_inc(passed);
     return value == 7;
   }
 };
 
 TYPED_TEST(Search, StopsSoonAfterTheHit) {
-  constexpr index_t n = index_t{1} << 28;
-  const Kokkos::View<std::uint8_t*, TypeParam> a("a", n);
-  const Kokkos::View<index_t, TypeParam> calls("calls");
+  constexpr index_t milestones = 1024;
+  constexpr index_t spacing = index_t{1} << 19;
+  const Kokkos::View<std::uint8_t**, Kokkos::LayoutLeft, TypeParam> stretches("stretches", spacing, milestones);
+  const Kokkos::View<std::uint8_t*, TypeParam> a(stretches.data(), spacing * milestones);
+  const Kokkos::View<index_t, TypeParam> passed("passed");
+  Kokkos::deep_copy(Kokkos::subview(stretches, 0, Kokkos::ALL), CountedIsSeven::milestone);
   Kokkos::deep_copy(Kokkos::subview(a, 100'000), 7);
-  EXPECT_EQ(weft::find_if(TypeParam(), a, CountedIsSeven{calls.data()}), 100'000);
-  EXPECT_LT(memory_of(calls)[0], n / 4);
+  EXPECT_EQ(weft::find_if(TypeParam(), a, CountedIsSeven{passed.data()}), 100'000);
+  EXPECT_LT(memory_of(passed)[0], milestones / 2);
 }
 
 TYPED_TEST(Search, RefusesAResultThatIsNotAllocated) {

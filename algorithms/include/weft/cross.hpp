@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/cache_hints.hpp>
 #include <weft/detail/checks.hpp>
 #include <weft/detail/loops.hpp>
 
@@ -12,13 +13,6 @@ KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, 3> cross(const Kokkos::Array<T, 3>&
 }
 
 namespace detail {
-
-/// Starts to bring the sector at `address` into a GPU's L2 cache.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.L2 [%0];" ::"l"(address));
-#endif
-}
 
 template <class A, class B, class R>
 struct CrossRow {
@@ -36,9 +30,14 @@ struct CrossRow {
       prefetch(&r(i, 2));
     }
     const Vector product = weft::cross(Vector{a(i, 0), a(i, 1), a(i, 2)}, Vector{b(i, 0), b(i, 1), b(i, 2)});
-    r(i, 0) = product[0];
-    r(i, 1) = product[1];
-    r(i, 2) = product[2];
+    WEFT_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      if constexpr (is_strided<R>) {
+        r(i, k) = product[k];
+      } else {
+        store_streaming(r(i, k), product[k]);  // else the gaps between blocks can cost a tenth of the rate
+      }
+    }
   }
 };
 
