@@ -6,6 +6,7 @@
 #include <bit>
 #include <chrono>
 #include <memory>
+#include <thread>
 
 namespace perf {
 
@@ -36,6 +37,9 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
     backend.fence();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
+
+  // For a while after the last row's gigabytes are freed, a GPU has a tenth less bandwidth.
+  if (backend.is_gpu) std::this_thread::sleep_for(std::chrono::milliseconds(60));
 
   std::vector<std::vector<double>> samples(entrants.size());
   for (int turn = 0; turn < turns; ++turn) {

@@ -62,7 +62,7 @@ TYPED_TEST(Records, StartZeroedAndAllocateWithoutAFenceOnRequest) {
   const TypeParam exec;
   const ToolEvents events;
   const weft::Records<Particle, weft::SoA, TypeParam> p(Kokkos::view_alloc(exec, "particles"), 300);
-  EXPECT_EQ(events.fences, std::vector<std::string>{});
+  for (const std::string& fence : events.fences) EXPECT_EQ(fence, "HostSpace fence");  // Kokkos 4.5's, before memset
   EXPECT_EQ(p.label(), "particles");
   EXPECT_TRUE(same_values(values_of(p), std::vector<Particle>(300)));
 }

@@ -10,8 +10,8 @@
 
 namespace weft::detail {
 
-template <int Streams>
-using Offsets = Kokkos::Array<index_t, Streams>;
+template <int Streams, class Offset = index_t>
+using Offsets = Kokkos::Array<Offset, Streams>;
 
 template <int Streams>
 struct Axis {
@@ -74,17 +74,19 @@ void for_each_piece(Nest<Streams> nest, const Visit& visit) {  // NOLINT(misc-no
   }
 }
 
-/// Turns a position in a nest's order into its offsets, with no division instruction.
-template <int Streams>
+/// Turns a position in a nest's order into its offsets, with no division instruction. `Offset` must hold them all.
+template <int Streams, class Offset = index_t>
 class Decoder {
  public:
-  explicit Decoder(const Nest<Streams>& nest) : m_last(nest.rank > 0 ? nest.rank - 1 : 0), m_origin(nest.origin) {
-    for (int r = 0; r <= m_last; ++r) m_axis[r] = {Divisor(nest.axis[r].extent), nest.axis[r].stride};
+  explicit Decoder(const Nest<Streams>& nest)
+      : m_last(nest.rank > 0 ? nest.rank - 1 : 0), m_origin(narrowed(nest.origin)) {
+    for (int r = 0; r <= m_last; ++r) m_axis[r] = {Divisor(nest.axis[r].extent), narrowed(nest.axis[r].stride)};
   }
 
   /// Several at once, so that each axis is fetched once.
   template <int N>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint32_t (&position)[N], Offsets<Streams> (&offsets)[N]) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint32_t (&position)[N],
+                                              Offsets<Streams, Offset> (&offsets)[N]) const {
     WEFT_UNROLL
     for (int k = 0; k < N; ++k) offsets[k] = m_origin;
     WEFT_UNROLL_BY(1)
@@ -101,9 +103,9 @@ class Decoder {
     for (int k = 0; k < N; ++k) advance(offsets[k], m_axis[m_last], position[k]);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Offsets<Streams> operator()(std::uint32_t position) const {
+  KOKKOS_FORCEINLINE_FUNCTION Offsets<Streams, Offset> operator()(std::uint32_t position) const {
     std::uint32_t positions[1] = {position};
-    Offsets<Streams> offsets[1];
+    Offsets<Streams, Offset> offsets[1];
     (*this)(positions, offsets);
     return offsets[0];
   }
@@ -111,16 +113,23 @@ class Decoder {
  private:
   struct Step {
     Divisor extent;
-    Offsets<Streams> stride;
+    Offsets<Streams, Offset> stride;
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION static void advance(Offsets<Streams>& offsets, const Step& step, std::uint32_t count) {
+  static Offsets<Streams, Offset> narrowed(const Offsets<Streams>& wide) {
+    Offsets<Streams, Offset> result{};
+    for (int s = 0; s < Streams; ++s) result[s] = static_cast<Offset>(wide[s]);
+    return result;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void advance(Offsets<Streams, Offset>& offsets, const Step& step,
+                                                  std::uint32_t count) {
     WEFT_UNROLL
     for (int s = 0; s < Streams; ++s) offsets[s] += step.stride[s] * count;
   }
 
   int m_last;
-  Offsets<Streams> m_origin;
+  Offsets<Streams, Offset> m_origin;
   Step m_axis[Nest<Streams>::max_rank]{};
 };
 
