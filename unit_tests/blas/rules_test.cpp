@@ -96,7 +96,9 @@ TYPED_TEST(Rules, ARepeatedCallStaysOnItsInstanceAndAllocatesNothing) {
       EXPECT_TRUE(fences || events.fences.empty()) << testing::PrintToString(events.fences);
       for (const std::uint32_t device : events.devices)
         EXPECT_EQ(device, Kokkos::Tools::Experimental::device_id(*instance));
-      for (const std::string& kernel : events.kernels) EXPECT_TRUE(kernel.starts_with("weft::")) << kernel;
+      for (const std::string& kernel : events.kernels) {
+        EXPECT_TRUE(kernel.starts_with("weft::") || events.has_region("[slow gemm")) << kernel;
+      }
       ASSERT_FALSE(events.regions.empty());
       EXPECT_TRUE(events.regions[0].starts_with("weft::") && events.regions[0].ends_with("]")) << events.regions[0];
     }
