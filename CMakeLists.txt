@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(weft VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS core/include/weft/version.hpp version REGEX "^#define WEFT_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(weft VERSION ${version} LANGUAGES CXX)
 
 option(WEFT_ENABLE_BLAS "Build weft::blas, which needs KokkosKernels" ON)
 option(WEFT_ENABLE_TESTS "Build unit_tests" ${PROJECT_IS_TOP_LEVEL})

@@ -1,2 +1,2 @@
-weft_add_library(algorithms src/selection.cpp src/transfer.cpp)
+weft_add_library(algorithms src/random.cpp src/selection.cpp src/transfer.cpp)
 target_link_libraries(weft_algorithms PUBLIC weft::core)

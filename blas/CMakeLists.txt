@@ -1,5 +1,5 @@
 weft_add_library(blas
-  src/assign.cpp src/matmul.cpp src/matvec.cpp src/solve.cpp src/update.cpp
+  src/assign.cpp src/host_block.cpp src/matmul.cpp src/matvec.cpp src/solve.cpp src/tensor_block.cpp src/update.cpp
   src/gemm_float.cpp src/gemm_double.cpp src/gemm_complex_float.cpp src/gemm_complex_double.cpp)
 target_link_libraries(weft_blas PUBLIC weft::core PRIVATE Kokkos::kokkoskernels)
 

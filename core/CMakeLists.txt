@@ -1,4 +1,4 @@
-weft_add_library(core src/box.cpp src/checks.cpp src/workspace.cpp)
+weft_add_library(core src/box.cpp src/checks.cpp src/first_touch.cpp src/workspace.cpp)
 if(CUDA IN_LIST Kokkos_DEVICES)
   target_sources(weft_core PRIVATE src/wait_for.cpp)
 endif()

@@ -6,6 +6,14 @@ target_link_libraries(perf_tests PRIVATE weft::weft benchmark::benchmark Eigen3:
 weft_set_build_options(perf_tests)
 weft_allow_eigen_in_kernels(cross.cpp)
 
+# Apart from Kokkos, so that the host compiler builds it and Eigen keeps its vector code.
+add_library(eigen_peer OBJECT eigen_tensor.cpp)
+target_include_directories(eigen_peer PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
+target_link_libraries(eigen_peer PRIVATE Eigen3::Eigen)
+target_compile_features(eigen_peer PRIVATE cxx_std_20)
+target_compile_options(eigen_peer PRIVATE $<$<BOOL:${WEFT_CPU}>:-march=${WEFT_CPU}>)
+target_link_libraries(perf_tests PRIVATE eigen_peer)
+
 if(CUDA IN_LIST Kokkos_DEVICES)
   find_package(CUDAToolkit REQUIRED)
   target_link_libraries(perf_tests PRIVATE CUDA::cublas CUDA::curand)

@@ -5,50 +5,75 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <limits>
 #include <memory>
 #include <thread>
 
 namespace perf {
 
 index_t Backend::fitted(index_t on_gpu, index_t on_host, index_t bytes_each) const {
-  index_t count = is_gpu ? on_gpu : on_host;
+  index_t count = is_gpu ? on_gpu : large_run ? 4 * on_host : on_host;
   while (count * bytes_each > memory_bytes / 3) count /= 2;
   return count;
 }
 
 index_t Backend::fitted_order(index_t on_gpu, index_t on_host, index_t bytes_each) const {
-  index_t order = is_gpu ? on_gpu : on_host;
+  index_t order = is_gpu ? on_gpu : large_run ? 2 * on_host : on_host;
   while (order * order * bytes_each > memory_bytes / 3) order /= 2;
   return order;
 }
 
+namespace {
+
+/// By the host's clock around one call and a fence.
+double time_call(const Backend& backend, const Entrant& entrant, const std::function<void()>& prepare) {
+  if (prepare) prepare();
+  backend.fence();
+  const auto start = std::chrono::steady_clock::now();
+  entrant.call();
+  backend.fence();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Halves the threads until that clearly costs time.
+int best_thread_count(const Backend& backend, const Entrant& entrant, const std::function<void()>& prepare) {
+  int best = entrant.most_threads;
+  double soonest = std::numeric_limits<double>::infinity();
+  for (int threads = entrant.most_threads; threads > 0 && entrant.most_threads > 1; threads /= 2) {
+    entrant.set_threads(threads);
+    const double first = time_call(backend, entrant, prepare);
+    const double seconds = std::min(first, time_call(backend, entrant, prepare));
+    if (seconds > 1.3 * soonest && seconds > 1e-3) break;
+    if (seconds < soonest) std::tie(best, soonest) = std::tie(threads, seconds);
+  }
+  return best;
+}
+
+/// The median seconds of each entrant.
 std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants,
                                   const std::function<void()>& prepare) {
   // Turns give each entrant the same clock speeds and temperatures. The first call of a turn only warms up.
   constexpr int turns = 3;
   constexpr int most_calls_in_turn = 25;
   constexpr double turn_seconds = 0.005;
-  constexpr double slow_seconds = 0.03;  // such a call gets one turn
-  const auto time = [&](const Entrant& entrant) {
-    if (prepare) prepare();
-    backend.fence();
-    const auto start = std::chrono::steady_clock::now();
-    entrant.call();
-    backend.fence();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
+  const double slow_seconds = !backend.is_gpu && large_run ? 0.3 : 0.03;  // such a call gets one turn
 
   // For a while after the last row's gigabytes are freed, a GPU has a tenth less bandwidth.
   if (backend.is_gpu) std::this_thread::sleep_for(std::chrono::milliseconds(60));
 
   std::vector<std::vector<double>> samples(entrants.size());
+  std::vector<int> threads(entrants.size());
   for (int turn = 0; turn < turns; ++turn) {
     for (std::size_t e = 0; e < entrants.size(); ++e) {
+      const Entrant& entrant = entrants[e];
       if (turn > 0 && samples[e][0] > slow_seconds) continue;
-      time(entrants[e]);
+      if (turn == 0) threads[e] = best_thread_count(backend, entrant, prepare);
+      if (entrant.set_threads) entrant.set_threads(threads[e]);
+      time_call(backend, entrant, prepare);
       double spent = 0;
       for (int call = 0; call < most_calls_in_turn && spent < turn_seconds; ++call)
-        spent += samples[e].emplace_back(time(entrants[e]));
+        spent += samples[e].emplace_back(time_call(backend, entrant, prepare));
+      if (entrant.set_threads) entrant.set_threads(entrant.most_threads);  // weft's level 3 may share the pool
     }
   }
   std::vector<double> medians;
@@ -58,6 +83,8 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
   }
   return medians;
 }
+
+}  // namespace
 
 void Contest::run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants,
                   const std::function<void()>& prepare) {
@@ -99,6 +126,8 @@ void add_row(const std::string& name, const std::function<Row()>& measure) {
     }
     state.counters[row.unit] = row.rate;
     state.counters["share"] = row.share;
+    if (!row.peer_seconds.empty()) state.counters["ratio"] = row.peer_seconds[0].second / row.seconds;
+    if (!row.peer_seconds.empty()) state.SetLabel(row.peer_seconds[0].first);
     for (const auto& [peer, seconds] : row.peer_seconds) state.counters[peer + " (us)"] = 1e6 * seconds;
     if (!row.is_right) state.SkipWithError("wrong result");
     finished_rows().push_back(row);

@@ -26,8 +26,10 @@ struct Backend {
   std::function<void()> fence;
   Ceiling copy;
   Ceiling write;
+  Ceiling read;  ///< on a GPU, the copy's
 
-  /// `on_gpu` or `on_host` items, halved until they take at most a third of the memory.
+  /// `on_gpu` or `on_host` items, or with --large four times `on_host`, halved until they take at most a third of the
+  /// memory.
   index_t fitted(index_t on_gpu, index_t on_host, index_t bytes_each) const;
   /// The same for the order of a square matrix.
   index_t fitted_order(index_t on_gpu, index_t on_host, index_t bytes_each) const;
@@ -36,6 +38,9 @@ struct Backend {
 struct Entrant {
   std::string name;
   std::function<void()> call;
+  /// For a peer with a thread pool of its own, which then runs at its best thread count.
+  std::function<void(int)> set_threads = {};
+  int most_threads = 1;
 };
 
 struct Row {
@@ -48,6 +53,7 @@ struct Row {
   double rate = 0;
   double share = 0;
   std::vector<std::pair<std::string, double>> peer_seconds;  ///< fastest first
+  std::string remark;
   bool is_right = false;
 };
 
@@ -60,6 +66,9 @@ class Contest {
   void run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants,
            const std::function<void()>& prepare = {});
 
+  /// Follows the row in the table.
+  void remark(const std::string& text) { m_row.remark = text; }
+
   /// A contest that never says its result is right has failed.
   void check(bool is_right) { m_row.is_right = is_right; }
 
@@ -67,10 +76,6 @@ class Contest {
   const Backend& m_backend;
   Row& m_row;
 };
-
-/// The median seconds of each entrant, by the host's clock around one call and a fence.
-std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants,
-                                  const std::function<void()>& prepare = {});
 
 /// Registers a row with Google Benchmark, as kernel/size/layout/backend.
 void add_contest(const Backend& backend, const std::string& kernel, const std::string& size, const std::string& layout,
@@ -88,6 +93,8 @@ std::string count_text(index_t count);
 
 /// Set by --full: adds more sizes and variants.
 inline bool full_run = false;
+/// Set by --large or --full: gives the host about a gigabyte for each row, which no cache holds.
+inline bool large_run = false;
 /// Set by --sustained: gives the GPU no rest between level-3 calls.
 inline bool sustained_run = false;
 

@@ -1,3 +1,5 @@
+#include <benchmark/benchmark.h>
+
 #include <iostream>
 
 #include "vendor_blas.hpp"
@@ -148,8 +150,11 @@ void run_level2(Contest& contest, const Problem& p) {
                         }});
   }
   // cuBLAS would take minutes over a longer band.
-  if (!p.row_major && (!on_gpu<Exec> || n <= 1 << 17))
-    entrants.push_back({vendor_name<Exec>(), [&] { operands.call_vendor(); }});
+  if (!p.row_major && (!on_gpu<Exec> || n <= 1 << 17)) {
+    // OpenBLAS's threads each keep a vector in one buffer of a fixed size, and crash past its end.
+    const auto threads = std::clamp<index_t>((16 << 20) / weft::detail::bytes_of<T>(n), 1, host_blas_threads);
+    entrants.push_back(vendor_entrant<Exec>([&] { operands.call_vendor(); }, static_cast<int>(threads)));
+  }
 #ifdef KOKKOS_ENABLE_CUDA
   if (on_gpu<Exec> && p.is(Kind::Symmetric, Storage::Full)) {
     entrants.push_back({"cuBLAS atomics", [&] {
@@ -159,13 +164,10 @@ void run_level2(Contest& contest, const Problem& p) {
                         }});
   }
 #endif
-  // OpenBLAS's threads each keep a vector in one buffer of a fixed size, and crash past its end.
-  const int blas_threads = openblas_get_num_threads();
-  if (!on_gpu<Exec> && n * blas_threads * index_t{sizeof(T)} > 16 << 20) openblas_set_num_threads(1);
   const index_t moved = p.is_update() ? 2 * p.needed_elements() + n : p.needed_elements() + 2 * n;
   run_and_compare<Exec, T>(contest, backend<Exec>().copy, static_cast<double>(moved * sizeof(T)), entrants,
                            p.is_update() ? operands.a : operands.y, terms);
-  openblas_set_num_threads(blas_threads);
+  openblas_set_num_threads(host_blas_threads);
 }
 
 template <class Exec, class T = double>
@@ -194,12 +196,13 @@ void add_variants(Problem p, bool each) {
 template <class Exec>
 void add_dense(const Routine& routine) {
   const bool is_tpmv = routine.kind == tpmv.kind && routine.storage == tpmv.storage;
-  const index_t n = backend<Exec>().fitted_order(16384, full_run ? 8192 : 4096, 32);
+  const index_t n = backend<Exec>().fitted_order(16384, 4096, 32);
   for (index_t small = 128; small < n && small <= 4096 && routine.kind != Kind::Solve; small *= 2) {
     if (full_run || (on_gpu<Exec> && (is_tpmv || small == 128 || small == 1024)))
       add_variants<Exec>({routine, small, 0}, full_run);
   }
-  add_variants<Exec>({routine, n, 0}, on_gpu<Exec> || full_run);
+  if (!on_gpu<Exec>) add_variants<Exec>({routine, 64, 0}, large_run);
+  add_variants<Exec>({routine, n, 0}, on_gpu<Exec> || large_run);
   if (on_gpu<Exec> && is_tpmv) add_variants<Exec>({routine, 2 * n, 0}, true);
   if (on_gpu<Exec> || full_run) {
     add_variants<Exec, float>({routine, n, 0}, full_run);
@@ -211,6 +214,7 @@ template <class Exec>
 void add_band(const Routine& routine) {
   for (const index_t k : {2, 16, 256}) {
     Problem p{routine, on_gpu<Exec> ? 1 << 15 : 1 << 16, k};
+    if (!on_gpu<Exec> && k < 64) add_variants<Exec>({routine, 64, k}, false);
     if (p.is(Kind::Solve)) {
       add_variants<Exec>(p, full_run);
       continue;
@@ -218,12 +222,13 @@ void add_band(const Routine& routine) {
     for (p.n = 128; full_run && p.n <= 4096; p.n *= 2) add_variants<Exec>(p, false);
     p.n = 1 << 17;
     if (on_gpu<Exec> && k == 16) add_variants<Exec>(p, false);
-    const index_t elements = backend<Exec>().fitted(index_t{1} << 27, index_t{1} << (full_run ? 27 : 24), 32);
+    const index_t elements = backend<Exec>().fitted(index_t{1} << 27, index_t{1} << (large_run ? 25 : 24), 32);
     p.n = weft::detail::round_up(elements / p.stored_rows() + 1, 1000);
     for (const bool row_major : {false, true}) {
       p.row_major = row_major;
       add_variants<Exec>(p, full_run);
-      if (on_gpu<Exec> && !full_run && p.has_op()) add<Exec>({routine, p.n, k, Uplo::Lower, Op::Trans, row_major});
+      if ((on_gpu<Exec> || large_run) && !full_run && p.has_op())
+        add<Exec>({routine, p.n, k, Uplo::Lower, Op::Trans, row_major});
       if (full_run || (on_gpu<Exec> && k == 16)) {
         add_variants<Exec, float>(p, false);
         add_variants<Exec, ComplexDouble>(p, false);
@@ -233,7 +238,14 @@ void add_band(const Routine& routine) {
 }
 
 void add_level2() {
-  std::cout << "Host BLAS: " << openblas_get_config() << '\n';
+  const std::string host_blas = std::string(openblas_get_config()) + ", " + std::to_string(host_blas_threads) +
+                                " threads" +
+                                (openblas_get_parallel() == OPENBLAS_OPENMP ? " of OpenMP's" : " of its own");
+  std::cout << "Host BLAS: " << host_blas << '\n';
+  benchmark::AddCustomContext("Host BLAS", host_blas);
+  if (host_blas_threads < Host().concurrency()) {
+    std::cout << "It has fewer threads than Kokkos, so its rows flatter weft. Run with OMP_PROC_BIND=false.\n";
+  }
   on_each_backend([]<class Exec>(const Exec& /*exec*/) {
     for (const Routine& routine : {tpmv, trmv, symv, spmv, spr, spr2, trsv, tpsv}) add_dense<Exec>(routine);
     for (const Routine& routine : {gbmv, sbmv, tbmv, tbsv}) add_band<Exec>(routine);

@@ -27,8 +27,7 @@ void run_gemm(Contest& contest, index_t n) {
   const auto gemm = [&] {
     VENDOR_BLAS(gemm, gemm, Op::NoTrans, Op::NoTrans, n, n, n, T(1), full(a), full(b), T(0), full(c));
   };
-  contest.run({}, flops<T>(n * n * n), {{vendor_name<Exec>(), [&] { gemm(); }}},
-              rest_before<Exec>(flops<T>(n * n * n)));
+  contest.run({}, flops<T>(n * n * n), {vendor_entrant<Exec>([&] { gemm(); })}, rest_before<Exec>(flops<T>(n * n * n)));
   contest.check(holds_for_all<Exec>(
       n, KOKKOS_LAMBDA(index_t i) {
         T sum = 0;
@@ -45,6 +44,11 @@ const Ceiling& gemm_ceiling() {
                        [=](Contest& contest) { run_gemm<Exec, T>(contest, n); });
   }();
   return ceiling;
+}
+
+template <class Exec>
+void remark_on_gemm(Contest& contest) {
+  if (!blas::detail::has_vendor_gemm<Exec>()) contest.remark("KokkosKernels has no vendor GEMM");
 }
 
 struct Symm {
@@ -80,11 +84,12 @@ void run_symm(Contest& contest, const Symm& p) {
     VENDOR_BLAS(symm, hemm, side, uplo, rows, p.m * p.n / rows, alpha, with_step(a, order), with_step(b, rows), beta,
                 with_step(c, rows));
   };
+  remark_on_gemm<Exec>(contest);
   const bool thin = p.m * p.n / order <= 4;
   run_and_compare<Exec, T>(
       contest, thin ? backend<Exec>().copy : gemm_ceiling<Exec, T>(),
       thin ? static_cast<double>((blas::packed_size(order) + 2 * p.m * p.n) * sizeof(T)) : flops<T>(order * p.m * p.n),
-      {{"weft", call_weft}, {vendor_name<Exec>(), call_vendor}}, c, order,
+      {{"weft", call_weft}, vendor_entrant<Exec>(call_vendor)}, c, order,
       rest_before<Exec>(flops<T>(order * p.m * p.n)));
 }
 
@@ -118,8 +123,9 @@ void run_rank_k(Contest& contest, index_t n, bool two, Uplo uplo, Op op) {
     two ? VENDOR_BLAS(syr2k, her2k, uplo, op, n, n, T(alpha), full(a), full(b), beta, full(c))
         : VENDOR_BLAS(syrk, herk, uplo, op, n, n, alpha, full(a), beta, full(c));
   };
+  remark_on_gemm<Exec>(contest);
   run_and_compare<Exec, T>(contest, gemm_ceiling<Exec, T>(), flops<T>(blas::packed_size(n) * n * (two ? 2 : 1)),
-                           {{"weft", call_weft}, {vendor_name<Exec>(), call_vendor}}, c, 2 * n,
+                           {{"weft", call_weft}, vendor_entrant<Exec>(call_vendor)}, c, 2 * n,
                            rest_before<Exec>(flops<T>(n * n * n)));
 }
 
@@ -130,7 +136,7 @@ void add_rank_k(index_t n) {
     const std::string kernel = std::string(is_complex<T> ? "her" : "syr") + (two ? "2k" : "k") + scalar_name<T>();
     add_contest(backend<Exec>(), kernel, count_text(n), "lower N Left",
                 [=](Contest& contest) { run_rank_k<Exec, T>(contest, n, two, Uplo::Lower, Op::NoTrans); });
-    if (!on_gpu<Exec> && !full_run) continue;
+    if (!on_gpu<Exec> && !large_run) continue;
     add_contest(backend<Exec>(), kernel, count_text(n), "upper T Left",
                 [=](Contest& contest) { run_rank_k<Exec, T>(contest, n, two, Uplo::Upper, Op::ConjTrans); });
   }
@@ -150,7 +156,7 @@ void add_symm_grid(index_t largest) {
 
 void add_level3() {
   on_each_backend([]<class Exec>(const Exec& /*exec*/) {
-    const index_t n = backend<Exec>().fitted_order(4096, full_run ? 2048 : 1024, 512);
+    const index_t n = backend<Exec>().fitted_order(4096, 1024, 512);
     for (const index_t order : {n, 2 * n}) {
       for (const Side side : {Side::Left, Side::Right}) {
         for (const Uplo uplo : {Uplo::Lower, Uplo::Upper}) {

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <iostream>
 #include <string_view>
@@ -56,6 +57,20 @@ void measure_ceiling(Contest& contest, index_t bytes, bool copy) {
   contest.check(same_words<Exec>(to, copy ? from : to, copy ? 1 : 0));
 }
 
+void measure_host_read(Contest& contest, index_t bytes) {
+  const Words<Host> a("a", bytes / 8);
+  const Words<Host> b("b", bytes / 8);
+  weft::fill_random(Host(), a, weft::Uniform<std::uint64_t>{0, ~std::uint64_t{0}}, {});
+  Kokkos::deep_copy(b, a);
+  std::atomic<bool> same = true;
+  const auto compare = [&](index_t first, index_t count) {
+    if (std::memcmp(reinterpret_cast<char*>(a.data()) + first, reinterpret_cast<char*>(b.data()) + first, count) != 0)
+      same = false;
+  };
+  contest.run({}, 2.0 * static_cast<double>(bytes), {{"memcmp", [&] { on_host_threads(bytes, compare); }}});
+  contest.check(same);
+}
+
 /// Says which row has just run. The table follows at the end.
 class Progress : public benchmark::BenchmarkReporter {
  public:
@@ -73,7 +88,8 @@ void print_help() {
                "  --benchmark_filter=REGEX  only the rows that match, such as 'tpmv.*Cuda'\n"
                "  --benchmark_list_tests    only print the names\n"
                "  --benchmark_out=FILE      also write JSON\n"
-               "  --full                    more sizes and variants\n"
+               "  --large                   on the host, about a gigabyte for each row, past any cache\n"
+               "  --full                    that, and more sizes and variants\n"
                "  --sustained               level 3 back to back, at the GPU's power limit\n";
 }
 
@@ -94,13 +110,16 @@ const Backend& backend() {
 #endif
   std::cout << Exec::name() << ": " << machine << '\n';
   benchmark::AddCustomContext(Exec::name(), machine);
-  instance = {Exec::name(), on_gpu<Exec>, static_cast<index_t>(memory), [] { Exec().fence(); }, {}, {}};
-  const index_t bytes = instance.fitted(index_t{1} << 31, index_t{1} << 29, 2);
+  instance = {Exec::name(), on_gpu<Exec>, static_cast<index_t>(memory), [] { Exec().fence(); }, {}, {}, {}};
+  const index_t bytes = instance.fitted(index_t{1} << 31, index_t{1} << 28, 2);
   const std::string size = count_text(bytes) + " bytes";
   instance.copy = add_ceiling(instance, "ceiling: copy", size, "GB/s",
                               [=](Contest& contest) { measure_ceiling<Exec>(contest, bytes, true); });
   instance.write = add_ceiling(instance, "ceiling: write", size, "GB/s",
                                [=](Contest& contest) { measure_ceiling<Exec>(contest, bytes, false); });
+  instance.read = on_gpu<Exec> ? instance.copy
+                               : add_ceiling(instance, "ceiling: read", size, "GB/s",
+                                             [=](Contest& contest) { measure_host_read(contest, bytes); });
   return instance;
 }
 
@@ -119,6 +138,7 @@ int main(int argc, char** argv) {
     return std::exchange(argc, left) != left;
   };
   perf::full_run = take_flag("--full");
+  perf::large_run = take_flag("--large") || perf::full_run;
   perf::sustained_run = take_flag("--sustained");
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 

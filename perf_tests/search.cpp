@@ -21,6 +21,7 @@ struct Search {
   index_t hit;
   index_t shift_a = 0;  ///< elements from an aligned address
   index_t shift_b = 0;
+  bool one_thread = false;
 };
 
 template <class Exec, class T>
@@ -59,13 +60,17 @@ void run_search(Contest& contest, const Search& search) {
         [&] { return thrust::find(policy(), first, first + n, absent) - first; }));
   }
 #endif
-  if (!on_gpu<Exec>) {
+  if constexpr (!on_gpu<Exec>) {
+    if (search.one_thread) {
+      entrants = {entrant(
+          "weft", [&] { return weft::mismatch(weft::seq, a, b); }, [&] { return weft::find(weft::seq, a, absent); })};
+    }
     entrants.push_back(entrant(
         "std", [&] { return std::mismatch(first, first + n, other).first - first; },
         [&] { return std::find(first, first + n, absent) - first; }));
   }
   const index_t bytes = std::min(n, search.hit + 1) * index_t{sizeof(T)} * (search.two_inputs ? 2 : 1);
-  contest.run(backend<Exec>().copy, static_cast<double>(bytes), entrants);
+  contest.run(backend<Exec>().read, static_cast<double>(bytes), entrants);
   contest.check(all_right);
 }
 
@@ -74,11 +79,14 @@ void add_searches(const std::string& type) {
   const index_t n = backend<Exec>().fitted(index_t{1} << 30, index_t{1} << 27, 2) / index_t{sizeof(T)};
   const auto add = [&](const std::string& outcome, const Search& search) {
     add_contest(backend<Exec>(), search.two_inputs ? "mismatch" : "find", count_text(n) + ' ' + type + ", " + outcome,
-                search.shift_a == 0 ? "aligned" : "unaligned",
+                search.one_thread     ? "one thread"
+                : search.shift_a == 0 ? "aligned"
+                                      : "unaligned",
                 [=](Contest& contest) { run_search<Exec, T>(contest, search); });
   };
   add("equal", {true, n, n});
   add("equal", {true, n, n, 1, 6});
+  if (!on_gpu<Exec>) add("equal", {true, n, n, 0, 0, true});
   if (sizeof(T) == 4) {
     add("hit at 1%", {true, n, n / 100});
     add("hit at 0", {true, n, 0});

@@ -22,6 +22,7 @@ std::vector<std::string> cells_of(const Row& row) {
     others +=
         (p > 1 ? ", " : "") + row.peer_seconds[p].first + ' ' + ratio_text(row.peer_seconds[p].second / row.seconds);
   }
+  if (!row.remark.empty()) others += (others.empty() ? "(" : " (") + row.remark + ')';
   const bool has_peer = !row.peer_seconds.empty();
   return {row.kernel,
           row.size,
@@ -59,7 +60,7 @@ void print_table(std::ostream& out, std::vector<Row> rows) {
     }
     out << text.substr(0, text.find_last_not_of(' ') + 1) << '\n';
   }
-  out << "\nshare: the rate over that of the copy, write or GEMM ceiling. ratio: the peer's time over weft's.\n";
+  out << "\nshare: the rate over that of the copy, write, read or GEMM ceiling. ratio: the peer's time over weft's.\n";
 }
 
 }  // namespace perf

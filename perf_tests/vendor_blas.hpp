@@ -2,6 +2,8 @@
 
 // cuBLAS on the GPU and OpenBLAS on the host behind one call, and what the BLAS rows share.
 
+#include <chrono>
+#include <thread>
 #include <weft/blas.hpp>
 #include <weft/copy.hpp>
 
@@ -25,9 +27,13 @@ using test::ComplexFloat;
 using test::is_complex;
 using test::WithStep;
 
+/// What OpenBLAS started with. A pthread build takes one thread if OMP_PROC_BIND has pinned the process by then.
+inline const int host_blas_threads = openblas_get_num_threads();
+
 template <class Exec>
-const char* vendor_name() {
-  return on_gpu<Exec> ? "cuBLAS" : "OpenBLAS";
+Entrant vendor_entrant(const std::function<void()>& call, int most_threads = host_blas_threads) {
+  if (on_gpu<Exec>) return {"cuBLAS", call};
+  return {"OpenBLAS", call, openblas_set_num_threads, most_threads};
 }
 
 template <class T>
@@ -130,6 +136,9 @@ void run_and_compare(
   const auto restart = [&] {
     rest();
     weft::copy(Exec(), start, out);
+    // Lets the threads of that copy stop spinning, which would slow the threads of another pool.
+    if (!on_gpu<Exec> && out.size() > 2 * weft::detail::host_grain)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
   };
   contest.run(ceiling, work, entrants, restart);
   weft::copy(Exec(), out, of_weft);

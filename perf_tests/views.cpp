@@ -7,6 +7,7 @@
 #include <weft/fill.hpp>
 
 #include "common.hpp"
+#include "eigen_tensor.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <curand.h>
@@ -75,27 +76,24 @@ struct ByRemainders {
   KOKKOS_FUNCTION void operator()(int i, int j, int k, int l) const { out(i, j, k, l) = at(i, j, k, l); }
 };
 
-using Shape = std::array<index_t, 4>;
-
 /// The shapes list the fastest-varying extent first.
 template <class Exec, class Layout>
-void run_broadcast(Contest& contest, Shape extents, Shape repeats) {
+void run_broadcast(Contest& contest, int rank, const Shape& extents, const Shape& repeats) {
   using Tensor = Kokkos::View<float****, Layout, Exec>;
   constexpr bool left = std::is_same_v<Layout, Left>;
-  if (!left) {
-    std::reverse(extents.begin(), extents.end());
-    std::reverse(repeats.begin(), repeats.end());
-  }
-  const auto in = allocate<Tensor>(extents[0], extents[1], extents[2], extents[3]);
+  const auto ordered = [](const Shape& s) { return left ? s : Shape{s[3], s[2], s[1], s[0]}; };
+  const auto in = std::apply([](auto... each) { return allocate<Tensor>(each...); }, ordered(extents));
   randomize<Exec>(in, 1);
-  const Tensor out = weft::broadcast(Exec(), in, repeats);
+  const Tensor out = weft::broadcast(Exec(), in, ordered(repeats));
   const ByRemainders<Tensor, Tensor> plain{in, out};
   constexpr auto order = left ? Kokkos::Iterate::Left : Kokkos::Iterate::Right;
   const Kokkos::MDRangePolicy<Exec, Kokkos::Rank<4, order, order>> all(
       {0, 0, 0, 0}, {out.extent(0), out.extent(1), out.extent(2), out.extent(3)});
-  contest.run(backend<Exec>().write, 4.0 * static_cast<double>(in.size() + out.size()),
-              {{"weft", [=] { weft::broadcast(Exec(), in, out); }},
-               {"Kokkos MDRange", [=] { Kokkos::parallel_for(all, plain); }}});
+  std::vector<Entrant> entrants{{"weft", [=] { weft::broadcast(Exec(), in, out); }},
+                                {"Kokkos MDRange", [=] { Kokkos::parallel_for(all, plain); }}};
+  if (!on_gpu<Exec>)
+    entrants.push_back(eigen_broadcast(in.data(), out.data(), rank, extents, repeats, Exec().concurrency()));
+  contest.run(backend<Exec>().write, 4.0 * static_cast<double>(in.size() + out.size()), entrants);
   weft::fill(Exec(), out, 2);
   weft::broadcast(Exec(), in, out);
   contest.check(holds_for_all<Exec>(
@@ -128,9 +126,9 @@ void add_broadcasts() {
         Case{2, {1, 16384 / shrink, 1, 1}, {16384, 1, 1, 1}}}) {
     const std::string size = shape_text(c.extents, c.rank) + " by " + shape_text(c.repeats, c.rank);
     add_contest(backend<Exec>(), "broadcast", size, "Left",
-                [=](Contest& contest) { run_broadcast<Exec, Left>(contest, c.extents, c.repeats); });
+                [=](Contest& contest) { run_broadcast<Exec, Left>(contest, c.rank, c.extents, c.repeats); });
     add_contest(backend<Exec>(), "broadcast", size, "Right",
-                [=](Contest& contest) { run_broadcast<Exec, Right>(contest, c.extents, c.repeats); });
+                [=](Contest& contest) { run_broadcast<Exec, Right>(contest, c.rank, c.extents, c.repeats); });
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "stream_rows.hpp"
 #include "stream_words.hpp"
+#include "transpose_blocks.hpp"
 #include "transpose_tiles.hpp"
 
 namespace weft::detail {
@@ -62,7 +63,11 @@ void transfer(const char* label, const Exec& exec, const Box& src, const Box& ds
     using Word = decltype(word);
     if (input_axis(plan.nest) == 0) return stream<Word>(label, exec, plan.nest, FromMemory<Word>{src.data}, dst.data);
     const Region region(std::string(label) + "[transpose]");
-    transpose_tiles<Word>(label, exec, plan.nest, src.data, dst.data);
+    if constexpr (is_gpu<Exec>) {
+      transpose_on_gpu<Word>(label, exec, plan.nest, src.data, dst.data);
+    } else {
+      transpose_on_host<Word>(label, exec, plan.nest, src.data, dst.data);
+    }
   });
 }
 

@@ -1,15 +1,12 @@
 #pragma once
 
-// For an input and an output whose memory runs along different axes: moves tiles that are long on both.
+// The GPU's transpose: a team moves a tile that is long on both axes through scratch.
 
 #include <weft/detail/cursor.hpp>
 
-#include "words.hpp"
+#include "transpose_axes.hpp"
 
 namespace weft::detail {
-
-/// The streams of the nest of tiles: a transfer's, and where the tile starts on the two axes.
-enum : int { written_start = transfer_streams, read_start, tile_streams };
 
 /// How a team covers a tile in `Passes` passes, with its threads side by side on the axis along which memory runs.
 template <int Passes>
@@ -95,38 +92,15 @@ struct TransposeTiles {
     store(rank, written_count, read_count, dst + at[to_stream],
           [&](int, int w, int r, std::byte* word) { store_word(word, tile[r * pitch + w]); });
   }
-
-  /// The L1 cache takes the place of scratch.
-  void on_host(index_t position) const {
-    const Offsets<tile_streams> at = decode(static_cast<std::uint32_t>(position));
-    Axis<transfer_streams> inner{least(tile_written, written.extent - at[written_start]), written.stride};
-    Axis<transfer_streams> outer{least(tile_read, read.extent - at[read_start]), read.stride};
-    if (inner.extent < outer.extent / 4) std::swap(inner, outer);
-    for (index_t o = 0; o < outer.extent; ++o) {
-      const std::byte* from = src + at[from_stream] + o * outer.stride[from_stream];
-      std::byte* to = dst + at[to_stream] + o * outer.stride[to_stream];
-      for (index_t i = 0; i < inner.extent; ++i) {
-        store_word(to + i * inner.stride[to_stream], load_word<Word>(from + i * inner.stride[from_stream]));
-      }
-    }
-  }
 };
 
-/// The axis along which the input's memory runs, or 0 where streaming reads well enough.
-inline int input_axis(const TransferNest& nest) {
-  int best = 0;
-  for (int r = 1; r < nest.rank; ++r) {
-    const index_t stride = nest.axis[r].stride[from_stream];
-    if (stride > 0 && stride < nest.axis[best].stride[from_stream]) best = r;
-  }
-  return nest.axis[0].extent * nest.axis[best].extent < team_size ? 0 : best;
-}
-
 template <class Word, class Exec>
-void transpose_tiles(const char* label, const Exec& exec, TransferNest nest, const std::byte* src, std::byte* dst) {
+void transpose_on_gpu(const char* label, const Exec& exec, const TransferNest& nest, const std::byte* src,
+                      std::byte* dst) {
   using Kernel = TransposeTiles<Word>;
-  const Axis<transfer_streams> read = nest.remove(input_axis(nest));
-  const Axis<transfer_streams> written = nest.remove(0);
+  const TransposeAxes axes{nest};
+  const Axis<transfer_streams>& read = axes.read;
+  const Axis<transfer_streams>& written = axes.written;
 
   // Near square, but where one axis is short the other takes the rest.
   const auto rest_after = [](index_t taken) {
@@ -137,29 +111,10 @@ void transpose_tiles(const char* label, const Exec& exec, TransferNest nest, con
   const index_t tile_written = least(written.extent, rest_after(least(read.extent, warp_size)));
   const index_t tile_read = least(read.extent, rest_after(tile_written));
 
-  Nest<tile_streams> tiles;
-  tiles.add({ceil_div(written.extent, tile_written),
-             {tile_written * written.stride[to_stream], tile_written * written.stride[from_stream], tile_written, 0}});
-  tiles.add({ceil_div(read.extent, tile_read),
-             {tile_read * read.stride[to_stream], tile_read * read.stride[from_stream], 0, tile_read}});
-  for (int r = 0; r < nest.rank; ++r) {
-    tiles.add({nest.axis[r].extent, {nest.axis[r].stride[to_stream], nest.axis[r].stride[from_stream], 0, 0}});
-  }
-  for_each_piece(tiles, [&](const Nest<tile_streams>& piece) {
-    const Kernel kernel{src,
-                        dst,
-                        Decoder<tile_streams>(piece),
-                        written,
-                        read,
-                        static_cast<int>(tile_written),
-                        static_cast<int>(tile_read)};
-    if constexpr (is_gpu<Exec>) {
-      launch_teams<6>(label, exec, piece.size(), kernel);
-    } else {
-      host_ranges(label, exec, piece.size(), tile_written * tile_read, [&](index_t first, index_t last) {
-        for (index_t tile = first; tile < last; ++tile) kernel.on_host(tile);
-      });
-    }
+  for_each_piece(axes.tiles(tile_written, tile_read), [&](const Nest<tile_streams>& piece) {
+    launch_teams<6>(label, exec, piece.size(),
+                    Kernel{src, dst, Decoder<tile_streams>(piece), written, read, static_cast<int>(tile_written),
+                           static_cast<int>(tile_read)});
   });
 }
 

@@ -69,9 +69,41 @@ struct AssignTiles {
     }
   }
 
+  /// A whole tile off the diagonal needs no test for each element.
+  bool copy_plain_tile(index_t top, index_t left) const {
+    const index_t bottom = top + side - 1;
+    const index_t right = left + side - 1;
+    if (!is_target(bottom, left) || !is_target(top, right) || (top <= right && left <= bottom)) return false;
+    const bool held = src.stored.holds(bottom, left) && src.stored.holds(top, right);
+    const Matrix<const T> from = held ? src.stored : src.stored.transposed();
+    if (!held && !(src.is_mirrored() && from.holds(bottom, left) && from.holds(top, right))) return false;
+    const bool conjugate = held ? src.conjugated : src.mirror_is_conjugated();
+    // Each cache line is used up at once: with a stride of a power of two, a tile's lines evict each other.
+    Scratch scratch;
+    const bool down = from.runs_down_columns();
+    for (int line = 0; line < side; ++line) {
+      const T* in = down ? &from(top, left + line) : &from(top + line, left);
+      if (down) {
+        for (int k = 0; k < side; ++k) scratch.tile[line][k] = in[k * from.row.step];
+      } else {
+        for (int k = 0; k < side; ++k) scratch.tile[k][line] = in[k * from.col.step];
+      }
+    }
+    const T factor = beta;
+    for (int j = 0; j < side; ++j) {
+      T* out = &dst(top, left + j);
+      for (int i = 0; i < side; ++i) {
+        const T value = conjugate_if(conjugate, scratch.tile[j][i]);
+        out[i * dst.row.step] = factor == T(0) ? value : value + scaled(factor, out[i * dst.row.step]);
+      }
+    }
+    return true;
+  }
+
   void on_host(index_t strip) const {
     const index_t end_col = least(dst.cols, (strip + 1) * side);
     for (index_t top = strips.top(dst, strip); top < strips.bottom(dst, strip); top += side) {
+      if (copy_plain_tile(top, strip * side)) continue;
       for (index_t j = strip * side; j < end_col; ++j) {
         const index_t end_row = least(top + side, dst.end_row(j));
         for (index_t i = greatest(top, dst.first_row(j)); i < end_row; ++i) store(i, j, load(i, j));

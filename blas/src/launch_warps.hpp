@@ -24,9 +24,7 @@ void launch_warps(const std::string& label, const Exec& exec, index_t teams, con
   using weft::detail::team_size;
   const Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>, Kokkos::LaunchBounds<team_size>> threads(
       exec, 0, teams * team_size);
-  Kokkos::parallel_for(label,
-                       Kokkos::Experimental::require(threads, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-                       AsLooseTeams<Kernel>{kernel});
+  weft::detail::launch(label, threads, AsLooseTeams<Kernel>{kernel});
 }
 
 }  // namespace weft::blas::detail

@@ -61,15 +61,17 @@ void multiply_by_columns(const Exec& exec, Product<T> product) {
   struct Share {
     index_t first_col, end_col, first_row, end_row, sums_at;
   };
-  std::vector<Share> shares;
-  index_t elements = a.cols;  // the column sums come first
-  for (index_t t = 0; t < threads; ++t) {
-    const index_t first = t == 0 ? 0 : shares.back().end_col;
+  const auto share_of = [&](index_t t) {
+    const index_t first = balanced_split(a, t, threads);
     const index_t end = balanced_split(a, t + 1, threads);
     const index_t top = least(a.rows, a.first_row(first));
-    const index_t bottom = ByRows ? greatest(top, a.end_row(end - 1)) : top;
-    shares.push_back({first, end, top, bottom, elements});
-    elements += bottom - top;
+    return Share{first, end, top, ByRows ? greatest(top, a.end_row(end - 1)) : top, 0};
+  };
+  std::vector<Share> shares(threads);
+  index_t elements = ByColumns ? a.cols : 0;  // the column sums come first
+  for (index_t t = 0; t < threads; ++t) {
+    shares[t] = share_of(t);
+    shares[t].sums_at = std::exchange(elements, elements + shares[t].end_row - shares[t].first_row);
   }
   const bool strided = product.x.stride(0) != 1;
   const Lease lease(exec, bytes_of<T>(elements + (strided ? product.x.extent(0) : 0)));
@@ -78,7 +80,7 @@ void multiply_by_columns(const Exec& exec, Product<T> product) {
 
   host_tasks("weft::blas::product::columns", exec, threads, [&](index_t t) {
     const Share& share = shares[t];
-    std::fill(sums + share.first_col, sums + share.end_col, T(0));
+    if (ByColumns) std::fill(sums + share.first_col, sums + share.end_col, T(0));
     std::fill_n(sums + share.sums_at, share.end_row - share.first_row, T(0));
     const T* x = product.x.data();
     const ColumnPass<T, ByRows, ByColumns> pass{

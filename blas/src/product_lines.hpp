@@ -120,7 +120,11 @@ int line_lane_bits(const Exec& exec, const Product<T>& product) {
   int bits = 0;
   if (!product.a.runs_along_diagonals()) {
     // Lanes along a column fill whole sectors, but each lane more repeats the set-up of the walk.
-    bits = product.by_rows ? (length > 40 ? 1 : 0) : length > 100 ? 3 : length > 40 ? 2 : length > 9 ? 1 : 0;
+    constexpr index_t short_line = 9;
+    constexpr index_t middling_line = 40;
+    constexpr index_t long_line = 100;
+    bits = length > middling_line ? 1 : 0;
+    if (!product.by_rows) bits += (length > short_line ? 1 : 0) + (length > long_line ? 1 : 0);
   }
   // More where there are too few outputs to fill the device.
   while (bits < 5 && product.outputs() << bits < exec.concurrency() / 4 && length >> bits > 4) ++bits;

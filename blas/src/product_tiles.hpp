@@ -3,6 +3,7 @@
 // A product on the GPU that reads each element once: a team sums one tile along its rows, its columns or both, and a
 // second kernel adds the tiles' partial sums in a fixed order. For large triangles and wide bands.
 
+#include <weft/detail/cache_hints.hpp>
 #include <weft/detail/lease.hpp>
 
 #include "product.hpp"
@@ -32,8 +33,9 @@ using OneWayTiles = TileShape<1, sizeof(T) == 16 ? 4 : 8, sizeof(T) == 4 ? 4 : 2
 template <class T>
 using TwoWayTiles = TileShape<1, OneWayTiles<T>::rows_per_lane, OneWayTiles<T>::batch, 2, 256>;
 /// As many rows as 128 registers and Kokkos's 48 KiB of scratch allow.
-template <class T>
-using FewColumnTiles = TileShape<4, sizeof(T) == 16 ? 1 : 32 / sizeof(T), 4, 2, 256>;
+template <class T, int XCols>
+using FewColumnTiles =
+    TileShape<XCols, sizeof(T) == 16 ? 4 / XCols : 32 / sizeof(T), sizeof(T) == 16 ? 4 : 8 / XCols, 2, 256>;
 
 template <class T, int XCols>
 struct PartialSums {
@@ -139,6 +141,7 @@ struct SumTiles {
           cursor.advance(bytes_of<T>(warp_size) * a.row.step);
         }
       }
+      if constexpr (x_cols > 1) prefetch_batch(scratch, first + Shape::narrowest, lane);
       T column_sum[batch * x_cols];
       const auto add_products = [&](auto skip) {
         WEFT_UNROLL
@@ -178,6 +181,15 @@ struct SumTiles {
       return static_cast<unsigned>(r * warp_size - first) < count;
     }
   };
+
+  /// With several columns of x, a warp computes for so long between loads that too few bytes would be in flight.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_batch(const Scratch& scratch, int first, int lane) const {
+    constexpr int lanes_per_column = warp_size / batch;
+    if (first >= sums.strips.width) return;
+    const Column column = scratch.columns[first + lane / lanes_per_column];
+    const int row = lane % lanes_per_column * (Shape::height / lanes_per_column);
+    if (static_cast<unsigned>(row - column.first_held) < column.held) prefetch(column.top + row * product.a.row.step);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION Column column_in_tile(index_t j, index_t top) const {
     const index_t first = greatest(0, product.a.first_row(j) - top);

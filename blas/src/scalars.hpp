@@ -5,18 +5,17 @@
 #include <weft/detail/cursor.hpp>
 #include <weft/detail/loops.hpp>
 
-/// Expands APPLY(space, scalar) for all that the library is compiled for.
-#define WEFT_FOR_EACH_SPACE_AND_SCALAR(APPLY)        \
-  WEFT_FOR_EACH_SPACE(APPLY, float)                  \
-  WEFT_FOR_EACH_SPACE(APPLY, double)                 \
-  WEFT_FOR_EACH_SPACE(APPLY, Kokkos::complex<float>) \
-  WEFT_FOR_EACH_SPACE(APPLY, Kokkos::complex<double>)
+/// Expands APPLY(space, scalar) for each scalar, on the spaces of a list such as WEFT_FOR_EACH_SPACE.
+#define WEFT_FOR_EACH_SCALAR(SPACES, APPLY) \
+  SPACES(APPLY, float)                      \
+  SPACES(APPLY, double) SPACES(APPLY, Kokkos::complex<float>) SPACES(APPLY, Kokkos::complex<double>)
+#define WEFT_FOR_EACH_SPACE_AND_SCALAR(APPLY) WEFT_FOR_EACH_SCALAR(WEFT_FOR_EACH_SPACE, APPLY)
 
 namespace weft::blas::detail {
 
-/// Such as "weft::blas::tpmv[tiles]".
+/// Such as "weft::blas::tpmv[tiles]". Empty with no tool to read it: a small call is over in the time that it takes.
 inline std::string region_label(const char* routine, const char* path) {
-  return std::string("weft::") + routine + '[' + path + ']';
+  return Kokkos::Tools::profileLibraryLoaded() ? std::string("weft::") + routine + '[' + path + ']' : std::string();
 }
 
 /// sum += a b. A complex product and sum would be six operations; this contracts to four.

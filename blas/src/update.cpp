@@ -1,4 +1,5 @@
-#include <weft/detail/lease.hpp>
+#include <algorithm>
+#include <weft/detail/host_writer.hpp>
 
 #include "host_columns.hpp"
 
@@ -65,6 +66,27 @@ struct UpdateElements {
   }
 };
 
+/// On the host. The arguments are copies, which no store can alias.
+template <class T, bool RankTwo>
+void update_columns(Update<T, RankTwo> update, Matrix<T> a, index_t first_col, index_t end_col) {
+  /// The CPU's own prefetcher stops at the end of each page.
+  constexpr index_t page = 4096 / sizeof(T);
+  const index_t step = a.row.step;
+  const bool prefetches = step == 1 && a.rows > page;
+  const index_t stretch = prefetches ? page / 8 : a.rows;
+  for (index_t j = first_col; j < end_col; ++j) {
+    const auto factors = update.factors(j);
+    T* column = a.data + a.col(j);
+    for (index_t first = a.first_row(j); first < a.end_row(j); first += stretch) {
+      const index_t end = least(a.end_row(j), first + stretch);
+      if (prefetches) prefetch_lines(column + first + page, bytes_of<T>(end - first));
+      WEFT_SIMD
+      for (index_t i = first; i < end; ++i) column[i * step] = update.updated(column[i * step], i, factors);
+    }
+    if (update.hermitian) a(j, j) = real_part(a(j, j));
+  }
+}
+
 template <class Exec, class T, bool RankTwo>
 void run_update(const Exec& exec, Update<T, RankTwo> update, const Matrix<T>& a) {
   const index_t size = triangle_number(a.rows);
@@ -85,19 +107,10 @@ void run_update(const Exec& exec, Update<T, RankTwo> update, const Matrix<T>& a)
                  Kernel{update, packed, static_cast<int>(lead)});
   } else {
     const index_t threads = host_threads(exec, size);
-    host_tasks("weft::blas::update", exec, threads, [&](index_t thread) {
-      const Update<T, RankTwo> local = update;
-      const index_t step = a.row.step;
-      const index_t end_col = balanced_split(a, thread + 1, threads);
-      for (index_t j = balanced_split(a, thread, threads); j < end_col; ++j) {
-        const auto factors = local.factors(j);
-        T* column = a.data + a.col(j);
-        const index_t end_row = a.end_row(j);
-        WEFT_SIMD
-        for (index_t i = a.first_row(j); i < end_row; ++i)
-          column[i * step] = local.updated(column[i * step], i, factors);
-        if (local.hermitian) a(j, j) = real_part(a(j, j));
-      }
+    // Several parts for each thread, so that a core which is held up costs little.
+    const index_t parts = threads == 1 ? 1 : threads * std::clamp<index_t>(size / threads / (16 * host_grain), 1, 8);
+    host_task_queue("weft::blas::update", exec, threads, parts, [&](index_t part, index_t /*thread*/) {
+      update_columns(update, a, balanced_split(a, part, parts), balanced_split(a, part + 1, parts));
     });
   }
 }

@@ -154,9 +154,9 @@ void check_update(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
 }
 
 template <class Exec, class T>
-void check_symm(Trial<Exec, T>& t, bool hermitian) {
-  const Pattern pattern = t.triangle(Storage::Full, hermitian ? Diagonal::RealPartRead : Diagonal::Read, 600);
-  const index_t other = t.size(150);
+void check_symm(Trial<Exec, T>& t, bool hermitian, index_t order, index_t other) {
+  const Pattern pattern =
+      t.triangle_of(Storage::Full, hermitian ? Diagonal::RealPartRead : Diagonal::Read, order, order);
   const Pattern block = t.side == Side::Left ? general(pattern.rows, other) : general(other, pattern.rows);
   Dense<T> a = t.random(pattern);
   Dense<T> b = t.random(block);
@@ -177,15 +177,13 @@ void check_symm(Trial<Exec, T>& t, bool hermitian) {
 }
 
 template <class Exec, class T>
-void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
+void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two, index_t n, index_t k) {
   const Op op = t.op == Op::NoTrans || !is_complex<T> ? t.op : hermitian ? Op::ConjTrans : Op::Trans;
   const auto real_alpha = Kokkos::real(t.alpha);
   const auto real_beta = Kokkos::real(t.beta);
-  const index_t k = t.size(100);
   const bool does_nothing = (t.alpha == T(0) || k == 0) && real_beta == 1;
   const Pattern pattern =
-      t.triangle(Storage::Full, hermitian && !does_nothing ? Diagonal::RealPartRead : Diagonal::Read, 1100);
-  const index_t n = pattern.rows;
+      t.triangle_of(Storage::Full, hermitian && !does_nothing ? Diagonal::RealPartRead : Diagonal::Read, n, n);
   const Pattern factor = op == Op::NoTrans ? general(n, k) : general(k, n);
   Dense<T> a = t.random(factor);
   Dense<T> b = t.random(factor);
@@ -210,6 +208,20 @@ void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
     HOST_BLAS(syrk, syrk, t.uplo, op, n, k, t.alpha, mat(a), t.beta, mat(c));
   }
   t.expect(out, c, pattern);
+}
+
+template <class Exec, class T>
+void check_symm(Trial<Exec, T>& t, bool hermitian) {
+  const index_t order = t.size(600);
+  check_symm(t, hermitian, order, t.size(150));
+}
+
+/// A large triangle, or long sums.
+template <class Exec, class T>
+void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
+  const bool is_deep = t.dice.flip();
+  const index_t n = t.size(is_deep ? 400 : 1100);
+  check_rank_k(t, hermitian, rank_two, n, t.size(is_deep ? 700 : 100));
 }
 
 /// From full storage to packed or band storage, and back.
@@ -280,6 +292,29 @@ SWEEP(syr2k, 20, check_rank_k(t, false, true))
 SWEEP(her2k, 20, check_rank_k(t, true, true))
 SWEEP(pack, 16, check_storage(t, Storage::Packed))
 SWEEP(pack_band, 24, check_storage(t, Storage::Band))
+
+SUITE_ON_EACH_SPACE(LargeBlasSweep);
+
+/// Shapes that reach each tile of the GPU's own kernel, the transposing of a factor, and each way of halving.
+TYPED_TEST(LargeBlasSweep, Level3) {
+  SKIP_UNLESS_LARGE();
+  std::uint64_t seed = 0;
+  for (const auto& [order, other] :
+       {std::pair{2500, 10}, {3001, 30}, {4100, 61}, {2100, 250}, {4200, 380}, {60, 9000}}) {
+    for (int repeat = 0; repeat < 2; ++repeat) {
+      Trial<TypeParam, double> trial(++seed);
+      check_symm(trial, false, order, other);
+    }
+  }
+  for (const auto& [n, k] : {std::pair{2050, 600}, {4200, 40}, {1900, 1900}, {300, 60'000}}) {
+    for (const bool rank_two : {false, true}) {
+      Trial<TypeParam, double> real(++seed);
+      check_rank_k(real, false, rank_two, n, k);
+      Trial<TypeParam, ComplexDouble> complex(++seed);
+      check_rank_k(complex, true, rank_two, n, k);
+    }
+  }
+}
 
 }  // namespace
 }  // namespace test

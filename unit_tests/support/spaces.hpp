@@ -6,6 +6,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 #include <weft/index.hpp>
 
 namespace test {
@@ -37,7 +38,7 @@ class OwnInstance {
   const Exec& operator*() const { return m_exec; }
 
  private:
-  Exec m_exec;
+  Exec m_exec = Kokkos::Experimental::partition_space(Exec(), std::vector{1})[0];
 };
 
 #ifdef KOKKOS_ENABLE_CUDA

@@ -2,8 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
-#include <map>
-#include <mutex>
+#include <new>
 #include <set>
 #include <string>
 #include <vector>
@@ -17,8 +16,9 @@ class ToolEvents {
   std::vector<std::string> regions;
   std::vector<std::string> allocations;
   std::vector<std::string> fences;
-  std::set<std::uint32_t> devices;  ///< of the kernels and fences
-  std::int64_t live_bytes = 0;      ///< of weft's workspace
+  std::set<std::uint32_t> kernel_devices;
+  std::set<std::uint32_t> fence_devices;
+  std::int64_t live_bytes = 0;  ///< of weft's workspace
   std::int64_t most_bytes = 0;
 
   ToolEvents() {
@@ -31,7 +31,7 @@ class ToolEvents {
     tools::set_begin_fence_callback([](const char* name, std::uint32_t device, std::uint64_t* /*id*/) {
       if (is_from_tools(name)) return;
       current->fences.emplace_back(name);
-      current->devices.insert(device);
+      current->fence_devices.insert(device);
     });
     tools::set_allocate_data_callback(
         [](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
@@ -60,12 +60,42 @@ class ToolEvents {
 
   static void on_kernel(const char* name, std::uint32_t device, std::uint64_t* /*id*/) {
     current->kernels.emplace_back(name);
-    current->devices.insert(device);
+    current->kernel_devices.insert(device);
   }
 
   void count(const std::string& name, std::int64_t bytes) {
     if (name == "weft::workspace") live_bytes += bytes;
     most_bytes = std::max(most_bytes, live_bytes);
+  }
+};
+
+/// While it lives, weft's workspace gets only so many allocations, and the next one throws.
+class ScarceMemory {
+ public:
+  explicit ScarceMemory(int granted) {
+    left = granted;
+    Kokkos::Tools::Experimental::set_allocate_data_callback(on_allocation);
+  }
+  ~ScarceMemory() { Kokkos::Tools::Experimental::set_callbacks({}); }
+  ScarceMemory(const ScarceMemory&) = delete;
+  ScarceMemory& operator=(const ScarceMemory&) = delete;
+
+ private:
+  static inline int left = 0;
+
+  /// Kokkos has allocated by the time that it calls this.
+  static void on_allocation(Kokkos::Tools::SpaceHandle handle, const char* label, const void* data,
+                            std::uint64_t bytes) {
+    if (std::string(label) != "weft::workspace" || left-- > 0) return;
+    const auto free_in = [&](const auto& space) {
+      if (std::string(space.name()) == handle.name) space.deallocate(label, const_cast<void*>(data), bytes);
+    };
+    free_in(Kokkos::HostSpace());
+#ifdef KOKKOS_ENABLE_CUDA
+    free_in(Kokkos::CudaSpace());
+    free_in(Kokkos::CudaHostPinnedSpace());
+#endif
+    throw std::bad_alloc();
   }
 };
 

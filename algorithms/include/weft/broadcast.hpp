@@ -65,7 +65,7 @@ auto broadcast_to_new(const Exec& exec, const In& in, [[maybe_unused]] const Rep
   };
   [[maybe_unused]] const std::array<std::size_t, sizeof...(R)> extents{repeated_extent(R)...};
   Out out(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("weft::broadcast")), extents[R]...);
-  weft::broadcast(exec, in, out);
+  if constexpr (sizeof...(R) == In::rank()) weft::broadcast(exec, in, out);
   return out;
 }
 

@@ -42,7 +42,7 @@ T* result_address(const Result& result) {
                 "weft: the result of a search must be a View of rank 0: of weft::index_t, or of bool for a yes or no");
   require_reachable<Exec, Result>();
   require(result.data() != nullptr, "search", "the result View must be allocated", result);
-  return result.data();
+  return reinterpret_cast<T*>(bytes_at(result.data()));
 }
 
 template <class Exec, class Result>

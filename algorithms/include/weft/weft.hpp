@@ -11,6 +11,7 @@
 #include <weft/resize.hpp>
 #include <weft/search.hpp>
 #include <weft/select.hpp>
+#include <weft/version.hpp>
 #include <weft/wait_for.hpp>
 #include <weft/workspace.hpp>
 

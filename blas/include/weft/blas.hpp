@@ -6,5 +6,6 @@
 #include <weft/blas/solve.hpp>
 #include <weft/blas/storage.hpp>
 #include <weft/blas/update.hpp>
+#include <weft/version.hpp>
 #include <weft/wait_for.hpp>
 #include <weft/workspace.hpp>

@@ -62,6 +62,12 @@ class BlockedView {
     visit(view.box(whole_end, 1, end - whole_end));
   }
 
+  /// The records from i to the end of their block, as a matrix with a column for each component.
+  friend detail::Strided<value_type, 2> weft_lanes_from(const BlockedView& view, index_t i) {
+    const index_t lanes = detail::least(view.m_records - i, Width - (view.m_first + i) % Width);
+    return {view.address(view.m_first + i), {lanes, detail::components_of<Member>}, {1, Width}};
+  }
+
  private:
   template <class, int, class>
   friend class BlockedView;

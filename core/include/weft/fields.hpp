@@ -105,7 +105,8 @@ KOKKOS_FUNCTION auto field(const R& records) {
   using T = typename R::value_type;
   constexpr int position = detail::position_of<T, Pointer>;
   static_assert(position < detail::FieldsOf<T>::count, "weft: field takes a member of the records' own struct");
-  return detail::columns<detail::FieldType<T, position>, position>(records);
+  if constexpr (position < detail::FieldsOf<T>::count)
+    return detail::columns<detail::FieldType<T, position>, position>(records);
 }
 
 /// k consecutive members of one type as an n x k View, without a copy: padded LayoutLeft for SoA, LayoutStride for AoS,
@@ -114,12 +115,14 @@ template <auto First, auto... Rest, detail::AnyRecords R>
 KOKKOS_FUNCTION auto fields(const R& records) {
   using T = typename R::value_type;
   constexpr int position = detail::position_of<T, First>;
-  static_assert(
-      position < detail::FieldsOf<T>::count && ((detail::position_of<T, Rest> < detail::FieldsOf<T>::count) && ...),
-      "weft: fields takes members of the records' own struct");
-  static_assert(detail::consecutive_and_alike<T, position, detail::position_of<T, Rest>...>,
-                "weft: fields takes consecutive members of one type, in their order");
-  return detail::columns<detail::FieldType<T, position>[1 + sizeof...(Rest)], position>(records);
+  constexpr int count = detail::FieldsOf<T>::count;
+  constexpr bool are_members = position < count && ((detail::position_of<T, Rest> < count) && ...);
+  static_assert(are_members, "weft: fields takes members of the records' own struct");
+  if constexpr (are_members) {
+    static_assert(detail::consecutive_and_alike<T, position, detail::position_of<T, Rest>...>,
+                  "weft: fields takes consecutive members of one type, in their order");
+    return detail::columns<detail::FieldType<T, position>[1 + sizeof...(Rest)], position>(records);
+  }
 }
 
 }  // namespace weft

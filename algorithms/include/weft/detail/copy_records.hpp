@@ -2,38 +2,12 @@
 
 // Copies between Records, on one side or between the host and a device. The device does any change of layout.
 
+#include <weft/detail/column_runs.hpp>
 #include <weft/detail/lease.hpp>
 #include <weft/detail/move_records.hpp>
 #include <weft/detail/transfer.hpp>
 
 namespace weft::detail {
-
-/// How far into an AoSoA block the first record lies.
-template <class R>
-index_t phase_of([[maybe_unused]] const R& records) {
-  if constexpr (is_aosoa<typename R::layout>) {
-    return RecordsAccess::first(records) % R::layout::width;
-  } else {
-    return 0;
-  }
-}
-
-/// Calls `copy_run(from, to, bytes)` for each column of records that lie in one SoA, or in one AoSoA block.
-template <class Src, class Dst, class CopyRun, int... F>
-void for_each_column_run(const Src& src, const Dst& dst, const CopyRun& copy_run,
-                         std::integer_sequence<int, F...> /*fields*/) {
-  if (dst.size() == 0) return;
-  const auto copy_field = [&](const auto* from, auto* to, index_t components) {
-    for (index_t c = 0; c < components; ++c) {
-      copy_run(from + c * StorageOf<Src>::step(RecordsAccess::total(src)),
-               to + c * StorageOf<Dst>::step(RecordsAccess::total(dst)),
-               bytes_of<std::remove_reference_t<decltype(*to)>>(dst.size()));
-    }
-  };
-  (copy_field(RecordsAccess::address<F>(src, RecordsAccess::first(src)),
-              RecordsAccess::address<F>(dst, RecordsAccess::first(dst)), FieldsOf<value_of<Dst>>::components[F]),
-   ...);
-}
 
 /// Covers records of one layout and phase with few runs of bytes.
 template <class Src, class Dst, class CopyRun>
@@ -43,8 +17,9 @@ void for_each_run(const Src& src, const Dst& dst, const CopyRun& copy_run) {
     const auto to = subrange(dst, first, last);
     if (from.is_contiguous() && to.is_contiguous()) {
       copy_run(from.data(), to.data(), static_cast<index_t>(to.size_bytes()));
-    } else {
-      for_each_column_run(from, to, copy_run, std::make_integer_sequence<int, FieldsOf<value_of<Dst>>::count>{});
+    } else if (first < last) {
+      for_each_column(from, 0, to, 0,
+                      [&](const auto* in, auto* out) { copy_run(in, out, (last - first) * index_t{sizeof(*out)}); });
     }
   };
   if constexpr (is_aosoa<typename Dst::layout>) {

@@ -10,10 +10,10 @@ namespace weft::detail {
 
 template <class Src, class Dst>
 KOKKOS_FORCEINLINE_FUNCTION void copy_item(const Src& src, index_t from, const Dst& dst, index_t to) {
-  if constexpr (is_records<Dst>) {
+  if constexpr (is_records<Src> && is_records<Dst>) {
     const value_of<Dst> record = src[from];
     dst[to] = record;
-  } else {
+  } else if constexpr (!is_records<Src> && !is_records<Dst>) {
     for_each_inner_index(dst, {to}, [&](MultiIndex<rank_of<Dst>> index) {
       auto& target = element_at(dst, index);
       index[0] = from;

@@ -1,10 +1,11 @@
 #pragma once
 
 // Stores a sequence of records. A GPU thread that writes its own AoS record writes parts of many sectors, so a team
-// assembles a tile of them in scratch and stores it as consecutive words. The L1 cache does the same for reads.
+// assembles a tile of them in scratch and stores it as consecutive words. The L1 cache does the same for reads. A host
+// thread assembles a block too, to write it past the caches.
 
-#include <weft/detail/loops.hpp>
-#include <weft/records.hpp>
+#include <weft/detail/column_runs.hpp>
+#include <weft/detail/host_writer.hpp>
 
 namespace weft::detail {
 
@@ -21,8 +22,9 @@ struct MoveRecord {
   Dst dst;
 
   KOKKOS_FUNCTION void operator()(index_t i) const {
-    const value_of<Dst> record = source[i];
-    dst[i] = record;
+    // A GPU overlaps the loads only if they all come first. A CPU would spill so many.
+    KOKKOS_IF_ON_DEVICE((const value_of<Dst> record = source[i]; dst[i] = record;))
+    KOKKOS_IF_ON_HOST((assign_fields(dst[i], source[i]);))
   }
 };
 
@@ -75,6 +77,44 @@ struct MoveRecordTile {
   }
 };
 
+template <class Layout>
+constexpr index_t records_in_host_block() {
+  // The narrowest column then fills a cache line.
+  if constexpr (is_aosoa<Layout>) return round_up(cache_line, Layout::width);
+  return cache_line;
+}
+
+template <class Exec, class Source, class Dst>
+void move_record_blocks(const char* label, const Exec& exec, const Source& source, const Dst& dst) {
+  using Layout = typename Dst::layout;
+  using Staged = Records<value_of<Dst>, Layout, Kokkos::HostSpace>;
+  constexpr index_t size = records_in_host_block<Layout>();
+  constexpr bool is_repeated = std::is_same_v<Source, Repeated<value_of<Dst>>>;
+  const index_t phase = RecordsAccess::first(dst) % size;
+  host_ranges(label, exec, ceil_div(phase + dst.size(), size), size, [&](index_t first_block, index_t last_block) {
+    const HostWriter write;
+    alignas(cache_line) std::byte buffer[StorageOf<Dst>::bytes(size)] = {};
+    const MoveRecord<Source, Dst> direct{source, dst};
+    const Staged staged(buffer, size);
+    if constexpr (is_repeated) {
+      for (index_t k = 0; k < size; ++k) staged[k] = source.record;
+    }
+    for (index_t first = first_block * size - phase; first < last_block * size - phase; first += size) {
+      if (first < 0 || first + size > dst.size()) {
+        for (index_t i = greatest(0, first); i < least(dst.size(), first + size); ++i) direct(i);
+        continue;
+      }
+      if constexpr (!is_repeated) copy_on_host(direct.source, first, staged);
+      if constexpr (std::is_same_v<Layout, SoA>) {
+        for_each_column(staged, 0, direct.dst, first,
+                        [&](const auto* from, auto* to) { write(to, from, size * sizeof(*to)); });
+      } else {
+        write(RecordsAccess::address<0>(direct.dst, RecordsAccess::first(dst) + first), buffer, sizeof(buffer));
+      }
+    }
+  });
+}
+
 /// dst[i] = source[i] for each record of `dst`.
 template <class Exec, class Source, class Dst>
 void move_records(const char* label, const Exec& exec, const Source& source, const Dst& dst) {
@@ -84,6 +124,15 @@ void move_records(const char* label, const Exec& exec, const Source& source, con
     launch_teams<0, Tile::records>(label, exec, ceil_div(dst.size(), Tile::records),
                                    MoveRecordTile<Source, Dst>{source, dst});
   } else {
+    /// A larger block would not fit the L1 cache.
+    constexpr index_t most_block_bytes = 32768;
+    if constexpr (!is_gpu<Exec> &&
+                  StorageOf<Dst>::bytes(records_in_host_block<typename Dst::layout>()) <= most_block_bytes) {
+      if (outgrows_cache(StorageOf<Dst>::bytes(dst.size()))) {
+        const Region region(std::string(label) + "[blocks]");
+        return move_record_blocks(label, exec, source, dst);
+      }
+    }
     const Region region(std::string(label) + "[records]");
     for_each_index(label, exec, dst.size(), MoveRecord<Source, Dst>{source, dst});
   }

@@ -36,6 +36,12 @@ template <class Distribution>
 class Sampler {
   static_assert(sizeof(Distribution) == 0,
                 "weft: the distribution must be Uniform of float, double or an integer, or Normal of float or double");
+
+ public:
+  KOKKOS_FUNCTION static const char* fault(const Distribution& distribution);
+  KOKKOS_FUNCTION explicit Sampler(const Distribution& distribution);
+  KOKKOS_FUNCTION RandomBlock<typename Distribution::value_type> operator()(const RandomBits& bits, const Rng& rng,
+                                                                            std::uint64_t block) const;
 };
 
 template <RandomReal T>
@@ -52,14 +58,16 @@ class Sampler<Uniform<T>> {
         m_width((m_halved ? range.hi / 2 : range.hi) - m_lo),
         m_top(Kokkos::nextafter(range.hi, range.lo)) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> operator()(const Rng& rng, std::uint64_t block) const {
-    const RandomBits bits = philox(block, rng.stream, rng.seed);
+  KOKKOS_FORCEINLINE_FUNCTION T from_word(WordFor<T> word) const {
+    const T value = Kokkos::fma(fraction(word), m_width, m_lo) * (m_halved ? T{2} : T{1});
+    return value < m_top ? value : m_top;  // rounding can reach hi
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> operator()(const RandomBits& bits, const Rng& /*rng*/,
+                                                        std::uint64_t /*block*/) const {
     RandomBlock<T> values;
     WEFT_UNROLL
-    for (int k = 0; k < per_block<T>; ++k) {
-      const T value = Kokkos::fma(fraction(bits.lane<WordFor<T>>(k)), m_width, m_lo) * (m_halved ? T{2} : T{1});
-      values.at[k] = value < m_top ? value : m_top;  // rounding can reach hi
-    }
+    for (int k = 0; k < per_block<T>; ++k) values.at[k] = from_word(bits.lane<WordFor<T>>(k));
     return values;
   }
 
@@ -89,9 +97,9 @@ class Sampler<Uniform<T>> {
         m_range(widened(range.hi) - m_lo),
         m_biased_below(m_range == 0 ? 0 : (0 - m_range) % m_range) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> operator()(const Rng& rng, std::uint64_t block) const {
+  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> operator()(const RandomBits& bits, const Rng& rng,
+                                                        std::uint64_t block) const {
     constexpr std::uint64_t retry_step = 0xA0761D6478BD642F;  // odd, and unlike the steps of common seed sequences
-    const RandomBits bits = philox(block, rng.stream, rng.seed);
     RandomBlock<T> values;
     WEFT_UNROLL
     for (int k = 0; k < per_block<T>; ++k) {
@@ -142,8 +150,8 @@ class Sampler<Normal<T>> {
 
   KOKKOS_FUNCTION explicit Sampler(const Normal<T>& normal) : m_normal(normal) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> operator()(const Rng& rng, std::uint64_t block) const {
-    const RandomBits bits = philox(block, rng.stream, rng.seed);
+  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> operator()(const RandomBits& bits, const Rng& /*rng*/,
+                                                        std::uint64_t /*block*/) const {
     RandomBlock<T> values;
     WEFT_UNROLL
     for (int k = 0; k < per_block<T>; k += 2) {
@@ -181,6 +189,7 @@ template <class Distribution>
 struct RandomSequence {
   using T = typename Distribution::value_type;
   static constexpr int width = per_block<T>;
+  static constexpr std::uint64_t block_mask = ~std::uint64_t{0} / width;
 
   Sampler<Distribution> sampler;
   Rng rng;
@@ -191,7 +200,7 @@ struct RandomSequence {
   }
   KOKKOS_FORCEINLINE_FUNCTION int lane_of(index_t index) const { return static_cast<int>(place(index) % width); }
   KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> block(std::uint64_t number) const {
-    return sampler(rng, number & ~std::uint64_t{0} / width);
+    return sampler(philox(number & block_mask, rng.stream, rng.seed), rng, number & block_mask);
   }
   KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> block_of(index_t index) const { return block(place(index) / width); }
   KOKKOS_FORCEINLINE_FUNCTION T operator[](index_t index) const { return pick(block_of(index), lane_of(index)); }

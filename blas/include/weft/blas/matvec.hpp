@@ -10,14 +10,14 @@ namespace detail {
 
 template <class Exec, class X>
 void multiply_in_place(const Call<Exec, X>& call, const Exec& exec, const Operand<Scalar<X>>& a, const X& x) {
-  multiply_vector(call.routine(), exec, Scalar<X>(1), a, reader(x), Scalar<X>(0), writer(x));
+  multiply_vector(call.routine(), exec, Scalar<X>(1), a, call.input(x), Scalar<X>(0), call.output(x));
 }
 
 template <class Exec, class X, class Y>
 void multiply_square(const Call<Exec, Y>& call, const Exec& exec, Scalar<Y> alpha, const Operand<Scalar<Y>>& a,
                      const X& x, Scalar<Y> beta, const Y& y) {
   call.require(call.length(x) == call.length(y), "x and y must have the same length", x, y);
-  multiply_vector(call.routine(), exec, alpha, a, reader(x), beta, writer(y));
+  multiply_vector(call.routine(), exec, alpha, a, call.input(x), beta, call.output(y));
 }
 
 }  // namespace detail
@@ -105,8 +105,8 @@ void gbmv(const Exec& exec, Op op, index_t kl, index_t ku, detail::Scalar<Y> alp
   const detail::Call call("blas::gbmv", exec, y, ab, x);
   const auto stored = op == Op::NoTrans ? call.band(kl, ku, ab, call.length(y), call.length(x), x)
                                         : call.band(kl, ku, ab, call.length(x), call.length(y), y);
-  detail::multiply_vector(call.routine(), exec, alpha, detail::applied(op, stored), detail::reader(x), beta,
-                          detail::writer(y));
+  detail::multiply_vector(call.routine(), exec, alpha, detail::applied(op, stored), call.input(x), beta,
+                          call.output(y));
 }
 
 }  // namespace weft::blas

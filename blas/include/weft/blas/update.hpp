@@ -12,7 +12,7 @@ template <class Exec, class X, class AP>
 void update_rank_1(const char* routine, Structure structure, const Exec& exec, Uplo uplo, Scalar<AP> alpha, const X& x,
                    const AP& ap) {
   const Call call(routine, exec, ap, x);
-  update_packed<Exec, Scalar<AP>>(routine, exec, structure, alpha, reader(x), nullptr,
+  update_packed<Exec, Scalar<AP>>(routine, exec, structure, alpha, call.input(x), nullptr,
                                   call.packed(uplo, ap, call.length(x), x));
 }
 
@@ -21,8 +21,8 @@ void update_rank_2(const char* routine, Structure structure, const Exec& exec, U
                    const Y& y, const AP& ap) {
   const Call call(routine, exec, ap, x, y);
   call.require(call.length(x) == call.length(y), "x and y must have the same length", x, y);
-  const auto second = reader(y);
-  update_packed(routine, exec, structure, alpha, reader(x), &second, call.packed(uplo, ap, call.length(x), x));
+  const auto second = call.input(y);
+  update_packed(routine, exec, structure, alpha, call.input(x), &second, call.packed(uplo, ap, call.length(x), x));
 }
 
 }  // namespace detail

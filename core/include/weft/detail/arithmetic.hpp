@@ -3,6 +3,7 @@
 #include <Kokkos_Macros.hpp>
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 #include <weft/index.hpp>
 
 namespace weft::detail {
@@ -14,6 +15,10 @@ template <class T>
 KOKKOS_FUNCTION constexpr index_t bytes_of(index_t count) {
   return count * static_cast<index_t>(sizeof(T));
 }
+
+/// Stands in for an index_t where the compiler should know the value.
+template <index_t Value>
+inline constexpr std::integral_constant<index_t, Value> constant;
 
 // These take values: device code cannot bind a reference to a constexpr variable, as Kokkos::min would.
 KOKKOS_INLINE_FUNCTION constexpr index_t least(index_t a, index_t b) { return b < a ? b : a; }

@@ -4,7 +4,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
+#include <atomic>
 #include <string>
+#include <string_view>
 #include <weft/detail/arithmetic.hpp>
 #include <weft/detail/team.hpp>
 
@@ -18,8 +20,10 @@
 #endif
 #if defined(_OPENMP) && !defined(__CUDA_ARCH__)
 #define WEFT_SIMD WEFT_PRAGMA(omp simd)
+#define WEFT_SIMD_SUM(...) WEFT_PRAGMA(omp simd reduction(+ : __VA_ARGS__))
 #else
 #define WEFT_SIMD
+#define WEFT_SIMD_SUM(...)
 #endif
 
 namespace weft::detail {
@@ -38,17 +42,28 @@ index_t host_threads(const Exec& exec, index_t work) {
 /// On a host space, runs `body(task)` for each task. A lone task runs on the calling thread: OpenMP and Serial finish
 /// each kernel before they return, so that keeps the instance's order.
 template <class Exec, class Body>
-void host_tasks(const std::string& label, const Exec& exec, index_t tasks, const Body& body) {
+void host_tasks(std::string_view label, const Exec& exec, index_t tasks, const Body& body) {
   if (tasks == 1) {
     body(0);
   } else if (tasks > 1) {
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, tasks), body);
+    Kokkos::parallel_for(std::string(label), Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, tasks),
+                         body);
   }
+}
+
+/// The same, where a thread takes the next task when it is free, as `body(task, thread)`. No result may depend on
+/// which.
+template <class Exec, class Body>
+void host_task_queue(std::string_view label, const Exec& exec, index_t threads, index_t tasks, const Body& body) {
+  std::atomic<index_t> next = threads;
+  host_tasks(label, exec, threads, [&](index_t thread) {
+    for (index_t task = thread; task < tasks; task = next.fetch_add(1, std::memory_order_relaxed)) body(task, thread);
+  });
 }
 
 /// On a host space, splits [0, n) evenly and runs `body(first, last)` on each part. An item costs `weight` elements.
 template <class Exec, class Body>
-void host_ranges(const std::string& label, const Exec& exec, index_t n, index_t weight, const Body& body) {
+void host_ranges(std::string_view label, const Exec& exec, index_t n, index_t weight, const Body& body) {
   if (n <= 0) return;
   const index_t length = ceil_div(n, host_threads(exec, n * weight));
   host_tasks(label, exec, ceil_div(n, length),
@@ -73,9 +88,10 @@ struct EachIndex {
 
 /// Runs `body(i)` for each i in [0, n), in no order. A GPU thread takes `PerThread` of them, a team's width apart.
 template <int PerThread = 1, class Exec, class Body>
-void for_each_index(const std::string& label, const Exec& exec, index_t n, const Body& body) {
+void for_each_index(std::string_view label, const Exec& exec, index_t n, const Body& body) {
   if constexpr (is_gpu<Exec>) {
-    launch_teams(label, exec, ceil_div(n, index_t{team_size} * PerThread), EachIndex<PerThread, Body>{n, body});
+    launch_teams(std::string(label), exec, ceil_div(n, index_t{team_size} * PerThread),
+                 EachIndex<PerThread, Body>{n, body});
   } else {
     host_ranges(label, exec, n, 1, [&](index_t first, index_t last) {
       const Body local = body;  // no store can alias a local copy, so its members stay in registers

@@ -7,6 +7,7 @@
 #include <utility>
 #include <weft/detail/bounds.hpp>
 #include <weft/detail/checks.hpp>
+#include <weft/detail/first_touch.hpp>
 #include <weft/detail/storage.hpp>
 #include <weft/row.hpp>
 
@@ -38,7 +39,7 @@ class Records {
   Records() = default;
 
   /// Allocates n zeroed records and fences, as a View does.
-  Records(const std::string& label, index_t n) : Records(Owner(label, required_bytes(n)), n) {}
+  Records(const std::string& label, index_t n) : Records(zeroed(label, n), n) {}
   Records(const char* label, index_t n) : Records(std::string(label), n) {}
 
   /// Allocates as a View does from `Kokkos::view_alloc(...)`: with an execution space instance, without a fence.
@@ -112,6 +113,16 @@ class Records {
 
   Records(const Owner& owner, index_t n) : m_owner(owner), m_base(owner.data()), m_size(n), m_total(n), m_check(owner) {
     static_assert(alignof(T) <= 64, "weft: Kokkos cannot allocate a record that is aligned to more than 64 bytes");
+  }
+
+  static Owner zeroed(const std::string& label, index_t n) {
+    if constexpr (std::is_same_v<memory_space, Kokkos::HostSpace>) {
+      const Owner owner(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), required_bytes(n));
+      detail::zero_records<std::remove_const_t<T>, Layout>(owner.data(), n);
+      return owner;
+    } else {
+      return Owner(label, required_bytes(n));
+    }
   }
 
   void require_contiguous() const {

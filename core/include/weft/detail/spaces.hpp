@@ -19,11 +19,13 @@
 #define WEFT_WITH_SERIAL(...)
 #endif
 
-/// Expands APPLY(space, ...) for each execution space that weft's libraries are compiled for.
-#define WEFT_FOR_EACH_SPACE(APPLY, ...)                              \
-  WEFT_WITH_CUDA(APPLY(Kokkos::Cuda __VA_OPT__(, ) __VA_ARGS__))     \
+/// These expand APPLY(space, ...) for the execution spaces that weft's libraries are compiled for.
+#define WEFT_FOR_EACH_HOST_SPACE(APPLY, ...)                         \
   WEFT_WITH_OPENMP(APPLY(Kokkos::OpenMP __VA_OPT__(, ) __VA_ARGS__)) \
   WEFT_WITH_SERIAL(APPLY(Kokkos::Serial __VA_OPT__(, ) __VA_ARGS__))
+#define WEFT_FOR_EACH_SPACE(APPLY, ...)                          \
+  WEFT_WITH_CUDA(APPLY(Kokkos::Cuda __VA_OPT__(, ) __VA_ARGS__)) \
+  WEFT_FOR_EACH_HOST_SPACE(APPLY __VA_OPT__(, ) __VA_ARGS__)
 
 namespace weft::detail {
 

@@ -22,11 +22,8 @@ inline constexpr index_t component_bytes = sizeof(std::remove_all_extents_t<Fiel
 
 template <class T, class Layout>
 struct Storage {
-  static_assert(sizeof(T) == 0, "weft: the layout of Records must be weft::SoA, weft::AoS or weft::AoSoA<W>");
-};
-
-template <class T>
-struct Storage<T, AoS> {
+  static_assert(std::is_same_v<Layout, AoS>,
+                "weft: the layout of Records must be weft::SoA, weft::AoS or weft::AoSoA<W>");
   static constexpr index_t record_bytes = sizeof(T);
   template <int F>
   static constexpr index_t start = FieldsOf<T>::offsets[F];

@@ -40,6 +40,13 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t warp_ballot(bool flag) {
 #endif
 }
 
+/// `team_barrier()` without its branch on the team's shape, across which the compiler cannot move work.
+KOKKOS_FORCEINLINE_FUNCTION void team_sync() {
+#ifdef __CUDA_ARCH__
+  __syncthreads();
+#endif
+}
+
 /// A team barrier that also tells whether any member's `flag` is set.
 KOKKOS_FORCEINLINE_FUNCTION bool team_any(bool flag) {
 #ifdef __CUDA_ARCH__
@@ -68,6 +75,13 @@ KOKKOS_FORCEINLINE_FUNCTION Scratch& team_scratch(const Team& team) {
   return *static_cast<Scratch*>(memory);
 }
 
+/// Without the hint Kokkos sends a large functor through constant memory, which blocks the host.
+template <class Policy, class Kernel>
+void launch(const std::string& label, const Policy& policy, const Kernel& kernel) {
+  Kokkos::parallel_for(
+      label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), kernel);
+}
+
 /// Runs `kernel(team)` on `teams` teams. `Resident` teams fit on an SM at once, which caps the kernel's registers.
 template <int Resident = 0, int Threads = team_size, class Exec, class Kernel>
 void launch_teams(const std::string& label, const Exec& exec, index_t teams, const Kernel& kernel) {
@@ -78,9 +92,7 @@ void launch_teams(const std::string& label, const Exec& exec, index_t teams, con
     using Scratch = typename Kernel::Scratch;
     policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(Scratch) + alignof(Scratch)));
   }
-  // Without the hint Kokkos sends a large functor through constant memory, which blocks the host.
-  Kokkos::parallel_for(
-      label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), kernel);
+  launch(label, policy, kernel);
 }
 
 }  // namespace weft::detail

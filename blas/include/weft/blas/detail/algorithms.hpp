@@ -33,6 +33,10 @@ template <class Exec, class T>
 void update_rank_k(const char* routine, const Exec& exec, Structure structure, T alpha, const Operand<T>& a,
                    const Operand<T>* b, T beta, const Matrix<T>& c);
 
+/// Whether KokkosKernels was built with cuBLAS, or for a host space with a BLAS.
+template <class Exec>
+bool has_vendor_gemm();
+
 /// dst = src + beta dst, on the elements that `dst` holds. A Hermitian `dst` gets a real diagonal.
 template <class Exec, class T>
 void assign(const char* routine, const Exec& exec, const Operand<T>& src, T beta, const Matrix<T>& dst,

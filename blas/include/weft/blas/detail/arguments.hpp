@@ -10,15 +10,6 @@
 
 namespace weft::blas::detail {
 
-template <class T>
-struct RealOf {
-  using type = T;
-};
-template <class Real>
-struct RealOf<Kokkos::complex<Real>> {
-  using type = Real;
-};
-
 /// The scalars of a routine follow its output, so a literal such as 1 converts.
 template <class Out>
 using Scalar = value_of<Out>;
@@ -58,9 +49,15 @@ class Call {
   }
 
   template <class V>
+  static Vector<const T> input(const V& x) {
+    return strided<const T, 1>(x);
+  }
+  static Vector<T> output(const Out& x) { return strided<T, 1>(x); }
+
+  template <class V>
   static auto full(const V& a) {
     static_assert(V::rank() == 2, "weft: a full or band matrix must be a View of rank 2");
-    const auto view = writer(a);
+    const auto view = strided<Element<V>, 2>(a);
     return full_matrix(view.data(), view.extent(0), view.extent(1), view.stride(0), view.stride(1));
   }
 
@@ -79,10 +76,11 @@ class Call {
     constexpr index_t largest_n = 3'037'000'499;  // past it n (n + 1) overflows
     require(n <= largest_n && length(ap) == triangle_number(n),
             "a packed matrix of order n must have n (n + 1) / 2 elements", ap, sized);
-    using Packed = Matrix<typename V::value_type>;
-    const auto step = static_cast<index_t>(ap.stride(0));
-    return uplo == Uplo::Lower ? Packed{ap.data(), n, n, {step}, {n * step, -step}, n - 1, 0}
-                               : Packed{ap.data(), n, n, {step}, {0, step}, 0, n - 1};
+    using Packed = Matrix<Element<V>>;
+    const auto view = strided<Element<V>, 1>(ap);
+    const index_t step = view.stride(0);
+    return uplo == Uplo::Lower ? Packed{view.data(), n, n, {step}, {n * step, -step}, n - 1, 0}
+                               : Packed{view.data(), n, n, {step}, {0, step}, 0, n - 1};
   }
 
   template <class V, class Sized>
@@ -106,6 +104,19 @@ class Call {
   }
 
  private:
+  template <class V>
+  using Element = std::conditional_t<std::is_same_v<V, Out>, T, const T>;
+
+  /// A wrong operand has its sentence by now, and gives no more errors.
+  template <class E, int Rank, class V>
+  static Strided<E, Rank> strided([[maybe_unused]] const V& view) {
+    if constexpr (KokkosView<V> && rank_of<V> == Rank && std::is_convertible_v<typename V::value_type*, E*>) {
+      return writer<V, E>(view);
+    } else {
+      return {};
+    }
+  }
+
   const char* m_routine;
 };
 

@@ -93,6 +93,15 @@ template <class Real>
 inline constexpr bool is_complex<Kokkos::complex<Real>> = true;
 
 template <class T>
+struct RealOf {
+  using type = T;
+};
+template <class Real>
+struct RealOf<Kokkos::complex<Real>> {
+  using type = Real;
+};
+
+template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T conjugate_if([[maybe_unused]] bool conjugate, T value) {
   if constexpr (is_complex<T>) value.imag(conjugate ? -value.imag() : value.imag());
   return value;

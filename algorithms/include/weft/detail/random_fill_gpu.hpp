@@ -2,8 +2,7 @@
 
 // Writes a random sequence in row-major order to storage of any order, wasting few of the values that each block gives.
 
-#include <weft/detail/elementwise.hpp>
-#include <weft/detail/nest.hpp>
+#include <weft/detail/random_nest.hpp>
 #include <weft/detail/samplers.hpp>
 
 namespace weft::detail {
@@ -34,7 +33,7 @@ struct RandomLine {
   }
 };
 
-/// On the GPU. Teams that meet no edge skip the checks, which cost a third as much as Philox does.
+/// Teams that meet no edge skip the checks, which cost a third as much as Philox does.
 template <class Sequence>
 struct RandomLineTeams {
   /// Blocks for a thread: with fewer, preparing Philox's round keys shows in the time.
@@ -58,7 +57,7 @@ struct RandomLineTeams {
   }
 };
 
-/// On the GPU, for a few long columns: a team makes whole rows in scratch, and stores them column by column.
+/// For a few long columns: a team makes whole rows in scratch, and stores them column by column.
 template <class Sequence>
 struct RandomColumns {
   using T = typename Sequence::T;
@@ -97,9 +96,6 @@ struct RandomColumns {
   }
 };
 
-/// The streams of a RandomRuns.
-enum : int { run_address, run_index, run_start, run_streams };
-
 /// Any storage: a thread for each short run of the last axis. Neighbouring threads write neighbouring elements at the
 /// same time, whichever lane of a block their runs start in.
 template <class Sequence>
@@ -131,72 +127,38 @@ struct RandomRuns {
   }
 };
 
-template <class Sequence, class Out>
-struct RandomElement {
-  Sequence sequence;
-  Out out;
-
-  KOKKOS_FUNCTION auto operator()(const MultiIndex<rank_of<Out>>& index) const {
-    index_t row_major = 0;
-    for (int r = 0; r < rank_of<Out>; ++r) row_major = row_major * extent_of(out, r) + index[r];
-    return sequence[row_major];
-  }
-};
-
-template <class Exec, class Sequence>
-void fill_random_box(const Exec& exec, const Sequence& sequence, const Box& box) {
-  using T = typename Sequence::T;
+template <class Exec, class Sequence, class T>
+void fill_random_on_gpu(const Exec& exec, const Sequence& sequence, T* out, const RandomNest& nest) {
   constexpr int width = Sequence::width;
-  if (box.size() == 0) return;
-  T* out = reinterpret_cast<T*>(box.data);
-  Nest<run_streams> nest;
-  index_t inner_size = 1;
-  for (int r = box.rank - 1; r >= 0; inner_size *= box.extent[r--]) {
-    nest.add({box.extent[r], {box.stride[r] / box.element_bytes, inner_size, 0}});
-  }
-  nest.simplify();
-
   if (nest.rank <= 1) {
+    using Kernel = RandomLineTeams<Sequence>;
     const Region region("weft::fill_random[line]");
     const index_t size = nest.axis[0].extent;
     const index_t stride = nest.axis[0].stride[run_address];
     const index_t lead = sequence.lane_of(0);
-    const bool takes_packets = stride == 1 && misalignment(out, sizeof(RandomBlock<T>)) == lead * box.element_bytes;
-    const RandomLine<Sequence> line{sequence, out, size, stride, -lead, takes_packets};
+    const bool takes_packets = stride == 1 && misalignment(out, sizeof(RandomBlock<T>)) == bytes_of<T>(lead);
     const index_t blocks = ceil_div(lead + size, width);
-    if constexpr (is_gpu<Exec>) {
-      using Kernel = RandomLineTeams<Sequence>;
-      return launch_teams("weft::fill_random", exec, ceil_div(blocks, team_size * Kernel::per_thread), Kernel{line});
-    } else {
-      return for_each_index("weft::fill_random", exec, blocks, line);
-    }
+    return launch_teams("weft::fill_random", exec, ceil_div(blocks, team_size * Kernel::per_thread),
+                        Kernel{{sequence, out, size, stride, -lead, takes_packets}});
   }
 
-  if constexpr (is_gpu<Exec>) {
-    using Kernel = RandomColumns<Sequence>;
-    const Axis<run_streams>& rows = nest.axis[0];
-    const Axis<run_streams>& columns = nest.axis[1];
-    if (nest.rank == 2 && columns.stride[run_index] == 1 && columns.extent <= Kernel::most_columns) {
-      const Region region("weft::fill_random[columns]");
-      const int rows_per_team = static_cast<int>(Kernel::capacity / columns.extent / warp_size * warp_size);
-      const Strided<T, 2> matrix{
-          out, {rows.extent, columns.extent}, {rows.stride[run_address], columns.stride[run_address]}};
-      return launch_teams("weft::fill_random", exec, ceil_div(rows.extent, rows_per_team),
-                          Kernel{sequence, matrix, rows_per_team});
-    }
+  const int last = last_axis(nest);
+  using Columns = RandomColumns<Sequence>;
+  if (const auto matrix = as_columns(nest, out, Columns::most_columns); matrix && last == 1) {
+    const Region region("weft::fill_random[columns]");
+    const int rows_per_team = static_cast<int>(Columns::capacity / matrix->extent(1) / warp_size * warp_size);
+    return launch_teams("weft::fill_random", exec, ceil_div(matrix->extent(0), rows_per_team),
+                        Columns{sequence, *matrix, rows_per_team});
   }
 
   const Region region("weft::fill_random[runs]");
-  int last = 0;
-  while (nest.axis[last].stride[run_index] != 1) ++last;
   const Axis<run_streams> along = nest.axis[last];
-  const index_t stride = along.stride[run_address];
   // A run that starts inside a block costs one block more, so runs are long unless that would scatter a warp's stores.
-  const int run_length = is_gpu<Exec> && last == 0 && along.extent > 2 * width ? width : 8 * width;
-  nest.axis[last] = {ceil_div(along.extent, run_length), {run_length * stride, run_length, run_length}};
-  for_each_piece(nest, [&](const Nest<run_streams>& piece) {
+  const int length = last == 0 && along.extent > 2 * width ? width : 8 * width;
+  for_each_piece(cut_into_runs(nest, length), [&](const RandomNest& piece) {
     for_each_index("weft::fill_random", exec, piece.size(),
-                   RandomRuns<Sequence>{sequence, out, Decoder<run_streams>(piece), along.extent, stride, run_length});
+                   RandomRuns<Sequence>{sequence, out, Decoder<run_streams>(piece), along.extent,
+                                        along.stride[run_address], length});
   });
 }
 

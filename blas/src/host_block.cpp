@@ -1,0 +1,175 @@
+#include "host_block.hpp"
+
+#include "product_result.hpp"
+
+namespace weft::blas::detail {
+namespace {
+
+/// The arithmetic is real: a complex row counts as two, its real parts and its imaginary parts. A is packed once, in
+/// panels of a few rows with each term's rows side by side, and serves as both factors.
+template <class T>
+class HostTiles {
+  using Real = typename RealOf<T>::type;
+  using Vector = typename HostVector<Real>::type;
+  static constexpr int parts = is_complex<T> ? 2 : 1;
+  /// The sums of a panel times a group of columns fill three quarters of the vector registers.
+  static constexpr int vectors = 3;
+  static constexpr int panel_rows = vectors * HostVector<Real>::lanes;
+  static constexpr int group_cols = host_vector_bytes == 64 ? 8 : 4;
+  /// A tile's panels, for one stretch of terms, stay in the L2 cache.
+  static constexpr index_t stretch = 256;
+  static constexpr int tile_panels = host_vector_bytes == 64 && sizeof(Real) == 4 ? 4 : 8;
+  static constexpr int tile_side = tile_panels * panel_rows;
+
+ public:
+  struct Sums {
+    Real at[tile_side / group_cols][tile_panels][group_cols][panel_rows];
+  };
+
+  static index_t panels(index_t n) { return ceil_div(parts * n, panel_rows); }
+  static index_t packed_elements(index_t n, index_t k) {
+    return round_up(panels(n) * panel_rows * k / parts, Lease::alignment);
+  }
+  static index_t tiles_across(index_t n) { return ceil_div(parts * n, tile_side); }
+
+  HostTiles(const MatrixProduct<T>& p, T* packed)
+      : m_a(p.a.stored),
+        m_packed(reinterpret_cast<Real*>(packed)),
+        m_result{p.alpha, p.beta, p.c, p.c_structure == Structure::Hermitian},
+        m_sign_a(p.a.conjugated ? -1 : 1),
+        m_sign_b(p.b.conjugated ? -1 : 1) {
+    if (p.c.runs_down_columns()) return;
+    m_result.c = p.c.transposed();
+    std::swap(m_sign_a, m_sign_b);
+  }
+
+  index_t packing_steps() const { return ceil_div(m_a.cols, stretch) * tiles_across(m_a.rows); }
+
+  /// One stretch of one tile's panels, read in the order of memory.
+  void pack(index_t step) const {
+    constexpr int rows = panel_rows / parts;
+    const index_t first_term = step / tiles_across(m_a.rows) * stretch;
+    const index_t terms = least(stretch, m_a.cols - first_term);
+    const index_t first_panel = step % tiles_across(m_a.rows) * tile_panels;
+    const index_t count = least(tile_panels, panels(m_a.rows) - first_panel);
+    const auto copy = [&](index_t panel, index_t l) {
+      T* to = reinterpret_cast<T*>(panel_at(first_term, panel)) + l * rows;
+      const T* from = &m_a(panel * rows, first_term + l);
+      const index_t held = m_a.rows - panel * rows;
+      for (int i = 0; i < rows; ++i) to[i] = i < held ? from[i * m_a.row.step] : T(0);
+    };
+    if (m_a.runs_down_columns()) {
+      for (index_t l = 0; l < terms; ++l) {
+        for (index_t panel = first_panel; panel < first_panel + count; ++panel) copy(panel, l);
+      }
+    } else {
+      for (index_t panel = first_panel; panel < first_panel + count; ++panel) {
+        for (index_t l = 0; l < terms; ++l) copy(panel, l);
+      }
+    }
+  }
+
+  /// Any tile of the square; those outside the triangle take no time.
+  void multiply(index_t tile, Sums& sums) const {
+    const index_t top = tile % tiles_across(m_a.rows) * tile_side;
+    const index_t left = tile / tiles_across(m_a.rows) * tile_side;
+    if (!m_result.c.holds(top / parts, left / parts)) return;
+    for (index_t term = 0; term < m_a.cols; term += stretch) {
+      for_each_block(top, left, [&](index_t i, index_t j) {
+        multiply_block(panel_at(term, i / panel_rows), panel_at(term, j / panel_rows) + j % panel_rows,
+                       least(stretch, m_a.cols - term), term > 0,
+                       sums.at[(j - left) / group_cols][(i - top) / panel_rows]);
+      });
+    }
+    for_each_block(top, left, [&](index_t i, index_t j) {
+      store_block(i / parts, j / parts, sums.at[(j - left) / group_cols][(i - top) / panel_rows]);
+    });
+  }
+
+ private:
+  using Block = Real[group_cols][panel_rows];
+
+  Real* panel_at(index_t first_term, index_t panel) const {
+    return m_packed + (first_term * panels(m_a.rows) + panel * least(stretch, m_a.cols - first_term)) * panel_rows;
+  }
+
+  template <class Visit>
+  void for_each_block(index_t top, index_t left, const Visit& visit) const {
+    const Matrix<T>& c = m_result.c;
+    for (index_t j = left; j < least(left + tile_side, parts * c.cols); j += group_cols) {
+      const index_t first = greatest(top, parts * c.first_row(j / parts) / panel_rows * panel_rows);
+      const index_t end = least(top + tile_side, parts * c.end_row((j + group_cols - 1) / parts));
+      for (index_t i = first; i < end; i += panel_rows) visit(i, j);
+    }
+  }
+
+  [[gnu::noinline]] static void multiply_block(const Real* a, const Real* b, index_t terms, bool adds, Block& block) {
+    Vector sums[group_cols][vectors] = {};
+    for (const Real* end = a + terms * panel_rows; a != end; a += panel_rows, b += panel_rows) {
+      Vector rows[vectors];
+      for (int v = 0; v < vectors; ++v) rows[v] = reinterpret_cast<const Vector*>(a)[v];
+      for (int j = 0; j < group_cols; ++j) {
+        for (int v = 0; v < vectors; ++v) sums[j][v] += rows[v] * b[j];
+      }
+    }
+    for (int j = 0; j < group_cols; ++j) {
+      auto* column = reinterpret_cast<Vector*>(block[j]);
+      for (int v = 0; v < vectors; ++v) column[v] = adds ? column[v] + sums[j][v] : sums[j][v];
+    }
+  }
+
+  void store_block(index_t i, index_t j, const Block& block) const {
+    for (int col = 0; col < group_cols; col += parts) {
+      T column[panel_rows / parts];
+      for (int row = 0; row < panel_rows; row += parts) {
+        if constexpr (is_complex<T>) {
+          column[row / 2] = T(block[col][row] - m_sign_a * m_sign_b * block[col + 1][row + 1],
+                              m_sign_b * block[col + 1][row] + m_sign_a * block[col][row + 1]);
+        } else {
+          column[row] = block[col][row];
+        }
+      }
+      m_result.store(static_cast<int>(i), 1, static_cast<int>(j + col / parts), column);
+    }
+  }
+
+  Matrix<const T> m_a;
+  Real* m_packed;
+  ProductResult<T> m_result;
+  Real m_sign_a;  // of the imaginary parts
+  Real m_sign_b;
+};
+
+template <class T>
+constexpr index_t sums_elements = sizeof(typename HostTiles<T>::Sums) / sizeof(T);
+
+}  // namespace
+
+template <class Exec, class T>
+HostBlock<Exec, T>::HostBlock(const Exec& exec, const MatrixProduct<T>& product)
+    : m_product(product),
+      m_threads(std::min({index_t{exec.concurrency()}, triangle_number(HostTiles<T>::tiles_across(product.m())),
+                          workspace_room<T>.c / sums_elements<T>})) {}
+
+template <class Exec, class T>
+PerOperand<index_t> HostBlock<Exec, T>::workspace() const {
+  return {HostTiles<T>::packed_elements(m_product.m(), m_product.k()), 0, m_threads * sums_elements<T>};
+}
+
+template <class Exec, class T>
+void HostBlock<Exec, T>::run(const char* routine, const Exec& exec, const PerOperand<T*>& buffer) const {
+  const Region region(region_label(routine, "tiles"));
+  const HostTiles<T> tiles(m_product, buffer.a);
+  host_ranges("weft::blas::pack_panels", exec, tiles.packing_steps(), host_grain, [&](index_t first, index_t last) {
+    for (index_t step = first; step < last; ++step) tiles.pack(step);
+  });
+  const index_t across = HostTiles<T>::tiles_across(m_product.m());
+  auto* sums = reinterpret_cast<typename HostTiles<T>::Sums*>(buffer.c);
+  host_task_queue("weft::blas::host_tiles", exec, m_threads, across * across,
+                  [&](index_t tile, index_t thread) { tiles.multiply(tile, sums[thread]); });
+}
+
+#define WEFT_INSTANTIATE(Exec, T) template class HostBlock<Exec, T>;
+WEFT_FOR_EACH_SCALAR(WEFT_FOR_EACH_HOST_SPACE, WEFT_INSTANTIATE)
+
+}  // namespace weft::blas::detail

@@ -1,0 +1,106 @@
+// Each case must fail to compile, with the sentence beside it. With no CASE, the file compiles.
+
+#include <weft/eigen.hpp>
+#include <weft/weft.hpp>
+
+struct Particle {
+  double x, y, z;
+  int cell;
+};
+WEFT_RECORD(Particle, x, y, z, cell);
+
+struct Undescribed {
+  int cell;
+};
+
+/// A memory space that no execution space reaches.
+struct Elsewhere : Kokkos::HostSpace {
+  using memory_space = Elsewhere;
+};
+
+using Exec = Kokkos::DefaultHostExecutionSpace;
+template <class Data>
+using View = Kokkos::View<Data, Exec>;
+template <class T, class Layout = weft::SoA>
+using Records = weft::Records<T, Layout, Exec>;
+namespace blas = weft::blas;
+
+#if CASE == 1  // WEFT_RECORD must list the fields in the order of their declaration
+struct Swapped {
+  int a, b;
+};
+WEFT_RECORD(Swapped, b, a);
+#endif
+
+struct Operands {
+  Exec exec;
+  View<double*> x;
+  View<double**> a;
+  Records<Particle> p;
+
+  void misuse() const {
+#if CASE == 2  // describe the struct with WEFT_RECORD, in the struct's own namespace
+    const Records<Undescribed> q;
+#elif CASE == 3   // the layout of Records must be weft::SoA, weft::AoS or weft::AoSoA<W>
+    const Records<Particle, Kokkos::LayoutStride> q("q", 1);
+#elif CASE == 4   // the width of an AoSoA must be positive
+    const weft::AoSoA<0> layout;
+#elif CASE == 5   // a row of Records<const T> cannot be assigned to
+    Records<const Particle>{p}[0] = Particle{};
+#elif CASE == 6   // field takes a member of the records' own struct
+    weft::field<&Undescribed::cell>(p);
+#elif CASE == 7   // fields takes consecutive members of one type, in their order
+    weft::fields<&Particle::x, &Particle::z>(p);
+#elif CASE == 8   // give a field one index for each of its axes
+    weft::field<&Particle::x>(Records<Particle, weft::AoSoA<4> >())(0, 1);
+#elif CASE == 9   // as_eigen takes a View of rank 2
+    weft::as_eigen(x, 0);
+#elif CASE == 10  // an output must not have a const value type
+    weft::fill(exec, View<const double*>(x), 1);
+#elif CASE == 11  // the execution space must be able to reach each operand's memory
+    weft::fill(exec, weft::BlockedView<double, 4, Elsewhere>(), 1);
+#elif CASE == 12  // fill needs a trivially copyable value type
+    weft::fill(exec, View<std::string*>(), "");
+#elif CASE == 13  // the distribution and the View must have one value type
+    weft::fill_random(exec, x, weft::Uniform<float>{}, {});
+#elif CASE == 14  // the distribution must be Uniform of float, double or an integer, or Normal of float or double
+    weft::fill_random(exec, View<int*>(), weft::Normal<int>{}, {});
+#elif CASE == 15  // cross takes Views of rank 2
+    weft::cross(exec, x, x, x);
+#elif CASE == 16  // the operands of cross must have one value type
+    weft::cross(exec, a, View<float**>(), a);
+#elif CASE == 17  // copy takes two Views or two Records
+    weft::copy(exec, p, x);
+#elif CASE == 18  // the input and the output must have the same rank
+    weft::copy(exec, x, a);
+#elif CASE == 19  // the input and the output must have one value type
+    weft::broadcast(exec, View<float*>(), x);
+#elif CASE == 20  // broadcast takes one repeat for each axis of the input
+    static_cast<void>(weft::broadcast(exec, a, {2, 2, 2}));
+#elif CASE == 21  // a search or a selection takes Views of rank 1, or Records
+    static_cast<void>(weft::mismatch(exec, a, a));
+#elif CASE == 22  // the result of a search must be a View of rank 0: of weft::index_t, or of bool for a yes or no
+    weft::mismatch_async(exec, x, x, View<int>());
+#elif CASE == 23  // the indices must be a View of integers, of rank 1
+    weft::gather(exec, p, x, p);
+#elif CASE == 24  // the source and the destination must be two Views or two Records
+    weft::gather(exec, p, View<int*>(), x);
+#elif CASE == 25  // the first argument must be an execution space instance
+    blas::symv(Kokkos::HostSpace(), blas::Uplo::Lower, 1, a, x, 0, x);
+#elif CASE == 26  // the BLAS takes float, double, and Kokkos::complex of each
+    blas::symmetrize(exec, blas::Uplo::Lower, View<int**>());
+#elif CASE == 27  // the operands of a BLAS routine must have one value type
+    blas::symv(exec, blas::Uplo::Lower, 1, View<float**>(), x, 0, x);
+#elif CASE == 28  // a vector or a packed matrix must be a View of rank 1
+    blas::tpmv(exec, blas::Uplo::Lower, blas::Op::NoTrans, blas::Diag::Unit, a, x);
+#elif CASE == 29  // a full or band matrix must be a View of rank 2
+    blas::symm(exec, blas::Side::Left, blas::Uplo::Lower, 1, x, a, 0, a);
+#elif CASE == 30  // the operands of a BLAS routine must be Views
+    blas::symv(exec, blas::Uplo::Lower, 1, a, weft::field<&Particle::x>(Records<Particle, weft::AoSoA<4> >()), 0, x);
+#elif CASE == 31  // an output must not have a const value type
+    blas::trsv(exec, blas::Uplo::Lower, blas::Op::NoTrans, blas::Diag::Unit, a, View<const double*>(x));
+#elif CASE == 32  // fields takes members of the records' own struct
+    weft::fields<&Particle::x, &Undescribed::cell>(p);
+#endif
+  }
+};

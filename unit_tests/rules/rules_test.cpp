@@ -1,0 +1,152 @@
+// The rules that every call keeps.
+
+#include <iterator>
+#include <sstream>
+#include <thread>
+#include <weft/random.hpp>
+#include <weft/workspace.hpp>
+
+#include "rules/calls.hpp"
+#include "support/sample.hpp"
+#include "support/tools.hpp"
+
+namespace test {
+namespace {
+
+SUITE_ON_EACH_SPACE(Rules);
+
+/// All calls, on an instance and on data of their own.
+template <class Exec>
+class Caller {
+ public:
+  Caller() {
+    Kokkos::fence();
+    weft::fill_random(*m_instance, m_bench.in, weft::Uniform<double>{-1, 1}, {.seed = 1});
+#ifdef WEFT_TEST_BLAS
+    for (const Call<Exec>& call : blas_calls(m_bench)) m_calls.push_back(call);
+#endif
+  }
+
+  const Exec& exec() const { return *m_instance; }
+  const std::vector<Call<Exec>>& calls() const { return m_calls; }
+
+  void restart() const { weft::fill_random(exec(), m_bench.out, weft::Uniform<double>{-1, 1}, {.seed = 2}); }
+
+  std::vector<std::uint64_t> output_bits() const {
+    std::vector<std::uint64_t> bits(m_bench.out.size());
+    Kokkos::deep_copy(exec(), Kokkos::View<std::uint64_t*, Kokkos::HostSpace>(bits.data(), bits.size()),
+                      Workbench<Exec>::template flat<std::uint64_t>(m_bench.out, static_cast<index_t>(bits.size())));
+    exec().fence();
+    return bits;
+  }
+
+  std::vector<std::uint64_t> result_of(const Call<Exec>& call) const {
+    restart();
+    call.run(exec());
+    return output_bits();
+  }
+
+ private:
+  OwnInstance<Exec> m_instance;
+  Workbench<Exec> m_bench;
+  std::vector<Call<Exec>> m_calls = algorithm_calls(m_bench);
+};
+
+TYPED_TEST(Rules, TheCallsCoverEveryRoutine) {
+  const Caller<TypeParam> caller;
+  std::set<std::string> called;
+  for (const auto& call : caller.calls()) called.insert(call.name.substr(0, call.name.find(' ')));
+  std::istringstream names(WEFT_PUBLIC_ROUTINES);
+  EXPECT_EQ(called, std::set<std::string>(std::istream_iterator<std::string>(names), {}));
+}
+
+TYPED_TEST(Rules, ARepeatedCallStaysOnItsInstanceAllocatesNothingAndGivesTheSameBits) {
+  const Caller<TypeParam> caller;
+  const std::uint32_t own_device = Kokkos::Tools::Experimental::device_id(caller.exec());
+  for (const auto& call : caller.calls()) {
+    SCOPED_TRACE(call.name);
+    const std::vector<std::uint64_t> first = caller.result_of(call);
+    caller.restart();
+    {
+      const ToolEvents events;
+      call.run(caller.exec());
+      for (const std::uint32_t device : events.kernel_devices) EXPECT_EQ(device, own_device);
+      for (const std::string& region : events.regions) {
+        EXPECT_TRUE((region.starts_with("weft::") && region.ends_with("]")) || region.starts_with("KokkosBlas::"))
+            << region;
+      }
+      EXPECT_TRUE(events.has_region("weft::") || call.name == "for_each");  // whose label is the user's
+      // Kokkos zeroes and frees a new View with kernels and fences of its own.
+      if (call.allowance != Allowance::Allocation) {
+        EXPECT_EQ(events.allocations, std::vector<std::string>{});
+        EXPECT_TRUE(call.allowance == Allowance::Fence || events.fences.empty())
+            << testing::PrintToString(events.fences);
+        for (const std::uint32_t device : events.fence_devices) EXPECT_EQ(device, own_device);
+        for (const std::string& kernel : events.kernels) {
+          EXPECT_TRUE(kernel.starts_with("weft::") || events.has_region("[slow gemm")) << kernel;
+        }
+      }
+    }
+    EXPECT_TRUE(same_values(caller.output_bits(), first));
+  }
+}
+
+TYPED_TEST(Rules, HostThreadsGetTheSameBitsAsOneAlone) {
+  const Caller<TypeParam> callers[3];
+  for (std::size_t number = 0; number < callers[0].calls().size(); ++number) {
+    const std::vector<std::uint64_t> alone = callers[0].result_of(callers[0].calls()[number]);
+    std::vector<std::jthread> threads;
+    for (const Caller<TypeParam>& caller : callers) {
+      threads.emplace_back([&] {
+        const Call<TypeParam>& call = caller.calls()[number];
+        for (int round = 0; round < 2; ++round) EXPECT_TRUE(same_values(caller.result_of(call), alone)) << call.name;
+      });
+    }
+  }
+}
+
+TYPED_TEST(Rules, WorkspaceStaysBoundedAsInstancesComeAndGo) {
+  const Caller<TypeParam> caller;
+  caller.restart();
+  caller.exec().fence();
+  weft::release_workspace();
+  const ToolEvents events;
+  std::int64_t after_two_rounds = 0;
+  for (std::size_t round = 0; round * caller.calls().size() < 1000; ++round) {
+    for (const auto& call : caller.calls()) {
+      const OwnInstance<TypeParam> instance;
+      call.run(*instance);
+      (*instance).fence();
+    }
+    if (round == 1) after_two_rounds = events.most_bytes;
+  }
+  EXPECT_GT(after_two_rounds, 0);
+  EXPECT_LE(events.most_bytes, 2 * after_two_rounds);
+}
+
+TYPED_TEST(Rules, AFailedAllocationWritesNothingAndLeavesWeftUsable) {
+  const Caller<TypeParam> caller;
+  caller.restart();
+  const std::vector<std::uint64_t> before = caller.output_bits();
+  int failures = 0;
+  for (const auto& call : caller.calls()) {
+    SCOPED_TRACE(call.name);
+    const std::vector<std::uint64_t> expected = caller.result_of(call);
+    caller.restart();
+    for (int granted = 0;; ++granted, ++failures) {
+      weft::release_workspace();
+      try {
+        const ScarceMemory memory(granted);
+        call.run(caller.exec());
+        break;
+      } catch (const std::bad_alloc&) {
+        EXPECT_TRUE(same_values(caller.output_bits(), before)) << "after " << granted << " allocations";
+      }
+    }
+    EXPECT_TRUE(same_values(caller.output_bits(), expected));
+  }
+  EXPECT_GT(failures, 10);
+}
+
+}  // namespace
+}  // namespace test
