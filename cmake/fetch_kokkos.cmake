@@ -1,6 +1,10 @@
-# Puts the pinned sources in WEFT_PINNED_SOURCES. Also runs alone, as `cmake -P`.
+# Puts the pinned sources in WEFT_PINNED_SOURCES. Also runs alone, as `cmake -P`, where WEFT_PIN_FILE may name
+# another pin.
 cmake_minimum_required(VERSION 3.25)
-include(${CMAKE_CURRENT_LIST_DIR}/kokkos_pin.cmake)
+if(NOT WEFT_PIN_FILE)
+  set(WEFT_PIN_FILE ${CMAKE_CURRENT_LIST_DIR}/kokkos_pin.cmake)
+endif()
+include(${WEFT_PIN_FILE})
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH weft_root)
 set(WEFT_PINNED_SOURCES ${weft_root}/.deps/sources-${WEFT_PIN_VERSION})
 

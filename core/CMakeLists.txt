@@ -1,5 +1,5 @@
 weft_add_library(core src/box.cpp src/checks.cpp src/first_touch.cpp src/workspace.cpp)
-if(CUDA IN_LIST Kokkos_DEVICES)
+if(Kokkos_ENABLE_CUDA)
   target_sources(weft_core PRIVATE src/wait_for.cpp)
 endif()
 target_link_libraries(weft_core PUBLIC Kokkos::kokkos)

@@ -2,9 +2,28 @@
 cmake_minimum_required(VERSION 3.25)
 project(weft_examples LANGUAGES CXX)
 
-find_package(weft REQUIRED)
-
+find_package(weft 0.2 REQUIRED)
+find_package(MPI COMPONENTS CXX)
 enable_testing()
-add_executable(first_calls first_calls.cpp)
-target_link_libraries(first_calls PRIVATE weft::weft)
-add_test(NAME first_calls COMMAND first_calls)
+
+set(examples boris_push)
+if(TARGET weft::blas)
+  list(APPEND examples first_calls manual gaussian_samples conjugate_gradients)
+endif()
+foreach(example ${examples})
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE weft::weft)
+  add_test(NAME ${example} COMMAND ${example})
+endforeach()
+if(TARGET weft::blas)
+  target_link_libraries(conjugate_gradients PRIVATE Kokkos::kokkoskernels)
+endif()
+
+if(MPI_FOUND)
+  add_executable(mpi_particles mpi_particles.cpp)
+  target_link_libraries(mpi_particles PRIVATE weft::weft MPI::MPI_CXX)
+  foreach(ranks 1 2 4)
+    add_test(NAME mpi_particles_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                                                 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:mpi_particles>)
+  endforeach()
+endif()

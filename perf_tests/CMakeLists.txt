@@ -14,7 +14,7 @@ target_compile_features(eigen_peer PRIVATE cxx_std_20)
 target_compile_options(eigen_peer PRIVATE $<$<BOOL:${WEFT_CPU}>:-march=${WEFT_CPU}>)
 target_link_libraries(perf_tests PRIVATE eigen_peer)
 
-if(CUDA IN_LIST Kokkos_DEVICES)
+if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   target_link_libraries(perf_tests PRIVATE CUDA::cublas CUDA::curand)
 endif()

@@ -27,7 +27,8 @@ void run_gemm(Contest& contest, index_t n) {
   const auto gemm = [&] {
     VENDOR_BLAS(gemm, gemm, Op::NoTrans, Op::NoTrans, n, n, n, T(1), full(a), full(b), T(0), full(c));
   };
-  contest.run({}, flops<T>(n * n * n), {vendor_entrant<Exec>([&] { gemm(); })}, rest_before<Exec>(flops<T>(n * n * n)));
+  contest.run({}, flops<T>(n * n * n), std::vector<Entrant>(1, vendor_entrant<Exec>(gemm)),
+              rest_before<Exec>(flops<T>(n * n * n)));
   contest.check(holds_for_all<Exec>(
       n, KOKKOS_LAMBDA(index_t i) {
         T sum = 0;

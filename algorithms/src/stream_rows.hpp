@@ -63,19 +63,24 @@ void stream_rows(const char* label, const Exec& exec, const TransferNest& nest, 
 inline void extend_period(std::byte* start, index_t period, index_t bytes) {
   using Vector = HostVector<std::uint64_t>::type;
   constexpr index_t step = sizeof(Vector);
-  for (; period < step && period < bytes; period *= 2) store_word(start + period, load_word<Vector>(start));
+  const auto load = [start](index_t at) {
+    Vector vector;
+    std::memcpy(&vector, start + at, step);
+    return vector;
+  };
+  const auto store = [start](index_t at, const Vector& vector) { std::memcpy(start + at, &vector, step); };
+  for (; period < step && period < bytes; period *= 2) store(period, load(0));
   if (period <= 2 * step) {
-    const Vector low = load_word<Vector>(start);
-    const Vector high = load_word<Vector>(start + step);
+    const Vector low = load(0);
+    const Vector high = load(step);
     for (index_t at = period; at < bytes; at += period) {
-      store_word(start + at, low);
-      store_word(start + at + step, high);
+      store(at, low);
+      store(at + step, high);
     }
     return;
   }
   for (index_t at = period; at < bytes; at += period) {
-    for (index_t k = 0; k < least(period, bytes - at); k += step)
-      store_word(start + at + k, load_word<Vector>(start + k));
+    for (index_t k = 0; k < least(period, bytes - at); k += step) store(at + k, load(k));
   }
 }
 

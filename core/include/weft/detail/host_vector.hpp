@@ -1,6 +1,6 @@
 #pragma once
 
-// The CPU's vectors, for the two loops that compilers vectorise badly. Their width follows the compiler's flags, so
+// The CPU's vectors, for the few loops that compilers vectorise badly. Their width follows the compiler's flags, so
 // only weft's own source files may include this.
 
 namespace weft::detail {

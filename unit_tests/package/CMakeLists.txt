@@ -1,0 +1,30 @@
+# An outside project with a Kokkos of its own, which takes weft as a subproject. examples/ takes the installed package.
+#   -DKOKKOS_SOURCES=DIR   builds DIR/kokkos and DIR/kokkos-kernels, and adds weft by add_subdirectory
+#   -DWEFT_URL=URL         finds an installed Kokkos, and adds weft at WEFT_TAG by FetchContent
+cmake_minimum_required(VERSION 3.25)
+project(parent LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(KOKKOS_SOURCES)
+  add_subdirectory(${KOKKOS_SOURCES}/kokkos kokkos)
+  add_subdirectory(${KOKKOS_SOURCES}/kokkos-kernels kokkos-kernels)
+  add_subdirectory(../.. weft)
+  set(example manual)
+else()
+  find_package(Kokkos REQUIRED)
+  include(FetchContent)
+  FetchContent_Declare(weft GIT_REPOSITORY ${WEFT_URL} GIT_TAG ${WEFT_TAG})
+  set(WEFT_ENABLE_BLAS OFF)
+  FetchContent_MakeAvailable(weft)
+  set(example boris_push)
+  if(TARGET Kokkos::kokkoskernels OR EXISTS ${weft_SOURCE_DIR}/.deps)
+    message(FATAL_ERROR "weft should need no KokkosKernels, and build no Kokkos")
+  endif()
+endif()
+if(TARGET unit_tests OR TARGET perf_tests)
+  message(FATAL_ERROR "As a subproject, weft should build no tests")
+endif()
+
+add_executable(app ../../examples/${example}.cpp)
+target_link_libraries(app PRIVATE weft::weft)
