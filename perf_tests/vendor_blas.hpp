@@ -117,12 +117,16 @@ auto as_matrix(const Elements<Exec, T>& elements, index_t rows, index_t cols, bo
       elements.data(), Kokkos::LayoutStride(rows, row_major ? cols : 1, cols, row_major ? 1 : rows));
 }
 
-/// Whether two results agree to the rounding of sums of `terms` products of numbers below 1.
+/// Whether two results agree to the rounding of sums of `terms` products of numbers below 1. Terms of one sign, as on
+/// the diagonal of a rank-k update, make a large sum whose rounding is larger too.
 template <class Exec, class T>
 bool agree(const Elements<Exec, T>& a, const Elements<Exec, T>& b, index_t terms) {
-  const double tolerance = 8.0 * static_cast<double>(terms + 4) * std::numeric_limits<RealOf<T>>::epsilon();
+  const double epsilon = std::numeric_limits<RealOf<T>>::epsilon();
+  const double absolute = 8.0 * static_cast<double>(terms + 4) * epsilon;
+  const double relative = 2 * std::sqrt(static_cast<double>(terms)) * epsilon;
   return holds_for_all<Exec>(
-      static_cast<index_t>(a.size()), KOKKOS_LAMBDA(index_t i) { return Kokkos::abs(a(i) - b(i)) <= tolerance; });
+      static_cast<index_t>(a.size()),
+      KOKKOS_LAMBDA(index_t i) { return Kokkos::abs(a(i) - b(i)) <= absolute + relative * Kokkos::abs(b(i)); });
 }
 
 /// Runs the entrants, which write `out`, each from the same start, and compares weft's result with the last one's.

@@ -31,7 +31,7 @@ foreach(header ${public_headers})
   list(TRANSFORM found REPLACE "\\(.*" "")
   list(APPEND routines ${found})
 endforeach()
-list(JOIN routines " " routines)
+list(JOIN routines : routines)
 set_source_files_properties(rules/rules_test.cpp PROPERTIES COMPILE_DEFINITIONS "WEFT_PUBLIC_ROUTINES=\"${routines}\"")
 
 add_test(NAME unit_tests COMMAND unit_tests)

@@ -40,8 +40,9 @@ class TensorBlock {
   /// Chooses the tile shape, and the slices of the sums, that end soonest.
   TensorBlock(const Exec& exec, const MatrixProduct<T>& product);
 
-  /// GEMM is as fast on the square blocks of a larger one, and reads less.
-  static index_t largest_triangle() { return 4096; }
+  /// GEMM is as fast on the square blocks of a larger one, and reads less. It gains on a complex factor whose memory
+  /// runs along the terms.
+  index_t largest_triangle() const { return is_complex<T> && !m_product.a.stored.runs_down_columns() ? 2048 : 4096; }
 
   PerOperand<index_t> workspace() const;
   void run(const char* routine, const Exec& exec, const PerOperand<T*>& buffer) const;

@@ -1,6 +1,5 @@
 // The rules that every call keeps.
 
-#include <iterator>
 #include <sstream>
 #include <thread>
 #include <weft/random.hpp>
@@ -57,7 +56,9 @@ TYPED_TEST(Rules, TheCallsCoverEveryRoutine) {
   std::set<std::string> called;
   for (const auto& call : caller.calls()) called.insert(call.name.substr(0, call.name.find(' ')));
   std::istringstream names(WEFT_PUBLIC_ROUTINES);
-  EXPECT_EQ(called, std::set<std::string>(std::istream_iterator<std::string>(names), {}));
+  std::set<std::string> declared;
+  for (std::string name; std::getline(names, name, ':');) declared.insert(name);
+  EXPECT_EQ(called, declared);
 }
 
 TYPED_TEST(Rules, ARepeatedCallStaysOnItsInstanceAllocatesNothingAndGivesTheSameBits) {
