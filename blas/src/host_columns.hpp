@@ -118,6 +118,11 @@ struct ColumnPass {
   }
 };
 
+/// Up to `most_each` parts for each thread, so that a core which is held up costs little. Small work gets one.
+inline index_t parts_for(index_t threads, index_t work, index_t most_each) {
+  return threads == 1 ? 1 : threads * greatest(1, least(most_each, work / threads / (16 * host_grain)));
+}
+
 /// Splits the columns into `parts` ranges that hold about the same number of elements.
 template <class T>
 index_t balanced_split(const Matrix<T>& a, index_t part, index_t parts) {

@@ -3,6 +3,7 @@
 // The host's schedules of a product.
 
 #include <algorithm>
+#include <vector>
 #include <weft/detail/lease.hpp>
 
 #include "host_columns.hpp"
@@ -52,41 +53,42 @@ void multiply_by_diagonals(const Exec& exec, Product<T> product) {
   });
 }
 
-/// Each thread takes a range of columns, and keeps its own sums for the rows that those hold.
+/// Each share is a range of columns, with sums of its own for the rows that those hold.
 template <bool ByRows, bool ByColumns, class Exec, class T>
 void multiply_by_columns(const Exec& exec, Product<T> product) {
   const Matrix<const T> a = product.a;
-  // Each thread's sums must stay a small share of the matrix.
-  const index_t threads = least(host_threads(exec, a.cols * product.longest_line() / 2), ceil_div(a.cols, 128));
+  // The sums must stay small beside the matrix.
+  const index_t most_shares = ceil_div(a.cols, 128);
+  const index_t work = a.cols * product.longest_line() / 2;
+  const index_t threads = least(host_threads(exec, work), most_shares);
   struct Share {
     index_t first_col, end_col, first_row, end_row, sums_at;
   };
-  const auto share_of = [&](index_t t) {
-    const index_t first = balanced_split(a, t, threads);
-    const index_t end = balanced_split(a, t + 1, threads);
-    const index_t top = least(a.rows, a.first_row(first));
-    return Share{first, end, top, ByRows ? greatest(top, a.end_row(end - 1)) : top, 0};
-  };
-  std::vector<Share> shares(threads);
+  std::vector<Share> shares(least(parts_for(threads, work, 3), most_shares));
   index_t elements = ByColumns ? a.cols : 0;  // the column sums come first
-  for (index_t t = 0; t < threads; ++t) {
-    shares[t] = share_of(t);
-    shares[t].sums_at = std::exchange(elements, elements + shares[t].end_row - shares[t].first_row);
+  for (index_t s = 0, first = 0; s < std::ssize(shares); first = shares[s++].end_col) {
+    const index_t end = balanced_split(a, s + 1, std::ssize(shares));
+    const index_t top = least(a.rows, a.first_row(first));
+    const index_t bottom = ByRows ? greatest(top, a.end_row(end - 1)) : top;
+    shares[s] = {first, end, top, bottom, elements};
+    elements += bottom - top;
   }
   const bool strided = product.x.stride(0) != 1;
   const Lease lease(exec, bytes_of<T>(elements + (strided ? product.x.extent(0) : 0)));
   T* sums = lease.as<T>();
   if (strided) copy_input(exec, product, sums + elements);
 
-  host_tasks("weft::blas::product::columns", exec, threads, [&](index_t t) {
-    const Share& share = shares[t];
-    if (ByColumns) std::fill(sums + share.first_col, sums + share.end_col, T(0));
-    std::fill_n(sums + share.sums_at, share.end_row - share.first_row, T(0));
-    const T* x = product.x.data();
-    const ColumnPass<T, ByRows, ByColumns> pass{
-        a, product.conjugate_by_rows, product.conjugate_by_columns, x, x, sums + share.sums_at - share.first_row, sums};
-    pass(share.first_col, share.end_col, 0, a.rows);
-  });
+  host_task_queue(
+      "weft::blas::product::columns", exec, threads, std::ssize(shares), [&](index_t s, index_t /*thread*/) {
+        const Share& share = shares[s];
+        if (ByColumns) std::fill(sums + share.first_col, sums + share.end_col, T(0));
+        std::fill_n(sums + share.sums_at, share.end_row - share.first_row, T(0));
+        const T* x = product.x.data();
+        const ColumnPass<T, ByRows, ByColumns> pass{
+            a,   product.conjugate_by_rows, product.conjugate_by_columns, x, x, sums + share.sums_at - share.first_row,
+            sums};
+        pass(share.first_col, share.end_col, 0, a.rows);
+      });
   for_each_output_block(exec, product, threads, [&](T* total, index_t first, index_t end) {
     for (const Share& share : shares) {
       const index_t stop = least(end, share.end_row);

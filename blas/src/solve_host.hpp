@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/detail/host_writer.hpp>
+
 #include "host_columns.hpp"
 
 namespace weft::blas::detail {
@@ -32,10 +34,26 @@ class HostSolve {
     const bool pushes = a.runs_down_columns();
     for (index_t done = 0; done < a.rows; ++done) {
       const index_t i = m_forward ? done : a.rows - 1 - done;
-      if (!pushes) m_pull.add_column(i, m_forward ? a.first_col(i) : i + 1, m_forward ? i : a.end_col(i));
+      if (!pushes) add_column(m_pull, i, m_forward ? a.first_col(i) : i + 1, m_forward ? i : a.end_col(i));
       finish(i, m_x[i]);
-      if (pushes) m_push.add_column(i, m_forward ? i + 1 : a.first_row(i), m_forward ? a.end_row(i) : i);
+      if (pushes) add_column(m_push, i, m_forward ? i + 1 : a.first_row(i), m_forward ? a.end_row(i) : i);
     }
+  }
+
+  /// A column of a band prefetches, stretch by stretch, the one that comes a little later.
+  template <class Pass>
+  [[gnu::always_inline]] void add_column(const Pass& pass, index_t j, index_t first, index_t end) const {
+    constexpr index_t stretch = 512 / sizeof(T);
+    const Matrix<const T>& a = pass.a;
+    const index_t ahead = m_forward ? 3 : -3;
+    if (a.row.step == 1 && a.diagonals() < a.rows && j + ahead >= 0 && j + ahead < a.cols) {
+      for (; end - first > stretch; first += stretch) {
+        prefetch_lines(&a(first + ahead, j + ahead), bytes_of<T>(stretch));
+        pass.add_column(j, first, first + stretch);
+      }
+      prefetch_lines(&a(first + ahead, j + ahead), bytes_of<T>(end - first));
+    }
+    pass.add_column(j, first, end);
   }
 
   void by_groups() const {

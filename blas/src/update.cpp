@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <weft/detail/host_writer.hpp>
 
 #include "host_columns.hpp"
@@ -107,8 +106,7 @@ void run_update(const Exec& exec, Update<T, RankTwo> update, const Matrix<T>& a)
                  Kernel{update, packed, static_cast<int>(lead)});
   } else {
     const index_t threads = host_threads(exec, size);
-    // Several parts for each thread, so that a core which is held up costs little.
-    const index_t parts = threads == 1 ? 1 : threads * std::clamp<index_t>(size / threads / (16 * host_grain), 1, 8);
+    const index_t parts = parts_for(threads, size, 8);
     host_task_queue("weft::blas::update", exec, threads, parts, [&](index_t part, index_t /*thread*/) {
       update_columns(update, a, balanced_split(a, part, parts), balanced_split(a, part + 1, parts));
     });
