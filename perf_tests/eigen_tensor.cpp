@@ -9,6 +9,7 @@ namespace {
 
 /// Indices of 32 bits, which Eigen divides sooner.
 template <int Rank>
+// NOLINTNEXTLINE(readability-non-const-parameter): Eigen writes through `out`
 void broadcast(Eigen::ThreadPool& pool, const float* in, float* out, const Shape& extents, const Shape& repeats) {
   Eigen::array<int, Rank> of_in;
   Eigen::array<int, Rank> of_out;

@@ -8,15 +8,14 @@
 
 namespace weft::blas::detail {
 
+// NOLINTBEGIN(misc-no-recursion): halves each time
 /// Halves the product until each block's workspace fits, and calls `visit(block, workspace)` for each in order.
 template <class Exec, class T, class Visit>
-void for_each_block(const Exec& exec, const MatrixProduct<T>& product,
-                    const Visit& visit) {               // NOLINT(misc-no-recursion)
-  const auto visit_or_halve = [&](const auto& block) {  // NOLINT(misc-no-recursion)
+void for_each_block(const Exec& exec, const MatrixProduct<T>& product, const Visit& visit) {
+  const auto visit_or_halve = [&](const auto& block) {
     const PerOperand<index_t> needed = block.workspace();
     const Halving halve = halving_to_fit(product, needed, block.largest_triangle());
     if (!halve.m && !halve.n && !halve.k) return visit(block, needed);
-    // NOLINTNEXTLINE(misc-no-recursion)
     for_each_half(product, halve, [&](const MatrixProduct<T>& part) { for_each_block(exec, part, visit); });
   };
   if constexpr (has_tensor_cores<Exec, T>) {
@@ -26,6 +25,7 @@ void for_each_block(const Exec& exec, const MatrixProduct<T>& product,
   }
   visit_or_halve(GemmBlock<Exec, T>(product));
 }
+// NOLINTEND(misc-no-recursion)
 
 /// All workspace is leased first, so a failed allocation writes nothing.
 template <class Exec, class T>

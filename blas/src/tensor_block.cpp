@@ -54,8 +54,8 @@ index_t tiles_with_work(const MatrixProduct<T>& p, const Strips& strips) {
 }
 
 /// A fit to measurements, in nanoseconds.
-double estimated_time(const TensorShape& shape, index_t teams_per_multiprocessor, index_t terms,
-                      index_t partial_bytes) {
+[[maybe_unused]] double estimated_time(const TensorShape& shape, index_t teams_per_multiprocessor, index_t terms,
+                                       index_t partial_bytes) {
   constexpr index_t terms_for_start_and_end = 46;
   constexpr double second_launch = 3100;
   constexpr double per_partial_byte = 0.00033;

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <mutex>
 #include <new>
 #include <set>
 #include <string>
@@ -30,6 +31,7 @@ class ToolEvents {
     tools::set_push_region_callback([](const char* name) { current->regions.emplace_back(name); });
     tools::set_begin_fence_callback([](const char* name, std::uint32_t device, std::uint64_t* /*id*/) {
       if (is_from_tools(name)) return;
+      const std::scoped_lock lock(fencing);
       current->fences.emplace_back(name);
       current->fence_devices.insert(device);
     });
@@ -54,6 +56,8 @@ class ToolEvents {
 
  private:
   static inline ToolEvents* current = nullptr;
+  /// In Kokkos 4.5, each thread of an OpenMP instance fences as the instance is destroyed.
+  static inline std::mutex fencing;
 
   /// Kokkos fences around each kernel for a tool's sake.
   static bool is_from_tools(const std::string& name) { return name.starts_with("Kokkos::Tools::"); }
@@ -64,7 +68,8 @@ class ToolEvents {
   }
 
   void count(const std::string& name, std::int64_t bytes) {
-    if (name == "weft::workspace") live_bytes += bytes;
+    if (name != "weft::workspace") return;
+    live_bytes += bytes;
     most_bytes = std::max(most_bytes, live_bytes);
   }
 };
