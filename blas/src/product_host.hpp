@@ -74,7 +74,7 @@ void multiply_by_columns(const Exec& exec, Product<T> product) {
     elements += bottom - top;
   }
   const bool strided = product.x.stride(0) != 1;
-  const Lease lease(exec, bytes_of<T>(elements + (strided ? product.x.extent(0) : 0)));
+  const Lease lease(exec, bytes_of<T>(greatest(1, elements + (strided ? product.x.extent(0) : 0))));  // never null
   T* sums = lease.as<T>();
   if (strided) copy_input(exec, product, sums + elements);
 

@@ -24,11 +24,30 @@ class HostSolve {
     constexpr index_t shortest_in_group = 4096 / sizeof(T);
     const HostSolve local = *this;
     const index_t length = m_a.stored.diagonals();
-    if (length < shortest_column || m_a.stored.runs_along_diagonals()) return local.solve_block(0, m_a.stored.rows);
+    if (!m_a.stored.is_packed() && (length < shortest_column || m_a.stored.runs_along_diagonals()))
+      return local.by_rows();
     length < shortest_in_group ? local.by_columns() : local.by_groups();
   }
 
  private:
+  /// For a narrow band, whose time is that of the chain from one unknown to the next. So the last stays in a register.
+  void by_rows() const {
+    const Matrix<const T>& a = m_a.stored;
+    const index_t direction = m_forward ? 1 : -1;
+    const index_t width = a.diagonals() - 1;
+    const index_t along_row = direction * a.col.step;
+    T last(0);
+    for (index_t done = 0, i = m_forward ? 0 : a.rows - 1; done < a.rows; ++done, i += direction) {
+      const T* diagonal = a.data + i * (a.row.step + a.col.step);
+      T sum = m_x[i];
+      for (index_t back = least(done, width); back > 1; --back)
+        add_product(sum, conjugate_if(m_a.conjugated, diagonal[-back * along_row]), m_x[i - back * direction]);
+      if (least(done, width) > 0) add_product(sum, conjugate_if(m_a.conjugated, diagonal[-along_row]), last);
+      last = m_a.structure == Structure::UnitDiagonal ? -sum : -sum / conjugate_if(m_a.conjugated, *diagonal);
+      m_x[i] = last;
+    }
+  }
+
   void by_columns() const {
     const Matrix<const T>& a = m_a.stored;
     const bool pushes = a.runs_down_columns();
@@ -69,7 +88,6 @@ class HostSolve {
     }
   }
 
-  /// Each sum ends with the unknown that was found last, so that the CPU can start on it early.
   [[gnu::always_inline]] void solve_block(index_t first, index_t end) const {
     const index_t direction = m_forward ? 1 : -1;
     const index_t width = m_a.stored.diagonals() - 1;
