@@ -104,18 +104,21 @@ class HostTiles {
   }
 
   [[gnu::noinline]] static void multiply_block(const Real* a, const Real* b, index_t terms, bool adds, Block& block) {
-    Vector sums[group_cols][vectors] = {};
+    auto* stored = reinterpret_cast<Vector*>(block);
+    Vector sums[group_cols * vectors];
+    for (int k = 0; k < group_cols * vectors; ++k) sums[k] = adds ? stored[k] : Vector{};
     for (const Real* end = a + terms * panel_rows; a != end; a += panel_rows, b += panel_rows) {
       Vector rows[vectors];
-      for (int v = 0; v < vectors; ++v) rows[v] = reinterpret_cast<const Vector*>(a)[v];
-      for (int j = 0; j < group_cols; ++j) {
-        for (int v = 0; v < vectors; ++v) sums[j][v] += rows[v] * b[j];
+      for (int v = 0; v < vectors; ++v) {
+        Vector loaded = reinterpret_cast<const Vector*>(a)[v];
+#ifdef __AVX2__
+        asm("" : "+v"(loaded));  // tuned for AMD, GCC would load it again for each column
+#endif
+        rows[v] = loaded;
       }
+      for (int k = 0; k < group_cols * vectors; ++k) sums[k] += rows[k % vectors] * b[k / vectors];
     }
-    for (int j = 0; j < group_cols; ++j) {
-      auto* column = reinterpret_cast<Vector*>(block[j]);
-      for (int v = 0; v < vectors; ++v) column[v] = adds ? column[v] + sums[j][v] : sums[j][v];
-    }
+    for (int k = 0; k < group_cols * vectors; ++k) stored[k] = sums[k];
   }
 
   void store_block(index_t i, index_t j, const Block& block) const {
