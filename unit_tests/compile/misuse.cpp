@@ -101,6 +101,8 @@ struct Operands {
     blas::trsv(exec, blas::Uplo::Lower, blas::Op::NoTrans, blas::Diag::Unit, a, View<const double*>(x));
 #elif CASE == 32  // fields takes members of the records' own struct
     weft::fields<&Particle::x, &Undescribed::cell>(p);
+#else
+    blas::symmetrize(exec, blas::Uplo::Lower, a);
 #endif
   }
 };
