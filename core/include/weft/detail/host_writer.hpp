@@ -19,6 +19,14 @@ inline constexpr index_t cache_line = 64;
 /// A smaller output may still be in a cache when the next kernel reads it.
 inline bool outgrows_cache(index_t output_bytes) { return output_bytes >= index_t{32} << 20; }
 
+/// Asks for memory that this thread will soon use.
+inline void prefetch_lines(const void* first, index_t bytes = 1) {
+  constexpr int into_l2 = 2;
+  asm volatile("");  // else GCC finds that the function has no effect, and drops its calls
+  for (index_t at = 0; at < bytes; at += cache_line)
+    __builtin_prefetch(static_cast<const std::byte*>(first) + at, 0, into_l2);
+}
+
 /// One thread's copies of blocks to an output. Other threads see them once it is destroyed.
 class HostWriter {
  public:
@@ -45,7 +53,7 @@ class HostWriter {
     if (done == bytes) return;
     std::memcpy(to + done, from + done, bytes - done);
     // A line that two blocks share must be read. If more such blocks follow, this is one that they share.
-    __builtin_prefetch(to + 3 * bytes, 1);
+    prefetch_lines(to + 3 * bytes);
   }
 #else
   void operator()(void* output, const void* block, index_t bytes) const { std::memcpy(output, block, bytes); }
@@ -55,19 +63,12 @@ class HostWriter {
   void expect(const void* output, index_t bytes) const {
     for (const std::byte* edge :
          {static_cast<const std::byte*>(output), static_cast<const std::byte*>(output) + bytes}) {
-      if (m_past_cache && misalignment(edge, cache_line) != 0) __builtin_prefetch(edge, 1);
+      if (m_past_cache && misalignment(edge, cache_line) != 0) prefetch_lines(edge);
     }
   }
 
  private:
   bool m_past_cache;
 };
-
-/// Asks for memory that this thread will read soon.
-inline void prefetch_lines(const void* first, index_t bytes) {
-  constexpr int into_l2 = 2;
-  for (index_t at = 0; at < bytes; at += cache_line)
-    __builtin_prefetch(static_cast<const std::byte*>(first) + at, 0, into_l2);
-}
 
 }  // namespace weft::detail
