@@ -5,6 +5,7 @@
 #include <cstring>
 #include <random>
 #include <vector>
+#include <weft/detail/operands.hpp>
 
 #include "support/spaces.hpp"
 
@@ -49,15 +50,6 @@ index_t product_of(const Extents& extents);
 /// The indices of the element at `position` in that order.
 Extents indices_of(index_t position, const Extents& extents);
 
-template <class T, int Rank>
-struct Pointers {
-  using type = typename Pointers<T, Rank - 1>::type*;
-};
-template <class T>
-struct Pointers<T, 0> {
-  using type = T;
-};
-
 template <class Space>
 using Bytes = Kokkos::View<char*, Kokkos::LayoutLeft, Space>;
 
@@ -90,7 +82,7 @@ class Sample {
       layout.dimension[r] = m_placement.extents.at(r);
       layout.stride[r] = m_placement.strides.at(r);
     }
-    using View = Kokkos::View<typename Pointers<T, Rank>::type, Kokkos::LayoutStride, Space,
+    using View = Kokkos::View<typename weft::detail::DynamicData<T, Rank>::type, Kokkos::LayoutStride, Space,
                               Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
     return View(reinterpret_cast<T*>(m_buffer.data()) + m_placement.start, layout);
   }

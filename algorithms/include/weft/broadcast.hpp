@@ -26,15 +26,6 @@ void broadcast(const Exec& exec, const In& in, const Out& out) {
 
 namespace detail {
 
-template <class T, int Rank>
-struct DynamicData {
-  using type = typename DynamicData<T, Rank - 1>::type*;
-};
-template <class T>
-struct DynamicData<T, 0> {
-  using type = T;
-};
-
 template <class Exec, class In>
 auto result_layout() {
   if constexpr (requires { requires !std::is_same_v<typename In::array_layout, Kokkos::LayoutStride>; }) {

@@ -128,6 +128,16 @@ auto reader(const V& operand) {
   }
 }
 
+/// A View's data type with `Rank` run-time extents.
+template <class T, int Rank>
+struct DynamicData {
+  using type = typename DynamicData<T, Rank - 1>::type*;
+};
+template <class T>
+struct DynamicData<T, 0> {
+  using type = T;
+};
+
 /// Element i of a rank-1 operand, or row i of a Records.
 template <class V>
 KOKKOS_FUNCTION decltype(auto) element(const V& operand, index_t i) {
