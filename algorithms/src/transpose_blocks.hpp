@@ -23,7 +23,9 @@ class HostTranspose {
     const bool is_thin = least(m_read.extent, m_written.extent) < side;
     m_tile_written = least(m_written.extent, 512 / word);
     m_tile_read = least(m_read.extent, is_thin ? 512 / word : least(1024, 4096 / word));
-    m_pitch = is_thin ? m_tile_written * word : round_up(m_tile_written * word, cache_line) | cache_line;
+    const bool outputs_join = m_read.stride[to_stream] == m_tile_written * word;
+    m_pitch =
+        is_thin || outputs_join ? m_tile_written * word : round_up(m_tile_written * word, cache_line) | cache_line;
   }
 
   index_t tile_written() const { return m_tile_written; }
@@ -95,6 +97,7 @@ class HostTranspose {
       const std::byte* in = from + w * between_rows;
       std::byte* out = to + w * along_output;
       for (index_t r = 0; r < length; ++r, in += along_row, out += between_outputs) {
+        prefetch_lines(in + r % side * between_rows + 4 * cache_line);  // each row in turn
         Word column[side];
         for (index_t k = 0; k < side; ++k) column[k] = load_word<Word>(in + k * between_rows);
         for (index_t k = 0; k < side; ++k) store_word(out + k * along_output, column[k]);

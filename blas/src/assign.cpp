@@ -1,3 +1,5 @@
+#include <weft/detail/host_writer.hpp>
+
 #include "scalars.hpp"
 #include "strips.hpp"
 
@@ -83,6 +85,9 @@ struct AssignTiles {
     const bool down = from.runs_down_columns();
     for (int line = 0; line < side; ++line) {
       const T* in = down ? &from(top, left + line) : &from(top + line, left);
+      // A tile's lines are too short for the CPU's own prefetcher: ask for the next source, and for this target.
+      prefetch_lines(in + side * from.row.step, bytes_of<T>(side));
+      prefetch_lines(&dst(top, left + line), bytes_of<T>(side));
       if (down) {
         for (int k = 0; k < side; ++k) scratch.tile[line][k] = in[k * from.row.step];
       } else {

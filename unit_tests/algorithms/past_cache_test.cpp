@@ -52,7 +52,7 @@ class Guarded {
 };
 
 TEST(PastCache, FillsCopiesAndBroadcasts) {
-  for (const index_t cols : {3, 2051}) {
+  for (const index_t cols : {3, 21, 2051}) {
     const index_t rows = doubles / cols / 7 * 7 + 7;
     for (const bool by_rows : {false, true}) {
       const Guarded out(rows, cols, by_rows);

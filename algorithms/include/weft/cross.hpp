@@ -77,8 +77,8 @@ void cross_blocks(const Exec& exec, const CrossRow<A, B, R>& whole, bool past_ca
     for (index_t i = first * size, rows = 0; i < least(n, last * size); i += rows) {
       const Block block{rows_from(local.a, i), rows_from(local.b, i), rows_from(local.r, i), false};
       rows = std::min({size, last * size - i, block.a.extent(0), block.b.extent(0), block.r.extent(0)});
-      prefetch_rows(local.a, i + 8 * size);
-      prefetch_rows(local.b, i + 8 * size);
+      prefetch_rows(local.a, i + 4 * size);
+      prefetch_rows(local.b, i + 4 * size);
       for (index_t k = 0; k < rows; ++k) {
         const auto product = block.product_at(k);
         for (int c = 0; c < 3; ++c) result[ByRows ? 3 * k + c : c * size + k] = product[c];

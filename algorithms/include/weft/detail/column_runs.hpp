@@ -3,7 +3,7 @@
 // Records seen column by column: one for each component of each field.
 
 #include <utility>
-#include <weft/detail/loops.hpp>
+#include <weft/detail/host_writer.hpp>
 #include <weft/records.hpp>
 
 namespace weft::detail {
@@ -43,24 +43,43 @@ void for_each_column(const Src& src, index_t i, const Dst& dst, index_t j, const
   (std::make_integer_sequence<int, Fields::count>{});
 }
 
-template <class T, class From>
-KOKKOS_FORCEINLINE_FUNCTION void assign_fields(const Row<T>& to, const From& from) {
-  Schema<T>::weft_zip(AssignComponent{}, to, from);
+/// Element k of the column of `R` that starts at `first`, within one run.
+template <class R, class T>
+T& column_element(T* first, index_t k) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+  constexpr index_t stride = std::is_same_v<typename R::layout, AoS> ? sizeof(value_of<R>) : sizeof(T);
+  return *reinterpret_cast<T*>(reinterpret_cast<Byte*>(first) + k * stride);
 }
 
-/// Fills `dst` with the records of `src` from `first` on: column by column where both have columns without gaps.
+/// Enough records for a vector of each column, and few enough for the prefetches between them to overlap the copying.
+template <class R>
+constexpr index_t records_in_group() {
+  constexpr index_t most = 8;
+  if constexpr (is_aosoa<typename R::layout>) return least(most, R::layout::width);
+  return most;
+}
+
+/// Fills `dst` with the records of `src` from `first` on, and prefetches as many again.
 template <class Src, class Dst>
 void copy_on_host(const Src& src, index_t first, const Dst& dst) {
-  for (index_t done = 0, count = 0; done < dst.size(); done += count) {
-    count = least(run_from(src, first + done), run_from(dst, done));
-    if constexpr (std::is_same_v<typename Src::layout, AoS> || std::is_same_v<typename Dst::layout, AoS>) {
-      for (index_t k = done; k < done + count; ++k) assign_fields(dst[k], src[first + k]);
-    } else {
-      for_each_column(src, first + done, dst, done, [count](const auto* from, auto* to) {
-        WEFT_SIMD
-        for (index_t k = 0; k < count; ++k) to[k] = from[k];
-      });
-    }
+  constexpr index_t group = least(records_in_group<Src>(), records_in_group<Dst>());
+  constexpr bool from_soa = std::is_same_v<typename Src::layout, SoA>;
+  constexpr index_t record_bytes = StorageOf<Src>::bytes(1 << 20) >> 20;  // near enough for a prefetch
+  const index_t size = dst.size();
+  const auto* next =
+      reinterpret_cast<const std::byte*>(RecordsAccess::address<0>(src, RecordsAccess::first(src) + first)) +
+      size * record_bytes;
+  const auto copy_run = [&](index_t at, auto count) {
+    if constexpr (!from_soa) prefetch_lines(next + at * record_bytes, count * record_bytes);
+    for_each_column(src, first + at, dst, at, [=](const auto* from, auto* to) {
+      if constexpr (from_soa) prefetch_lines(from + size, group * sizeof(*from));
+      WEFT_SIMD
+      for (index_t k = 0; k < index_t{count}; ++k) column_element<Dst>(to, k) = column_element<Src>(from, k);
+    });
+  };
+  for (index_t done = 0, count = 0; done < size; done += count) {
+    count = least(group, least(run_from(src, first + done), run_from(dst, done)));
+    count == group ? copy_run(done, constant<group>) : copy_run(done, count);
   }
 }
 

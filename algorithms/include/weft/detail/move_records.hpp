@@ -16,6 +16,11 @@ struct Repeated {
   KOKKOS_FUNCTION const T& operator[](index_t /*i*/) const { return record; }
 };
 
+template <class T, class From>
+KOKKOS_FORCEINLINE_FUNCTION void assign_fields(const Row<T>& to, const From& from) {
+  Schema<T>::weft_zip(AssignComponent{}, to, from);
+}
+
 template <class Source, class Dst>
 struct MoveRecord {
   Source source;
