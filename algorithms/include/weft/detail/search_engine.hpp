@@ -1,8 +1,9 @@
 #pragma once
 
-// The first hit of a probe, found by a whole execution space. Threads take interleaved chunks in rising order and
+// The first hit of a probe, found by a whole execution space. Threads take chunks in rising order and
 // watch the best index so far, so they all stop soon after the hit.
 
+#include <algorithm>
 #include <atomic>
 #include <weft/detail/lease.hpp>
 #include <weft/detail/packet_scan.hpp>
@@ -145,10 +146,15 @@ index_t search_on_host(const Exec& exec, const Probe& probe) {
   if (early < chunk || size == chunk) return early;
 
   std::atomic<index_t> best = size;
+  std::atomic<index_t> next = chunk;
   const index_t threads = least(exec.concurrency(), ceil_div(size - chunk, chunk));
-  host_tasks("weft::search", exec, threads, [&](index_t thread) {
-    for (index_t first = (thread + 1) * chunk; first < best.load(std::memory_order_relaxed); first += threads * chunk) {
-      const index_t last = least(size, first + chunk);
+  host_tasks("weft::search", exec, threads, [&](index_t /*thread*/) {
+    for (index_t last = 0;;) {
+      // Longer chunks read faster, and waste little once they are a small share of what has been searched.
+      const index_t length = chunk * std::clamp<index_t>(last / (8 * threads * chunk), 1, 16);
+      const index_t first = next.fetch_add(length, std::memory_order_relaxed);
+      if (first >= best.load(std::memory_order_relaxed)) return;
+      last = least(size, first + length);
       const index_t found = first_hit(probe, first, last);
       if (found == last) continue;
       for (index_t seen = best.load(); found < seen && !best.compare_exchange_weak(seen, found);) {
