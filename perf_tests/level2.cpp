@@ -216,7 +216,7 @@ void add_band(const Routine& routine) {
     Problem p{routine, on_gpu<Exec> ? 1 << 15 : 1 << 16, k};
     if (!on_gpu<Exec> && k < 64) add_variants<Exec>({routine, 64, k}, false);
     if (p.is(Kind::Solve)) {
-      add_variants<Exec>(p, full_run);
+      add_variants<Exec>(p, full_run || (large_run && !on_gpu<Exec>));
       continue;
     }
     for (p.n = 128; full_run && p.n <= 4096; p.n *= 2) add_variants<Exec>(p, false);

@@ -2,9 +2,24 @@
 
 // The host's inner loop for level 2: a pass down a few columns at once.
 
+#include <weft/detail/host_writer.hpp>
+
 #include "scalars.hpp"
 
 namespace weft::blas::detail {
+
+/// A shorter column is too short for a vector loop.
+inline constexpr index_t shortest_column = 12;
+
+/// How far ahead to prefetch the columns of a band, or 0. The CPU's own prefetcher follows long columns only.
+template <class T>
+index_t columns_ahead(const Matrix<T>& a) {
+  constexpr index_t longest_bytes = 3072;
+  constexpr index_t cached_bytes = index_t{1} << 20;
+  const index_t bytes = bytes_of<T>(a.diagonals());
+  const bool is_band = a.diagonals() < a.rows;
+  return is_band && a.row.step == 1 && bytes <= longest_bytes && bytes * a.cols > cached_bytes ? 6 : 0;
+}
 
 /// Adds a(i, j) factor(j) to `row_sums[i]`, and a(i, j) x[i] to `column_sums[j]`, over the held elements of a block.
 template <class T, bool ByRows, bool ByColumns>
@@ -19,6 +34,7 @@ struct ColumnPass {
   const T* x;        // by row
   T* row_sums;
   T* column_sums;
+  index_t ahead;  // from a column to the one that it prefetches
 
   void operator()(index_t first_col, index_t end_col, index_t first_row, index_t end_row) const {
     if (a.row.step == 1) return run(first_col, end_col, first_row, end_row, constant<1>);
@@ -27,10 +43,17 @@ struct ColumnPass {
 
   /// Rows [first, end) of one column, which holds them all.
   [[gnu::always_inline]] void add_column(index_t j, index_t first, index_t end) const {
+    prefetch_for(j);
     a.row.step == 1 ? add<1>(j, first, end, constant<1>) : add<1>(j, first, end, a.row.step);
   }
 
  private:
+  [[gnu::always_inline]] void prefetch_for(index_t j) const {
+    const index_t later = j + ahead;
+    if (ahead == 0 || later < 0 || later >= a.cols) return;
+    prefetch_lines(a.data + a.col(later) + a.first_row(later), bytes_of<T>(a.diagonals()));
+  }
+
   template <class Step>
   void run(index_t first_col, index_t end_col, index_t first_row, index_t end_row, Step step) const {
     const ColumnPass local = *this;
@@ -44,6 +67,7 @@ struct ColumnPass {
         ++j;
         continue;
       }
+      for (int c = 0; c < group; ++c) local.prefetch_for(j + c);
       for (int c = 0; c < group - 1; ++c) local.add_few(j + c, top(j + c), shared_top, step);
       local.add<group>(j, shared_top, shared_bottom, step);
       for (int c = 1; c < group; ++c) local.add_few(j + c, shared_bottom, bottom(j + c), step);

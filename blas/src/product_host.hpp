@@ -57,14 +57,14 @@ void multiply_by_diagonals(const Exec& exec, Product<T> product) {
 template <bool ByRows, bool ByColumns, class Exec, class T>
 void multiply_by_columns(const Exec& exec, Product<T> product) {
   const Matrix<const T> a = product.a;
-  // The sums must stay small beside the matrix.
-  const index_t most_shares = ceil_div(a.cols, 128);
+  // The sums must stay under 2% of a triangle.
+  const index_t most_shares = ceil_div(a.cols, 80);
   const index_t work = a.cols * product.longest_line() / 2;
-  const index_t threads = least(host_threads(exec, work), most_shares);
+  const index_t threads = least(host_threads(exec, work), ceil_div(a.cols, 128));
   struct Share {
     index_t first_col, end_col, first_row, end_row, sums_at;
   };
-  std::vector<Share> shares(least(parts_for(threads, work, 3), most_shares));
+  std::vector<Share> shares(least(parts_for(threads, work, ByRows ? 6 : 12), most_shares));
   index_t elements = ByColumns ? a.cols : 0;  // the column sums come first
   for (index_t s = 0, first = 0; s < std::ssize(shares); first = shares[s++].end_col) {
     const index_t end = balanced_split(a, s + 1, std::ssize(shares));
@@ -85,9 +85,11 @@ void multiply_by_columns(const Exec& exec, Product<T> product) {
         std::fill_n(sums + share.sums_at, share.end_row - share.first_row, T(0));
         const T* x = product.x.data();
         const ColumnPass<T, ByRows, ByColumns> pass{
-            a,   product.conjugate_by_rows, product.conjugate_by_columns, x, x, sums + share.sums_at - share.first_row,
-            sums};
-        pass(share.first_col, share.end_col, 0, a.rows);
+            a,    product.conjugate_by_rows, product.conjugate_by_columns, x, x, sums + share.sums_at - share.first_row,
+            sums, columns_ahead(a)};
+        if (pass.ahead == 0) return pass(share.first_col, share.end_col, 0, a.rows);
+        // Short columns come from memory fastest one after the other.
+        for (index_t j = share.first_col; j < share.end_col; ++j) pass.add_column(j, a.first_row(j), a.end_row(j));
       });
   for_each_output_block(exec, product, threads, [&](T* total, index_t first, index_t end) {
     for (const Share& share : shares) {
