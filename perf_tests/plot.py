@@ -36,6 +36,7 @@ CHARTS = {
         ("symm, 16,384 x 4", "cuBLAS", r"symm/(16384 x 4|4 x 16384)/"),
         ("syr2k, 4,096", "cuBLAS", r"syr2k/"),
         ("syrk, 4,096", "cuBLAS", r"syrk/"),
+        ("herk, 4,096", "cuBLAS", r"herk complex/"),
     ],
     "OpenMP": [
         ("cross, SoA records", "plain Kokkos", r"cross/[^/]*/SoA"),
