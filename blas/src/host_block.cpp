@@ -104,9 +104,15 @@ class HostTiles {
   }
 
   [[gnu::noinline]] static void multiply_block(const Real* a, const Real* b, index_t terms, bool adds, Block& block) {
-    auto* stored = reinterpret_cast<Vector*>(block);
-    Vector sums[group_cols * vectors];
-    for (int k = 0; k < group_cols * vectors; ++k) sums[k] = adds ? stored[k] : Vector{};
+    // Two loops, since GCC unrolls no more than 16 steps, and only unrolled sums stay in registers.
+    const auto for_each_sum = [](const auto& visit) {
+      for (int col = 0; col < group_cols; ++col) {
+        for (int v = 0; v < vectors; ++v) visit(col, v);
+      }
+    };
+    const auto stored = [&](int col, int v) -> Vector& { return reinterpret_cast<Vector*>(block[col])[v]; };
+    Vector sums[group_cols][vectors];
+    for_each_sum([&](int col, int v) { sums[col][v] = adds ? stored(col, v) : Vector{}; });
     for (const Real* end = a + terms * panel_rows; a != end; a += panel_rows, b += panel_rows) {
       Vector rows[vectors];
       for (int v = 0; v < vectors; ++v) {
@@ -116,9 +122,9 @@ class HostTiles {
 #endif
         rows[v] = loaded;
       }
-      for (int k = 0; k < group_cols * vectors; ++k) sums[k] += rows[k % vectors] * b[k / vectors];
+      for_each_sum([&](int col, int v) { sums[col][v] += rows[v] * b[col]; });
     }
-    for (int k = 0; k < group_cols * vectors; ++k) stored[k] = sums[k];
+    for_each_sum([&](int col, int v) { stored(col, v) = sums[col][v]; });
   }
 
   void store_block(index_t i, index_t j, const Block& block) const {
