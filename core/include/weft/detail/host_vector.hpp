@@ -3,6 +3,8 @@
 // The CPU's vectors, for the few loops that compilers vectorise badly. Their width follows the compiler's flags, so
 // only weft's own source files may include this.
 
+#include <cstring>
+
 namespace weft::detail {
 
 #if defined(__AVX512F__)
@@ -13,11 +15,20 @@ inline constexpr int host_vector_bytes = 32;
 inline constexpr int host_vector_bytes = 16;
 #endif
 
-template <class T>
+template <class T, int Bytes = host_vector_bytes>
 struct HostVector {
-  static constexpr int lanes = host_vector_bytes / sizeof(T);
+  static constexpr int lanes = Bytes / sizeof(T);
   // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias
-  typedef T type __attribute__((vector_size(host_vector_bytes)));
+  typedef T type __attribute__((vector_size(Bytes)));
+
+  static T sum(const type& vector) {
+    T lane[lanes];
+    std::memcpy(lane, &vector, Bytes);
+    for (int half = lanes / 2; half > 0; half /= 2) {
+      for (int k = 0; k < half; ++k) lane[k] += lane[k + half];
+    }
+    return lane[0];
+  }
 };
 
 }  // namespace weft::detail
