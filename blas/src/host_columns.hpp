@@ -2,7 +2,9 @@
 
 // The host's inner loop for level 2: a pass down a few columns at once.
 
+#include <weft/detail/host_vector.hpp>
 #include <weft/detail/host_writer.hpp>
+#include <weft/detail/word_access.hpp>
 
 #include "scalars.hpp"
 
@@ -78,67 +80,93 @@ struct ColumnPass {
   /// The ends of a group's columns, which are too short for a vector loop.
   template <class Step>
   [[gnu::always_inline]] void add_few(index_t j, index_t first, index_t end, Step step) const {
+    if (first >= end) return;
     const T* column = a.data + a.col(j);
-    for (int k = 0; k < group - 1; ++k) {
-      const index_t i = first + k;
-      if (i >= end) break;
-      if constexpr (ByRows) add_product(row_sums[i], conjugate_if(conjugate_by_rows, column[i * step]), factors[j]);
-      if constexpr (ByColumns) add_product(column_sums[j], conjugate_if(conjugate_by_columns, column[i * step]), x[i]);
+    const T factor = ByRows ? factors[j] : T(0);
+    T sum(0);
+    for (index_t k = 0, i = first; k < group - 1 && i < end; ++k, ++i) {
+      const T element = column[i * step];
+      if constexpr (ByRows) add_product(row_sums[i], conjugate_if(conjugate_by_rows, element), factor);
+      if constexpr (ByColumns) add_product(sum, conjugate_if(conjugate_by_columns, element), x[i]);
     }
+    if constexpr (ByColumns) column_sums[j] += sum;
   }
 
-  template <int Columns, class Step>
+  template <int Count>
+  struct Columns {
+    const T* data[Count];
+    T factor[Count];
+    T sum[Count];
+  };
+
+  template <int Count, class Step>
   [[gnu::always_inline]] void add(index_t j, index_t first, index_t end, Step step) const {
-    using Real = typename RealOf<T>::type;
-    const T* column[Columns];
-    T factor[Columns];
-    for (int c = 0; c < Columns; ++c) {
-      column[c] = a.data + a.col(j + c);
-      factor[c] = ByRows ? factors[j + c] : T(0);
+    Columns<Count> columns{};
+    for (int c = 0; c < Count; ++c) {
+      columns.data[c] = a.data + a.col(j + c);
+      if constexpr (ByRows) columns.factor[c] = factors[j + c];
     }
+    if constexpr (is_complex<T>) {
+      add_complex(columns, first, end, step);
+    } else if constexpr (std::is_same_v<Step, index_t>) {
+      for (index_t i = first; i < end; ++i) add_at(columns, i, step, columns.sum);
+    } else {
+      add_vectors(columns, first, end);
+    }
+    for (int c = 0; c < Count && ByColumns; ++c) column_sums[j + c] += columns.sum[c];
+  }
+
+  /// Real row i, or a vector of rows from i on.
+  template <int Count, class Step, class Value>
+  [[gnu::always_inline]] void add_at(const Columns<Count>& columns, index_t i, Step step, Value (&sums)[Count]) const {
+    Value row_sum = ByRows ? load_word<Value>(row_sums + i) : Value{};
+    for (int c = 0; c < Count; ++c) {
+      const auto element = load_word<Value>(columns.data[c] + i * step);
+      if constexpr (ByRows) row_sum += element * columns.factor[c];
+      if constexpr (ByColumns) sums[c] += element * load_word<Value>(x + i);
+    }
+    if constexpr (ByRows) store_word(row_sums + i, row_sum);
+  }
+
+  /// A compiler's own reduction takes longer to start and end than a short column does to add.
+  template <int Count>
+  [[gnu::always_inline]] void add_vectors(Columns<Count>& columns, index_t i, index_t end) const {
+    using Vectors = HostVector<T, least(32, host_vector_bytes)>;  // wider ones leave more rows over
+    typename Vectors::type sums[Count]{};
+    for (; i + Vectors::lanes <= end; i += Vectors::lanes) add_at(columns, i, 1, sums);
+    for (int c = 0; c < Count; ++c) columns.sum[c] = Vectors::sum(sums[c]);
+    for (int k = 1; k < Vectors::lanes && i < end; ++k, ++i) add_at(columns, i, 1, columns.sum);
+  }
+
+  template <int Count, class Step>
+  [[gnu::always_inline]] void add_complex(Columns<Count>& columns, index_t first, index_t end, Step step) const {
+    using Real = typename RealOf<T>::type;
     [[maybe_unused]] const Real row_sign = conjugate_by_rows ? -1 : 1;
     [[maybe_unused]] const Real column_sign = conjugate_by_columns ? -1 : 1;
-    // Four real sums, since only a plain variable can be reduced in vectors.
-    [[maybe_unused]] Real s0 = 0, s1 = 0, s2 = 0, s3 = 0;
-    WEFT_SIMD_SUM(s0, s1, s2, s3)
+    // Only a plain variable can be reduced in vectors.
+    [[maybe_unused]] Real re0 = 0, im0 = 0, re1 = 0, im1 = 0;
+    WEFT_SIMD_SUM(re0, im0, re1, im1)
     for (index_t i = first; i < end; ++i) {
-      if constexpr (is_complex<T>) {
-        Real re = ByRows ? row_sums[i].real() : 0;
-        Real im = ByRows ? row_sums[i].imag() : 0;
-        const auto visit = [&](int c, Real& sum_re, Real& sum_im) {
-          const Real a_re = column[c][i * step].real();
-          const Real a_im = column[c][i * step].imag();
-          if constexpr (ByRows) {
-            re += a_re * factor[c].real() - a_im * (row_sign * factor[c].imag());
-            im += a_re * factor[c].imag() + a_im * (row_sign * factor[c].real());
-          }
-          if constexpr (ByColumns) {
-            sum_re += a_re * x[i].real() - a_im * (column_sign * x[i].imag());
-            sum_im += a_re * x[i].imag() + a_im * (column_sign * x[i].real());
-          }
-        };
-        visit(0, s0, s1);
-        if constexpr (Columns > 1) visit(1, s2, s3);
-        if constexpr (ByRows) row_sums[i].real(re), row_sums[i].imag(im);
-      } else {
-        T row_sum = ByRows ? row_sums[i] : 0;
-        const auto visit = [&](int c, Real& sum) {
-          if constexpr (ByRows) row_sum += column[c][i * step] * factor[c];
-          if constexpr (ByColumns) sum += column[c][i * step] * x[i];
-        };
-        visit(0, s0);
-        if constexpr (Columns > 1) visit(1, s1), visit(2, s2), visit(3, s3);
-        if constexpr (ByRows) row_sums[i] = row_sum;
-      }
+      Real re = ByRows ? row_sums[i].real() : 0;
+      Real im = ByRows ? row_sums[i].imag() : 0;
+      const auto visit = [&](int c, Real& sum_re, Real& sum_im) {
+        const Real a_re = columns.data[c][i * step].real();
+        const Real a_im = columns.data[c][i * step].imag();
+        if constexpr (ByRows) {
+          re += a_re * columns.factor[c].real() - a_im * (row_sign * columns.factor[c].imag());
+          im += a_re * columns.factor[c].imag() + a_im * (row_sign * columns.factor[c].real());
+        }
+        if constexpr (ByColumns) {
+          sum_re += a_re * x[i].real() - a_im * (column_sign * x[i].imag());
+          sum_im += a_re * x[i].imag() + a_im * (column_sign * x[i].real());
+        }
+      };
+      visit(0, re0, im0);
+      if constexpr (Count > 1) visit(1, re1, im1);
+      if constexpr (ByRows) row_sums[i].real(re), row_sums[i].imag(im);
     }
-    const Real sums[] = {s0, s1, s2, s3};
-    for (int c = 0; c < Columns && ByColumns; ++c) {
-      if constexpr (is_complex<T>) {
-        column_sums[j + c] += T(sums[2 * c], sums[2 * c + 1]);
-      } else {
-        column_sums[j + c] += sums[c];
-      }
-    }
+    columns.sum[0] = T(re0, im0);
+    if constexpr (Count > 1) columns.sum[1] = T(re1, im1);
   }
 };
 
