@@ -78,19 +78,27 @@ void multiply_by_columns(const Exec& exec, Product<T> product) {
   T* sums = lease.as<T>();
   if (strided) copy_input(exec, product, sums + elements);
 
-  host_task_queue(
-      "weft::blas::product::columns", exec, threads, std::ssize(shares), [&](index_t s, index_t /*thread*/) {
-        const Share& share = shares[s];
-        if (ByColumns) std::fill(sums + share.first_col, sums + share.end_col, T(0));
-        std::fill_n(sums + share.sums_at, share.end_row - share.first_row, T(0));
-        const T* x = product.x.data();
-        const ColumnPass<T, ByRows, ByColumns> pass{
-            a,    product.conjugate_by_rows, product.conjugate_by_columns, x, x, sums + share.sums_at - share.first_row,
-            sums, columns_ahead(a)};
-        if (pass.ahead == 0) return pass(share.first_col, share.end_col, 0, a.rows);
-        // Short columns come from memory fastest one after the other.
-        for (index_t j = share.first_col; j < share.end_col; ++j) pass.add_column(j, a.first_row(j), a.end_row(j));
-      });
+  const index_t ahead = columns_ahead(a);
+  // If it were read with the outputs, the diagonal of a narrow band would fetch most of the band again.
+  const Operand<T> whole = product.whole;
+  if (whole.is_mirrored() && ahead != 0) product.whole.structure = Structure::General;
+
+  const auto add_share = [&](index_t s, index_t /*thread*/) {
+    const Share& share = shares[s];
+    if (ByColumns) std::fill(sums + share.first_col, sums + share.end_col, T(0));
+    std::fill_n(sums + share.sums_at, share.end_row - share.first_row, T(0));
+    const T* x = product.x.data();
+    T* row_sums = sums + share.sums_at - share.first_row;
+    const ColumnPass<T, ByRows, ByColumns> pass{
+        a, product.conjugate_by_rows, product.conjugate_by_columns, x, x, row_sums, sums, ahead};
+    if (ahead == 0) return pass(share.first_col, share.end_col, 0, a.rows);
+    // Short columns come from memory fastest one after the other.
+    for (index_t j = share.first_col; j < share.end_col; ++j) {
+      if constexpr (ByRows && ByColumns) add_product(sums[j], whole.diagonal(j), x[j]);
+      pass.add_column(j, a.first_row(j), a.end_row(j));
+    }
+  };
+  host_task_queue("weft::blas::product::columns", exec, threads, std::ssize(shares), add_share);
   for_each_output_block(exec, product, threads, [&](T* total, index_t first, index_t end) {
     for (const Share& share : shares) {
       const index_t stop = least(end, share.end_row);

@@ -24,7 +24,7 @@ class HostSolve {
     if (!a.is_packed() && (a.diagonals() < (m_pushes ? shortest_column : shortest_row) || a.runs_along_diagonals()))
       return local.by_rows(0, a.rows, [a](index_t i, index_t j) { return a.data[i * a.row.step + j * a.col.step]; });
     // Columns that share pages are fastest one after the other.
-    if (m_pushes && bytes_of<T>(a.diagonals()) < 4096) return local.by_columns();
+    if (m_pushes ? bytes_of<T>(a.diagonals()) < 4096 : m_pull.ahead != 0) return local.by_columns();
     local.by_groups();
   }
 
@@ -52,8 +52,9 @@ class HostSolve {
     const Matrix<const T>& a = m_a.stored;
     for (index_t done = 0; done < a.rows; ++done) {
       const index_t j = m_forward ? done : a.rows - 1 - done;
+      if (!m_pushes) m_pull.add_column(j, m_forward ? a.first_col(j) : j + 1, m_forward ? j : a.end_col(j));
       by_rows(j, j + 1, a);
-      m_push.add_column(j, m_forward ? j + 1 : a.first_row(j), m_forward ? a.end_row(j) : j);
+      if (m_pushes) m_push.add_column(j, m_forward ? j + 1 : a.first_row(j), m_forward ? a.end_row(j) : j);
     }
   }
 
