@@ -56,6 +56,12 @@ auto rows_from(const V& operand, index_t i) {
   }
 }
 
+/// Whether the rows, or else each column, have no gaps.
+template <bool ByRows, class T>
+bool has_no_gaps(const Strided<T, 2>& rows) {
+  return ByRows ? rows.stride(0) == 3 && rows.stride(1) == 1 : rows.stride(0) == 1;
+}
+
 /// On the host, for a result whose rows, or else whose columns, have no gaps.
 template <bool ByRows, class Exec, class A, class B, class R>
 void cross_blocks(const Exec& exec, const CrossRow<A, B, R>& whole, bool past_cache) {
@@ -68,20 +74,30 @@ void cross_blocks(const Exec& exec, const CrossRow<A, B, R>& whole, bool past_ca
     const HostWriter write(past_cache);
     const CrossRow<A, B, R> local = whole;
     T result[3 * size];
-    // The gaps between the blocks of an AoSoA hide its order from the CPU's own prefetcher.
+    // The CPU's own prefetcher falls behind on six columns, and loses its way between the blocks of an AoSoA.
     const auto prefetch_rows = [&](const auto& input, index_t i) {
-      if (is_strided<std::remove_cvref_t<decltype(input)>> || i >= n) return;
+      if (i >= n) return;
       const auto rows = rows_from(input, i);
-      for (int c = 0; c < 3; ++c) prefetch_lines(&rows(0, c), bytes_of<T>(least(size, rows.extent(0))));
+      const index_t bytes = bytes_of<T>(least(size, rows.extent(0)));
+      if (has_no_gaps<true>(rows)) prefetch_lines(&rows(0, 0), 3 * bytes);
+      for (int c = 0; c < 3 && has_no_gaps<false>(rows); ++c) prefetch_lines(&rows(0, c), bytes);
     };
     for (index_t i = first * size, rows = 0; i < least(n, last * size); i += rows) {
       const Block block{rows_from(local.a, i), rows_from(local.b, i), rows_from(local.r, i), false};
       rows = std::min({size, last * size - i, block.a.extent(0), block.b.extent(0), block.r.extent(0)});
       prefetch_rows(local.a, i + 4 * size);
       prefetch_rows(local.b, i + 4 * size);
-      for (index_t k = 0; k < rows; ++k) {
-        const auto product = block.product_at(k);
-        for (int c = 0; c < 3; ++c) result[ByRows ? 3 * k + c : c * size + k] = product[c];
+      const auto multiply = [&](index_t count) {
+        for (index_t k = 0; k < count; ++k) {
+          const auto product = block.product_at(k);
+          for (int c = 0; c < 3; ++c) result[ByRows ? 3 * k + c : c * size + k] = product[c];
+        }
+      };
+      // The compiler knows the count and the strides in the first call, and so uses vectors.
+      if (rows == size && has_no_gaps<ByRows>(block.a) && has_no_gaps<ByRows>(block.b)) {
+        multiply(size);
+      } else {
+        multiply(rows);
       }
       for (int c = 0; c < (ByRows ? 1 : 3); ++c)
         write(&block.r(0, c), result + c * size, bytes_of<T>(ByRows ? 3 * rows : rows));
