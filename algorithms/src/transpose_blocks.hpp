@@ -97,7 +97,7 @@ class HostTranspose {
       const std::byte* in = from + w * between_rows;
       std::byte* out = to + w * along_output;
       for (index_t r = 0; r < length; ++r, in += along_row, out += between_outputs) {
-        prefetch_lines(in + r % side * between_rows + 4 * cache_line);  // each row in turn
+        prefetch_lines(in + (side + r % side) * between_rows);  // the next rows, each in turn
         Word column[side];
         for (index_t k = 0; k < side; ++k) column[k] = load_word<Word>(in + k * between_rows);
         for (index_t k = 0; k < side; ++k) store_word(out + k * along_output, column[k]);
