@@ -63,8 +63,8 @@ void stream_rows(const char* label, const Exec& exec, const TransferNest& nest, 
 inline void extend_period(std::byte* start, index_t period, index_t bytes) {
   using Vector = HostVector<std::uint64_t>::type;
   constexpr index_t step = sizeof(Vector);
-  const auto load = [start](index_t at) { return load_word<Vector>(start + at); };
-  const auto store = [start](index_t at, const Vector& vector) { store_word(start + at, vector); };
+  const auto load = [start](index_t at) { return load_unaligned<Vector>(start + at); };
+  const auto store = [start](index_t at, const Vector& vector) { store_unaligned(start + at, vector); };
   for (; period < step && period < bytes; period *= 2) store(period, load(0));
   if (period <= 2 * step) {
     const Vector low = load(0);

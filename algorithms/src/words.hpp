@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <weft/detail/nest.hpp>
-#include <weft/detail/word_access.hpp>
 
 namespace weft::detail {
 
@@ -11,6 +11,28 @@ enum : int { to_stream, from_stream, transfer_streams };
 using TransferNest = Nest<transfer_streams>;
 
 using Word16 = Packet<std::uint64_t, 2>;
+
+// A host compiler may assume that different types never share bytes, and memcpy costs it nothing. Device code needs the
+// typed access to know the alignment.
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION Word load_word(const std::byte* address) {
+#ifdef __CUDA_ARCH__
+  return *reinterpret_cast<const Word*>(address);
+#else
+  Word word;
+  std::memcpy(&word, address, sizeof(Word));
+  return word;
+#endif
+}
+
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION void store_word(std::byte* address, const Word& word) {
+#ifdef __CUDA_ARCH__
+  *reinterpret_cast<Word*>(address) = word;
+#else
+  std::memcpy(address, &word, sizeof(Word));
+#endif
+}
 
 template <class Word>
 struct FromMemory {

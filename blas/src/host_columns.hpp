@@ -4,7 +4,6 @@
 
 #include <weft/detail/host_vector.hpp>
 #include <weft/detail/host_writer.hpp>
-#include <weft/detail/word_access.hpp>
 
 #include "scalars.hpp"
 
@@ -119,13 +118,13 @@ struct ColumnPass {
   /// Real row i, or a vector of rows from i on.
   template <int Count, class Step, class Value>
   [[gnu::always_inline]] void add_at(const Columns<Count>& columns, index_t i, Step step, Value (&sums)[Count]) const {
-    Value row_sum = ByRows ? load_word<Value>(row_sums + i) : Value{};
+    Value row_sum = ByRows ? load_unaligned<Value>(row_sums + i) : Value{};
     for (int c = 0; c < Count; ++c) {
-      const auto element = load_word<Value>(columns.data[c] + i * step);
+      const auto element = load_unaligned<Value>(columns.data[c] + i * step);
       if constexpr (ByRows) row_sum += element * columns.factor[c];
-      if constexpr (ByColumns) sums[c] += element * load_word<Value>(x + i);
+      if constexpr (ByColumns) sums[c] += element * load_unaligned<Value>(x + i);
     }
-    if constexpr (ByRows) store_word(row_sums + i, row_sum);
+    if constexpr (ByRows) store_unaligned(row_sums + i, row_sum);
   }
 
   /// A compiler's own reduction takes longer to start and end than a short column does to add.

@@ -31,4 +31,17 @@ struct HostVector {
   }
 };
 
+// For a vector or a scalar. nvcc refuses a vector in any function that the device may also call.
+template <class Value>
+[[gnu::always_inline]] inline Value load_unaligned(const void* address) {
+  Value value;
+  std::memcpy(&value, address, sizeof(Value));
+  return value;
+}
+
+template <class Value>
+[[gnu::always_inline]] inline void store_unaligned(void* address, const Value& value) {
+  std::memcpy(address, &value, sizeof(Value));
+}
+
 }  // namespace weft::detail
