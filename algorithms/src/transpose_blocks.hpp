@@ -66,13 +66,17 @@ class HostTranspose {
   bool turn_thin(const std::byte* __restrict from, index_t rows, index_t length, std::byte* __restrict to) const {
     const index_t between_rows = m_written.stride[from_stream];
     const index_t pitch = m_pitch;
+    constexpr index_t tiles_ahead = 2;
     if (m_read.stride[from_stream] != word) return false;
     if (rows == N && pitch == N * word) {
+      for (index_t w = 0; w < N; ++w)
+        prefetch_lines(from + w * between_rows + tiles_ahead * length * word, length * word);
       for (index_t r = 0; r < length; ++r) {
         for (index_t w = 0; w < N; ++w)
           store_word(to + (r * N + w) * word, load_word<Word>(from + w * between_rows + r * word));
       }
     } else if (length == N && between_rows == N * word) {
+      prefetch_lines(from + tiles_ahead * rows * between_rows, rows * between_rows);
       for (index_t w = 0; w < rows; ++w) {
         for (index_t r = 0; r < N; ++r)
           store_word(to + r * pitch + w * word, load_word<Word>(from + (w * N + r) * word));
