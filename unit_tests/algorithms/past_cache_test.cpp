@@ -6,6 +6,13 @@
 #include "support/tools.hpp"
 
 namespace test {
+
+struct Histogram {
+  double bins[120];
+  int peak;
+};
+WEFT_RECORD(Histogram, bins, peak);
+
 namespace {
 
 using Host = Kokkos::DefaultHostExecutionSpace;
@@ -112,6 +119,26 @@ TEST(PastCache, MovesRecordsBetweenAnyTwoLayouts) {
       expect([&](index_t i) { return values[i + 5]; });
     });
   });
+}
+
+TEST(PastCache, MovesRecordsOfAKilobyte) {
+  constexpr index_t n = 36'001;
+  constexpr int bins = std::extent_v<decltype(Histogram::bins)>;
+  const weft::Records<Histogram, weft::AoS, Host> src("src", n);
+  for (index_t i = 0; i < n; ++i) {
+    src[i].peak = static_cast<int>(i);
+    for (int k = 0; k < bins; ++k) src[i].bins[k] = static_cast<double>(i * bins + k);
+  }
+  const weft::Records<Histogram, weft::SoA, Host> dst("dst", n);
+  const ToolEvents events;
+  weft::copy(Host(), src, dst);
+  EXPECT_TRUE(events.has_region("[blocks]"));
+  index_t wrong = 0;
+  for (index_t i = 0; i < n; ++i) {
+    wrong += dst[i].peak == i ? 0 : 1;
+    for (int k = 0; k < bins; ++k) wrong += dst[i].bins[k] == static_cast<double>(i * bins + k) ? 0 : 1;
+  }
+  EXPECT_EQ(wrong, 0);
 }
 
 }  // namespace

@@ -129,8 +129,8 @@ void move_records(const char* label, const Exec& exec, const Source& source, con
     launch_teams<0, Tile::records>(label, exec, ceil_div(dst.size(), Tile::records),
                                    MoveRecordTile<Source, Dst>{source, dst});
   } else {
-    /// A larger block would not fit the L1 cache.
-    constexpr index_t most_block_bytes = 32768;
+    /// A block lies on its thread's stack.
+    constexpr index_t most_block_bytes = index_t{128} << 10;
     if constexpr (!is_gpu<Exec> &&
                   StorageOf<Dst>::bytes(records_in_host_block<typename Dst::layout>()) <= most_block_bytes) {
       if (outgrows_cache(StorageOf<Dst>::bytes(dst.size()))) {
