@@ -39,11 +39,16 @@ void multiply_by_diagonals(const Exec& exec, Product<T> product) {
   const auto add_diagonals = [x = product.x](const Matrix<const T> a, bool conjugate, T* sums, index_t first,
                                              index_t end) {
     const index_t step = a.row.step + a.col.step;
+    // A block of a diagonal is too short for the CPU's own prefetcher, so each piece asks for its part of the next.
+    const index_t piece = step == 1 ? 8 * cache_line / bytes_of<T>(1) : host_block;
     for (index_t d = greatest(-a.below, 1 - end); d <= least(a.above, a.cols - 1 - first); ++d) {
       const T* diagonal = a.data + d * a.col.step;
       const index_t stop = least(end, a.cols - d);
-      for (index_t i = greatest(first, -d); i < stop; ++i) {
-        add_product(sums[i - first], conjugate_if(conjugate, diagonal[i * step]), x(i + d, 0));
+      for (index_t top = greatest(first, -d); top < stop; top += piece) {
+        if (step == 1) prefetch_lines(diagonal + a.col.step + top, bytes_of<T>(piece));
+        const index_t bottom = least(stop, top + piece);
+        for (index_t i = top; i < bottom; ++i)
+          add_product(sums[i - first], conjugate_if(conjugate, diagonal[i * step]), x(i + d, 0));
       }
     }
   };
