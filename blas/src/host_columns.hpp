@@ -9,9 +9,6 @@
 
 namespace weft::blas::detail {
 
-/// A shorter column is too short for a vector loop.
-inline constexpr index_t shortest_column = 12;
-
 /// How far ahead to prefetch the columns of a band, or 0. The CPU's own prefetcher follows long columns only.
 template <class T>
 index_t columns_ahead(const Matrix<T>& a) {
@@ -48,13 +45,13 @@ struct ColumnPass {
     a.row.step == 1 ? add<1>(j, first, end, constant<1>) : add<1>(j, first, end, a.row.step);
   }
 
- private:
   [[gnu::always_inline]] void prefetch_for(index_t j) const {
     const index_t later = j + ahead;
     if (ahead == 0 || later < 0 || later >= a.cols) return;
     prefetch_lines(a.data + a.col(later) + a.first_row(later), bytes_of<T>(a.diagonals()));
   }
 
+ private:
   template <class Step>
   void run(index_t first_col, index_t end_col, index_t first_row, index_t end_row, Step step) const {
     const ColumnPass local = *this;

@@ -32,6 +32,8 @@ bool suits_tiles(const Product<T>& product) {
 
 template <class T>
 bool suits_diagonals(const Product<T>& product) {
+  /// A shorter column is too short for a vector loop.
+  constexpr index_t shortest_column = 12;
   return product.a.runs_along_diagonals() || (!product.a.is_packed() && product.a.diagonals() < shortest_column);
 }
 

@@ -16,16 +16,22 @@ class HostSolve {
         m_push{a.stored, a.conjugated, false, x, nullptr, x, nullptr, ahead_in(a.stored)},
         m_pull{a.stored.transposed(), false, a.conjugated, nullptr, x, nullptr, x, ahead_in(a.stored.transposed())} {}
 
+  /// Each schedule runs on a copy of its own, which no store can alias, so that the members stay in registers.
   void operator()() const {
-    /// A row's vector must also be summed up.
-    constexpr index_t shortest_row = 32;
-    const HostSolve local = *this;
+    // A column's vectors wait for the last column's stores, which they straddle. A row's must be summed up.
+    const index_t shortest_for_vectors = m_pushes ? 22 : 32;
+    /// Up to here a row's terms take no longer than the division.
+    constexpr index_t longest_row_of_columns = 6;
     const Matrix<const T> a = m_a.stored;
-    if (!a.is_packed() && (a.diagonals() < (m_pushes ? shortest_column : shortest_row) || a.runs_along_diagonals()))
-      return local.by_rows(0, a.rows, [a](index_t i, index_t j) { return a.data[i * a.row.step + j * a.col.step]; });
+    if (a.runs_along_diagonals() || (!a.is_packed() && a.diagonals() < shortest_for_vectors)) {
+      if (m_pushes && !a.runs_along_diagonals() && a.diagonals() > longest_row_of_columns)
+        return HostSolve(*this).by_short_columns();
+      const auto stored = [a](index_t i, index_t j) { return a.data[i * a.row.step + j * a.col.step]; };
+      return HostSolve(*this).by_rows(0, a.rows, stored);
+    }
     // Columns that share pages are fastest one after the other.
-    if (m_pushes ? bytes_of<T>(a.diagonals()) < 4096 : m_pull.ahead != 0) return local.by_columns();
-    local.by_groups();
+    if (m_pushes ? bytes_of<T>(a.diagonals()) < 4096 : m_pull.ahead != 0) return HostSolve(*this).by_columns();
+    HostSolve(*this).by_groups();
   }
 
  private:
@@ -48,7 +54,27 @@ class HostSolve {
     }
   }
 
-  void by_columns() const {
+  /// Takes each unknown to the rows after it, term by term.
+  [[gnu::always_inline]] void by_short_columns() const {
+    const Matrix<const T>& a = m_a.stored;
+    const index_t step = direction();
+    for (index_t later = a.rows - 1, j = m_forward ? 0 : later; later >= 0; --later, j += step) {
+      m_push.prefetch_for(j);
+      const T* diagonal = a.data + j * (a.row.step + a.col.step);
+      const auto element = [&](index_t on) { return conjugate_if(m_a.conjugated, diagonal[on * step * a.row.step]); };
+      const T found = m_x[j] = m_a.structure == Structure::UnitDiagonal ? -m_x[j] : -m_x[j] / element(0);
+      const auto push = [&](index_t on) {
+        add_product(m_x[j + on * step], element(on), found);
+        asm volatile("");  // else GCC uses vectors
+      };
+      const index_t count = least(later, a.diagonals() - 1);
+      index_t on = 1;
+      for (; on + 3 <= count; on += 4) push(on), push(on + 1), push(on + 2), push(on + 3);
+      for (; on <= count; ++on) push(on);
+    }
+  }
+
+  [[gnu::always_inline]] void by_columns() const {
     const Matrix<const T>& a = m_a.stored;
     for (index_t done = 0; done < a.rows; ++done) {
       const index_t j = m_forward ? done : a.rows - 1 - done;
