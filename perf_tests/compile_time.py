@@ -19,9 +19,9 @@ void multiply(const Matrix& a, const Matrix& b, const Matrix& c) {
 
 
 def command_in(build: Path) -> list[str]:
-    """What the build runs to compile perf_tests, with Kokkos's launcher."""
+    """What the build runs to compile weft's BLAS, with Kokkos's launcher."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    command = shlex.split(next(e["command"] for e in entries if e["file"].endswith("perf_tests/main.cpp")))
+    command = shlex.split(next(e["command"] for e in entries if e["file"].endswith("blas/src/matmul.cpp")))
     output = command[command.index("-o") + 1]
     lines = subprocess.check_output(["ninja", "-C", build, "-t", "commands", output], text=True).splitlines()
     words = shlex.split(lines[-1])
@@ -38,8 +38,12 @@ def seconds_to_compile(compiler: list[str], code: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="a build folder with the benchmarks on")
-    compiler = command_in(parser.parse_args().build)
+    parser.add_argument("build", type=Path, help="a build folder of ./run")
+    build = parser.parse_args().build
+    try:
+        compiler = command_in(build)
+    except (OSError, StopIteration):
+        parser.error(f"{build} is not a build folder of weft with its BLAS")
     turns = [[seconds_to_compile(compiler, code) for code in (KOKKOS_ALONE, CALLS_SYMM)] for _ in range(3)]
     kokkos, symm = map(min, zip(*turns, strict=True))
     print(f"Kokkos alone {kokkos:.2f} s, with symm {symm:.2f} s: {symm / kokkos:.2f} x")
