@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
+#include <weft/detail/host_vector.hpp>
 #include <weft/detail/nest.hpp>
 
 namespace weft::detail {
@@ -19,9 +19,7 @@ KOKKOS_FORCEINLINE_FUNCTION Word load_word(const std::byte* address) {
 #ifdef __CUDA_ARCH__
   return *reinterpret_cast<const Word*>(address);
 #else
-  Word word;
-  std::memcpy(&word, address, sizeof(Word));
-  return word;
+  return load_unaligned<Word>(address);
 #endif
 }
 
@@ -30,7 +28,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_word(std::byte* address, const Word& word
 #ifdef __CUDA_ARCH__
   *reinterpret_cast<Word*>(address) = word;
 #else
-  std::memcpy(address, &word, sizeof(Word));
+  store_unaligned(address, word);
 #endif
 }
 
