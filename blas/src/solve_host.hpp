@@ -23,12 +23,11 @@ class HostSolve {
     /// Up to here a row's terms take no longer than the division.
     constexpr index_t longest_row_of_columns = 6;
     const Matrix<const T> a = m_a.stored;
-    if (a.runs_along_diagonals() || (!a.is_packed() && a.diagonals() < shortest_for_vectors)) {
-      if (m_pushes && !a.runs_along_diagonals() && a.diagonals() > longest_row_of_columns)
-        return HostSolve(*this).by_short_columns();
-      const auto stored = [a](index_t i, index_t j) { return a.data[i * a.row.step + j * a.col.step]; };
+    const bool is_short = !a.is_packed() && a.diagonals() < shortest_for_vectors;
+    const auto stored = [a](index_t i, index_t j) { return a.data[i * a.row.step + j * a.col.step]; };
+    if (a.runs_along_diagonals() || (is_short && (!m_pushes || a.diagonals() <= longest_row_of_columns)))
       return HostSolve(*this).by_rows(0, a.rows, stored);
-    }
+    if (is_short) return HostSolve(*this).by_short_columns();
     // Columns that share pages are fastest one after the other.
     if (m_pushes ? bytes_of<T>(a.diagonals()) < 4096 : m_pull.ahead != 0) return HostSolve(*this).by_columns();
     HostSolve(*this).by_groups();
