@@ -1,5 +1,8 @@
 #include "host_block.hpp"
 
+#include <utility>
+#include <weft/detail/host_writer.hpp>
+
 #include "product_result.hpp"
 
 namespace weft::blas::detail {
@@ -16,10 +19,12 @@ class HostTiles {
   static constexpr int vectors = 3;
   static constexpr int panel_rows = vectors * HostVector<Real>::lanes;
   static constexpr int group_cols = host_vector_bytes == 64 ? 8 : 4;
-  /// A tile's panels, for one stretch of terms, stay in the L2 cache.
-  static constexpr index_t stretch = 256;
+  /// A tile's panels, for this stretch of terms and the next, stay in the L2 cache.
+  static constexpr index_t stretch = 128;
   static constexpr int tile_panels = host_vector_bytes == 64 && sizeof(Real) == 4 ? 4 : 8;
   static constexpr int tile_side = tile_panels * panel_rows;
+  /// At this pace a tile's blocks ask for all of the next stretch, for its rows and for its columns.
+  static constexpr int prefetched_per_term = 2 * group_cols / tile_panels;
 
  public:
   struct Sums {
@@ -74,13 +79,7 @@ class HostTiles {
     const index_t top = tile % tiles_across(m_a.rows) * tile_side;
     const index_t left = tile / tiles_across(m_a.rows) * tile_side;
     if (!m_result.c.holds(top / parts, left / parts)) return;
-    for (index_t term = 0; term < m_a.cols; term += stretch) {
-      for_each_block(top, left, [&](index_t i, index_t j) {
-        multiply_block(panel_at(term, i / panel_rows), panel_at(term, j / panel_rows) + j % panel_rows,
-                       least(stretch, m_a.cols - term), term > 0,
-                       sums.at[(j - left) / group_cols][(i - top) / panel_rows]);
-      });
-    }
+    for (index_t term = 0; term < m_a.cols; term += stretch) multiply_stretch(top, left, term, sums);
     for_each_block(top, left, [&](index_t i, index_t j) {
       store_block(i / parts, j / parts, sums.at[(j - left) / group_cols][(i - top) / panel_rows]);
     });
@@ -89,9 +88,11 @@ class HostTiles {
  private:
   using Block = Real[group_cols][panel_rows];
 
-  Real* panel_at(index_t first_term, index_t panel) const {
-    return m_packed + (first_term * panels(m_a.rows) + panel * least(stretch, m_a.cols - first_term)) * panel_rows;
+  index_t panel_offset(index_t first_term, index_t panel) const {
+    return (first_term * panels(m_a.rows) + panel * least(stretch, m_a.cols - first_term)) * panel_rows;
   }
+
+  Real* panel_at(index_t first_term, index_t panel) const { return m_packed + panel_offset(first_term, panel); }
 
   template <class Visit>
   void for_each_block(index_t top, index_t left, const Visit& visit) const {
@@ -103,7 +104,25 @@ class HostTiles {
     }
   }
 
-  [[gnu::noinline]] static void multiply_block(const Real* a, const Real* b, index_t terms, bool adds, Block& block) {
+  /// Each block prefetches a piece of the next stretch, which would else come from memory while the arithmetic waits.
+  void multiply_stretch(index_t top, index_t left, index_t term, Sums& sums) const {
+    const index_t terms = least(stretch, m_a.cols - term);
+    const index_t next = term + stretch < m_a.cols ? term + stretch : term;
+    const index_t piece = terms * prefetched_per_term;
+    const index_t last_piece = panel_offset(m_a.cols, 0) - piece;
+    const index_t for_rows = terms * tile_side;
+    index_t asked = 0;
+    for_each_block(top, left, [&](index_t i, index_t j) {
+      const index_t upcoming = asked < for_rows ? panel_offset(next, top / panel_rows) + asked
+                                                : panel_offset(next, left / panel_rows) + asked - for_rows;
+      asked += piece;
+      multiply_block(panel_at(term, i / panel_rows), panel_at(term, j / panel_rows) + j % panel_rows, terms, term > 0,
+                     sums.at[(j - left) / group_cols][(i - top) / panel_rows], m_packed + least(upcoming, last_piece));
+    });
+  }
+
+  [[gnu::noinline]] static void multiply_block(const Real* a, const Real* b, index_t terms, bool adds, Block& block,
+                                               const Real* upcoming) {
     // Two loops, since GCC unrolls no more than 16 steps, and only unrolled sums stay in registers.
     const auto for_each_sum = [](const auto& visit) {
       for (int col = 0; col < group_cols; ++col) {
@@ -114,6 +133,7 @@ class HostTiles {
     Vector sums[group_cols][vectors];
     for_each_sum([&](int col, int v) { sums[col][v] = adds ? stored(col, v) : Vector{}; });
     for (const Real* end = a + terms * panel_rows; a != end; a += panel_rows, b += panel_rows) {
+      prefetch_lines(std::exchange(upcoming, upcoming + prefetched_per_term));
       Vector rows[vectors];
       for (int v = 0; v < vectors; ++v) {
         Vector loaded = reinterpret_cast<const Vector*>(a)[v];
