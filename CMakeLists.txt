@@ -5,6 +5,7 @@ list(JOIN version . version)
 project(weft VERSION ${version} LANGUAGES CXX)
 
 option(WEFT_ENABLE_BLAS "Build weft::blas, which needs KokkosKernels" ON)
+option(WEFT_ENABLE_TUNED "Build the tuned schedules, and not only the generic ones" ON)
 option(WEFT_ENABLE_TESTS "Build unit_tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_ENABLE_BENCHMARKS "Build perf_tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_WARNINGS_AS_ERRORS "Fail on a compiler warning in weft's own code" OFF)
@@ -19,6 +20,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/config.cmake)
 include(cmake/targets.cmake)
 
 add_library(weft INTERFACE)

@@ -1,2 +1,6 @@
-weft_add_library(algorithms src/random.cpp src/selection.cpp src/transfer.cpp)
+set(sources src/frame/transfer.cpp src/generic/offsets.cpp)
+if(WEFT_ENABLE_TUNED)
+  list(APPEND sources src/host/random.cpp)
+endif()
+weft_add_library(algorithms ${sources})
 target_link_libraries(weft_algorithms PUBLIC weft::core)

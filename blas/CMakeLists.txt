@@ -1,19 +1,20 @@
-weft_add_library(blas
-  src/assign.cpp src/host_block.cpp src/matmul.cpp src/matvec.cpp src/solve.cpp src/tensor_block.cpp src/update.cpp
-  src/gemm_float.cpp src/gemm_double.cpp src/gemm_complex_float.cpp src/gemm_complex_double.cpp)
-target_link_libraries(weft_blas PUBLIC weft::core PRIVATE Kokkos::kokkoskernels)
-
 # An installed KokkosKernels says only in this header which vendor libraries it reaches. A parent's has its options.
 if(KokkosKernels_DIR)
   get_target_property(kernels_includes Kokkos::kokkoskernels INTERFACE_INCLUDE_DIRECTORIES)
   find_file(kernels_config KokkosKernels_config.h PATHS ${kernels_includes} NO_DEFAULT_PATH NO_CACHE REQUIRED)
-  foreach(library BLAS CUBLAS)
+  foreach(library BLAS CUBLAS ROCBLAS)
     file(STRINGS ${kernels_config} KokkosKernels_ENABLE_TPL_${library}
          REGEX "^#define KOKKOSKERNELS_ENABLE_TPL_${library} *$")
   endforeach()
 endif()
+set(host_has_vendor true)
+set(device_has_vendor false)
+if(KokkosKernels_ENABLE_TPL_CUBLAS OR KokkosKernels_ENABLE_TPL_ROCBLAS)
+  set(device_has_vendor true)
+endif()
 set(missing "")
 if(NOT KokkosKernels_ENABLE_TPL_BLAS)
+  set(host_has_vendor false)
   string(APPEND missing " -DKokkosKernels_ENABLE_TPL_BLAS=ON")
 endif()
 if(Kokkos_ENABLE_CUDA AND NOT KokkosKernels_ENABLE_TPL_CUBLAS)
@@ -23,3 +24,29 @@ if(missing)
   message(WARNING "This KokkosKernels lacks a vendor GEMM, so weft's level 3 will be right but about 20 times "
                   "slower. Build KokkosKernels with${missing}.")
 endif()
+
+set(sources frame/assign.cpp frame/matmul.cpp frame/matvec.cpp frame/solve.cpp frame/update.cpp)
+if(WEFT_ENABLE_TUNED)
+  list(APPEND sources host/rank_k.cpp)
+  if(KokkosKernels_ENABLE_TPL_BLAS)
+    list(APPEND sources vendor/host_blas.cpp)
+  endif()
+endif()
+if(WEFT_TUNED_GPU)
+  list(APPEND sources gpu/hopper/tensor_block.cpp)
+  if(KokkosKernels_ENABLE_TPL_CUBLAS)
+    list(APPEND sources vendor/cublas.cpp)
+  endif()
+endif()
+# These take minutes, and serve only a space whose vendor weft does not call itself.
+if(missing OR NOT WEFT_ENABLE_TUNED OR (device_space AND NOT WEFT_TUNED_GPU))
+  foreach(scalar float double complex_float complex_double)
+    list(APPEND sources generic/gemm_${scalar}.cpp)
+  endforeach()
+endif()
+list(TRANSFORM sources PREPEND src/)
+
+weft_add_library(blas ${sources})
+target_link_libraries(weft_blas PUBLIC weft::core PRIVATE Kokkos::kokkoskernels)
+target_compile_definitions(weft_blas PRIVATE
+  WEFT_HOST_HAS_VENDOR=${host_has_vendor} WEFT_DEVICE_HAS_VENDOR=${device_has_vendor})

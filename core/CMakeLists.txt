@@ -1,5 +1,13 @@
-weft_add_library(core src/box.cpp src/checks.cpp src/first_touch.cpp src/workspace.cpp)
+set(device_folder generic)
 if(Kokkos_ENABLE_CUDA)
-  target_sources(weft_core PRIVATE src/wait_for.cpp)
+  set(device_folder gpu)
+endif()
+weft_add_library(core
+  src/box.cpp src/checks.cpp src/finalize.cpp src/first_touch.cpp src/workspace.cpp src/host/cache.cpp src/host/queue.cpp
+  src/${device_folder}/queue.cpp)
+target_include_directories(weft_core PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+if(OpenMP_omp_LIBRARY)
+  # What Clang compiled needs its OpenMP. That serves a program from GCC too, if it comes before GCC's own.
+  target_link_libraries(weft_core PUBLIC ${OpenMP_omp_LIBRARY})
 endif()
 target_link_libraries(weft_core PUBLIC Kokkos::kokkos)

@@ -6,6 +6,13 @@ find_package(weft 0.2 REQUIRED)
 find_package(MPI COMPONENTS CXX)
 enable_testing()
 
+# A Kokkos that was built with COMPILE_AS_CMAKE_LANGUAGE needs its language for each file that includes it.
+enable_language(${Kokkos_COMPILE_LANGUAGE})
+file(GLOB sources *.cpp)
+set_source_files_properties(${sources} PROPERTIES LANGUAGE ${Kokkos_COMPILE_LANGUAGE})
+set(CMAKE_CUDA_ARCHITECTURES ${Kokkos_CUDA_ARCHITECTURES})
+set(CMAKE_CUDA_STANDARD 20)
+
 set(examples boris_push)
 if(TARGET weft::blas)
   list(APPEND examples first_calls manual gaussian_samples conjugate_gradients)
@@ -25,5 +32,8 @@ if(MPI_FOUND)
   foreach(ranks 1 2 4)
     add_test(NAME mpi_particles_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                                                  ${MPIEXEC_PREFLAGS} $<TARGET_FILE:mpi_particles>)
+    # Open MPI refuses more ranks than cores, and root, as in a container.
+    set_tests_properties(mpi_particles_${ranks} PROPERTIES ENVIRONMENT
+      "OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
   endforeach()
 endif()

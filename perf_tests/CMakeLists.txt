@@ -3,7 +3,6 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 
 add_executable(perf_tests main.cpp contest.cpp table.cpp cross.cpp records.cpp search.cpp views.cpp)
 target_link_libraries(perf_tests PRIVATE weft::weft benchmark::benchmark Eigen3::Eigen)
-weft_set_build_options(perf_tests)
 weft_allow_eigen_in_kernels(cross.cpp)
 
 # Apart from Kokkos, so that the host compiler builds it and Eigen keeps its vector code.
@@ -26,3 +25,4 @@ if(WEFT_ENABLE_BLAS)
   target_compile_definitions(perf_tests PRIVATE WEFT_BENCHMARK_BLAS)
   target_link_libraries(perf_tests PRIVATE weft_host_blas)
 endif()
+weft_set_build_options(perf_tests)

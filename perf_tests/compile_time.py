@@ -21,7 +21,7 @@ void multiply(const Matrix& a, const Matrix& b, const Matrix& c) {
 def command_in(build: Path) -> list[str]:
     """What the build runs to compile weft's BLAS, with Kokkos's launcher."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    command = shlex.split(next(e["command"] for e in entries if e["file"].endswith("blas/src/matmul.cpp")))
+    command = shlex.split(next(e["command"] for e in entries if e["file"].endswith("blas/src/frame/matmul.cpp")))
     output = command[command.index("-o") + 1]
     lines = subprocess.check_output(["ninja", "-C", build, "-t", "commands", output], text=True).splitlines()
     words = shlex.split(lines[-1])

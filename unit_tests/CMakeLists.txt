@@ -9,7 +9,6 @@ add_executable(unit_tests
   rules/algorithm_calls.cpp rules/rules_test.cpp)
 target_include_directories(unit_tests PRIVATE .)
 target_link_libraries(unit_tests PRIVATE weft::weft GTest::gtest Eigen3::Eigen)
-weft_set_build_options(unit_tests)
 weft_allow_eigen_in_kernels(algorithms/particles_test.cpp)
 set(public_headers ${PROJECT_SOURCE_DIR}/algorithms/include/weft/*.hpp)
 
@@ -34,4 +33,5 @@ endforeach()
 list(JOIN routines : routines)
 set_source_files_properties(rules/rules_test.cpp PROPERTIES COMPILE_DEFINITIONS "WEFT_PUBLIC_ROUTINES=\"${routines}\"")
 
+weft_set_build_options(unit_tests)
 add_test(NAME unit_tests COMMAND unit_tests)

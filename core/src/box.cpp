@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
-#include <weft/detail/box.hpp>
+#include <weft/detail/base/box.hpp>
 
 namespace weft::detail {
 namespace {
@@ -66,6 +66,19 @@ bool surely_overlap(const Box& a, const Box& b) {
     for (int r = 0; r < box->rank; ++r) sum.add(box->stride[r], box->extent[r] - 1);
   }
   return sum.can_equal(distance);
+}
+
+bool overlaps_itself(const Box& box) {
+  if (box.size() == 0) return false;
+  // Two indices that differ last on axis r can be shifted so that one is 0 there, and both are 0 on the later axes.
+  Box first = box;
+  for (first.rank = 0; first.rank < box.rank; ++first.rank) {
+    Box later = first;
+    later.data += box.stride[first.rank];
+    later.add_axis(box.extent[first.rank] - 1, box.stride[first.rank]);
+    if (surely_overlap(first, later)) return true;
+  }
+  return false;
 }
 
 Box compacted(const Box& box, std::byte* data) {

@@ -1,5 +1,6 @@
 #include <stdexcept>
-#include <weft/detail/checks.hpp>
+#include <utility>
+#include <weft/detail/base/checks.hpp>
 
 namespace weft::detail {
 

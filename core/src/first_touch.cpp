@@ -1,6 +1,6 @@
 #include <cstring>
-#include <weft/detail/first_touch.hpp>
-#include <weft/detail/loops.hpp>
+#include <weft/detail/exec/host_tasks.hpp>
+#include <weft/detail/records/first_touch.hpp>
 
 namespace weft::detail {
 

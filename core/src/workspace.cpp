@@ -2,147 +2,153 @@
 #include <list>
 #include <mutex>
 #include <optional>
-#include <weft/detail/arithmetic.hpp>
-#include <weft/detail/lease.hpp>
+#include <weft/detail/exec/lease.hpp>
 #include <weft/workspace.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include "cuda_event.hpp"
-#endif
+#include "device_queue.hpp"
+#include "finalize.hpp"
 
 namespace weft::detail {
-namespace {
-
-constexpr const char* block_label = "weft::workspace";
-
-/// Which blocks can stand in for each other.
-struct Home {
-  int device;  // -1 for a host space
-  Memory memory;
-  bool operator==(const Home&) const = default;
-};
-
-using StreamId = unsigned long long;
-
-}  // namespace
 
 struct Lease::Block {
-  Home home{};
-  index_t bytes = 0;
+  static constexpr const char* label = "weft::workspace";
+
+  const int device;
+  const Memory memory;
+  const index_t bytes;
+  QueueId queue;  // of the last lease
   void* data = nullptr;
   void (*deallocate)(void*, index_t) = nullptr;
   bool leased = true;
-  StreamId stream = 0;  // of the last lease; unlike a stream's handle, its id is never used again
-  WEFT_WITH_CUDA(std::optional<CudaEvent> last_use;)
+  std::optional<LastUse> last_use;
+  std::weak_ptr<void> graph;
 
-  Block() = default;
+  /// `exec` is null for the host.
+  Block(const Device* exec, int number, Memory kind, index_t size) : device(number), memory(kind), bytes(size) {
+    if (exec == nullptr) {
+      allocate<Kokkos::HostSpace>();
+      return;
+    }
+    const OutsideCapture outside;
+    last_use.emplace(*exec);
+    memory == Memory::Own ? allocate<Device::memory_space>(*exec) : allocate<Kokkos::SharedHostPinnedSpace>();
+  }
+  ~Block() {
+    std::optional<OutsideCapture> outside;
+    if (last_use) {
+      outside.emplace();
+      last_use->wait();
+    }
+    deallocate(data, bytes);
+  }
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
-  ~Block() {
-    WEFT_WITH_CUDA(if (last_use) cudaEventSynchronize(last_use->get());)
-    if (data != nullptr) deallocate(data, bytes);
-  }
 
-  bool idle() const { return !leased WEFT_WITH_CUDA(&&(!last_use || cudaEventQuery(last_use->get()) == cudaSuccess)); }
-  bool usable_on(StreamId other) const { return (!leased && stream == other) || idle(); }
+  bool is_like(QueueId other, Memory kind) const { return device == other.device && memory == kind; }
+  bool is_spare() const { return !leased && graph.expired(); }
+  bool is_idle() const { return is_spare() && !(last_use && last_use->is_running()); }
 
+ private:
   template <class Space, class... Exec>
   void allocate(const Exec&... exec) {
-    deallocate = [](void* block, index_t size) { Space().deallocate(block_label, block, size); };
-    data = Space().allocate(exec..., block_label, bytes);
+    deallocate = [](void* block, index_t size) { Space().deallocate(label, block, size); };
+    data = Space().allocate(exec..., label, bytes);
   }
 };
 
 namespace {
 
+using Block = Lease::Block;
+
+/// Allocating and freeing can wait for the whole device, so both happen outside the lock.
 class Pool {
  public:
-  /// The smallest usable block of at least `bytes`, or a new one that `allocate(block)` backs with memory.
-  template <class Allocate>
-  Lease::Block& take(Home home, StreamId stream, index_t bytes, const Allocate& allocate) {
+  /// The smallest block that `queue` can use, or null.
+  Block* take(QueueId queue, Memory memory, index_t bytes) {
     const std::scoped_lock lock(m_mutex);
-    Lease::Block* best = nullptr;
-    for (Lease::Block& block : m_blocks) {
-      const bool fits = block.home == home && block.bytes >= bytes && (best == nullptr || block.bytes < best->bytes);
-      if (fits && block.usable_on(stream)) best = &block;
+    Block* best = nullptr;
+    for (Block& block : m_blocks) {
+      const bool fits = block.is_like(queue, memory) && block.bytes >= bytes && (!best || block.bytes < best->bytes);
+      if (fits && !block.leased && (block.queue == queue || block.is_idle())) best = &block;
     }
-    if (best == nullptr) best = &grow(home, bytes, allocate);
-    best->leased = true;
-    best->stream = stream;
-    return *best;
+    if (best != nullptr) best->leased = true;
+    return best;
   }
 
-  void give_back(Lease::Block& block) {
+  Block* grow(const Device* exec, QueueId queue, Memory memory, index_t bytes) {
+    // The new block serves all that the idle ones did, which were too small. One in a graph serves no other call.
+    if (queue.capture == 0)
+      free_if([&](const Block& block) { return block.is_like(queue, memory) && block.is_idle(); });
+
+    // Up to an eighth to spare, so that slowly growing calls seldom allocate.
+    constexpr index_t page = 4096;
+    const auto eighth = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8);
+    std::list<Block> fresh;
+    Block& block = fresh.emplace_back(exec, queue.device, memory, round_up(bytes, greatest(eighth, page)));
+    const std::scoped_lock lock(m_mutex);
+    m_blocks.splice(m_blocks.end(), fresh);
+    return &block;
+  }
+
+  void give_back(Block& block) {
     const std::scoped_lock lock(m_mutex);
     block.leased = false;
   }
 
-  void release() {
+  template <class Predicate>
+  void free_if(const Predicate& is_unwanted) {
+    std::list<Block> unwanted;
     const std::scoped_lock lock(m_mutex);
-    m_blocks.remove_if([](const Lease::Block& block) { return !block.leased; });
+    for (auto next = m_blocks.begin(); next != m_blocks.end();) {
+      if (const auto block = next++; is_unwanted(*block)) unwanted.splice(unwanted.end(), m_blocks, block);
+    }
   }
 
  private:
-  template <class Allocate>
-  Lease::Block& grow(Home home, index_t bytes, const Allocate& allocate) {
-    if (!std::exchange(m_hooked, true)) Kokkos::push_finalize_hook(release_workspace);
-    // The new block serves all that the idle ones did, which were too small.
-    m_blocks.remove_if([&](const Lease::Block& block) { return block.home == home && block.idle(); });
-
-    std::list<Lease::Block> fresh(1);  // joins the pool only once nothing can throw
-    fresh.front().home = home;
-    // Up to an eighth to spare, so that slowly growing calls seldom allocate.
-    const auto eighth = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8);
-    fresh.front().bytes = round_up(bytes, greatest(eighth, 4096));
-    allocate(fresh.front());
-    m_blocks.splice(m_blocks.end(), fresh);
-    return m_blocks.back();
-  }
-
   std::mutex m_mutex;
-  std::list<Lease::Block> m_blocks;
-  bool m_hooked = false;
+  std::list<Block> m_blocks;
 };
+
+void free_all();
 
 Pool& pool() {
   // Never destroyed: a program may finalize Kokkos from the destructor of a static object.
-  static Pool& instance = *new Pool;
+  static Pool& instance = (at_finalize(free_all), *new Pool);
   return instance;
+}
+
+void free_all() {
+  pool().free_if([](const Block& block) { return !block.leased; });
 }
 
 }  // namespace
 
-void Lease::acquire(index_t bytes) {
-  m_block = &pool().take({-1, Memory::Own}, 0, bytes, [](Block& block) { block.allocate<Kokkos::HostSpace>(); });
-  m_data = static_cast<std::byte*>(m_block->data);
+void Lease::acquire(const Device* exec, index_t bytes, Memory memory) {
+  if (bytes == 0) return;
+  const QueueId queue = exec == nullptr ? QueueId{} : queue_of(*exec);
+  Block* block = pool().take(queue, memory, bytes);
+  const bool is_new = block == nullptr;
+  if (is_new) block = pool().grow(exec, queue, memory, bytes);
+  if (exec != nullptr) {
+    if (!is_new && block->queue != queue) block->last_use->wait();
+    if (queue.capture != 0 && block->queue != queue) block->graph = life_of_graph(*exec);
+    block->last_use->begin(*exec);
+    block->queue = queue;
+  }
+  m_block = block;
+  m_data = static_cast<std::byte*>(block->data);
 }
-
-#ifdef KOKKOS_ENABLE_CUDA
-void Lease::acquire(const Kokkos::Cuda& exec, index_t bytes, Memory memory) {
-  m_stream = exec.cuda_stream();
-  StreamId stream = 0;
-  check_cuda(cudaStreamGetId(m_stream, &stream));
-  m_block = &pool().take({exec.cuda_device(), memory}, stream, bytes, [&](Block& block) {
-    block.last_use.emplace(exec.cuda_device());
-    if (memory == Memory::Own) {
-      block.allocate<Kokkos::CudaSpace>(exec);
-    } else {
-      block.allocate<Kokkos::CudaHostPinnedSpace>();
-    }
-  });
-  m_data = static_cast<std::byte*>(m_block->data);
-}
-#endif
 
 Lease::~Lease() {
   if (m_block == nullptr) return;
-#ifdef KOKKOS_ENABLE_CUDA
   // A block whose last use is unknown is never lent again.
-  if (m_block->last_use && cudaEventRecord(m_block->last_use->get(), m_stream) != cudaSuccess) return;
-#endif
+  if (m_block->last_use && m_block->queue.capture == 0 && !m_block->last_use->end()) return;
   pool().give_back(*m_block);
+  if (is_finalizing()) free_all();
 }
 
 }  // namespace weft::detail
 
-void weft::release_workspace() { detail::pool().release(); }
+void weft::release_workspace() {
+  detail::pool().free_if([](const detail::Block& block) { return block.is_spare(); });
+}

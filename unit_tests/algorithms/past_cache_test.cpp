@@ -94,7 +94,7 @@ TEST(PastCache, CrossesAndRandomFills) {
     const ToolEvents events;
     weft::cross(Host(), *a, *b, *r);
     r.expect(product);
-    EXPECT_TRUE(events.has_region("[blocks]"));
+    EXPECT_TRUE(events.has_region(is_tuned<Host> ? "[blocks]" : "[generic]"));
   }
 }
 
@@ -113,7 +113,7 @@ TEST(PastCache, MovesRecordsBetweenAnyTwoLayouts) {
       const auto src = records_of<decltype(from), Host>(values);
       const ToolEvents events;
       weft::fill(Host(), weft::subrange(dst, 3, n + 3), values[1]);
-      EXPECT_TRUE(events.has_region("[blocks]"));
+      EXPECT_TRUE(events.has_region(is_tuned<Host> ? "[blocks]" : "[generic]"));
       expect([&](index_t /*i*/) { return values[1]; });
       weft::copy(Host(), weft::subrange(src, 5, n + 5), weft::subrange(dst, 3, n + 3));
       expect([&](index_t i) { return values[i + 5]; });
@@ -132,7 +132,7 @@ TEST(PastCache, MovesRecordsOfAKilobyte) {
   const weft::Records<Histogram, weft::SoA, Host> dst("dst", n);
   const ToolEvents events;
   weft::copy(Host(), src, dst);
-  EXPECT_TRUE(events.has_region("[blocks]"));
+  EXPECT_TRUE(events.has_region(is_tuned<Host> ? "[blocks]" : "[generic]"));
   index_t wrong = 0;
   for (index_t i = 0; i < n; ++i) {
     wrong += dst[i].peak == i ? 0 : 1;

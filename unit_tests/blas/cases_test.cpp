@@ -243,10 +243,10 @@ TYPED_TEST(BlasCases, RefusalsWriteNothing) {
   EXPECT_TRUE(refuses([&] { symm(exec, Side::Left, lower, 1, a, wide, 0, wide); },
                       "weft::blas::symm: the output must share no element"));
   EXPECT_TRUE(refuses([&] { symm(exec, Side::Right, lower, 1, a, matrix(3, 4, Values(12)), 0, wide); },
-                      "the matrix must be square, and as large as"));
+                      "the order of the matrix must be what the other operands need"));
   EXPECT_TRUE(refuses([&] { symm(exec, Side::Left, lower, 1, a, a, 0, wide); }, "B and C must have the same extents"));
   EXPECT_TRUE(
-      refuses([&] { syrk(exec, lower, Op::Trans, 1, wide, 0, a); }, "weft::blas::syrk: the matrix must be square"));
+      refuses([&] { syrk(exec, lower, Op::Trans, 1, wide, 0, a); }, "weft::blas::syrk: the order of the matrix"));
   EXPECT_TRUE(refuses([&] { syr2k(exec, lower, op, 1, wide, matrix(3, 1, Values(3)), 0, a); },
                       "A and B must have the same extents"));
   const auto complex = matrix_of<TypeParam, Kokkos::LayoutRight, Complex>;

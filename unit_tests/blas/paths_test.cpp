@@ -50,9 +50,11 @@ TYPED_TEST(BlasPaths, MixedLayoutsAndPaddingReachGemm) {
   const auto inner = [](const auto& matrix) { return Kokkos::subview(matrix, std::pair(1, 791), std::pair(2, 792)); };
   const ToolEvents events;
   symm(TypeParam(), Side::Right, Uplo::Upper, 1, inner(a), inner(b), 0, inner(c));
-  EXPECT_TRUE(events.has_region("weft::blas::symm["));
-  EXPECT_EQ(events.has_region("KokkosBlas::gemm[TPL_"), events.has_region("[vendor gemm]"));
-  EXPECT_NE(events.has_region("[slow gemm"), events.has_region("[vendor gemm]"));
+  const bool has_vendor = weft::blas::detail::has_vendor_gemm<TypeParam>();
+  EXPECT_TRUE(events.has_region(!is_tuned<TypeParam> ? "symm[generic]"
+                                : has_vendor         ? "symm[vendor gemm]"
+                                                     : "symm[slow gemm"));
+  EXPECT_EQ(events.has_region("KokkosBlas::gemm[TPL_"), has_vendor && !is_tuned<TypeParam>);
 }
 
 /// The most workspace that `call` holds.
@@ -113,8 +115,8 @@ void check_split_symm(index_t m, index_t n, index_t step) {
 }
 
 TYPED_TEST(BlasPaths, SymmSplitsWhatWorkspaceCannotHold) {
-  check_split_symm<TypeParam>(6001, weft::detail::is_gpu<TypeParam> ? 400 : 9, 1);
-  check_split_symm<TypeParam>(weft::detail::is_gpu<TypeParam> ? 40 : 20, 500'001, 2);
+  check_split_symm<TypeParam>(6001, weft::detail::is_host<TypeParam> ? 9 : 400, 1);
+  check_split_symm<TypeParam>(weft::detail::is_host<TypeParam> ? 20 : 40, 500'001, 2);
 }
 
 SUITE_ON_EACH_SPACE(LargeBlas);

@@ -1,6 +1,6 @@
 #include <set>
-#include <weft/detail/arithmetic.hpp>
-#include <weft/detail/box.hpp>
+#include <weft/detail/base/arithmetic.hpp>
+#include <weft/detail/base/box.hpp>
 
 #include "support/sample.hpp"
 

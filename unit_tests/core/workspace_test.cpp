@@ -1,4 +1,4 @@
-#include <weft/detail/lease.hpp>
+#include <weft/detail/exec/lease.hpp>
 #include <weft/wait_for.hpp>
 #include <weft/workspace.hpp>
 

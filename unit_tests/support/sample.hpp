@@ -5,7 +5,7 @@
 #include <cstring>
 #include <random>
 #include <vector>
-#include <weft/detail/operands.hpp>
+#include <weft/detail/base/operands.hpp>
 
 #include "support/spaces.hpp"
 

@@ -7,19 +7,23 @@
 #include <stdexcept>
 #include <string>
 #include <vector>
+#include <weft/detail/exec/spaces.hpp>
 #include <weft/index.hpp>
 
 namespace test {
 
 using weft::index_t;
 
-#if defined(KOKKOS_ENABLE_CUDA)
-using Spaces = testing::Types<Kokkos::Cuda, Kokkos::DefaultHostExecutionSpace>;
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+using Spaces = testing::Types<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 #elif defined(KOKKOS_ENABLE_OPENMP) && defined(KOKKOS_ENABLE_SERIAL)
 using Spaces = testing::Types<Kokkos::OpenMP, Kokkos::Serial>;
 #else
 using Spaces = testing::Types<Kokkos::DefaultHostExecutionSpace>;
 #endif
+
+template <class Exec>
+inline constexpr bool is_tuned = !std::is_same_v<weft::detail::Schedule<Exec>, weft::detail::Generic>;
 
 struct SpaceName {
   template <class Exec>

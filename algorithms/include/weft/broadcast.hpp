@@ -3,8 +3,8 @@
 #include <array>
 #include <concepts>
 #include <limits>
-#include <weft/detail/checks.hpp>
-#include <weft/detail/repeat.hpp>
+#include <weft/detail/base/checks.hpp>
+#include <weft/detail/copy/repeat.hpp>
 
 namespace weft {
 
@@ -21,7 +21,7 @@ void broadcast(const Exec& exec, const In& in, const Out& out) {
                     "each extent of the output must be a multiple of the input's", in, out);
   }
   detail::require_disjoint("broadcast", out, in);
-  detail::repeat_into("weft::broadcast", exec, detail::reader(in), detail::writer(out));
+  detail::repeat_into("broadcast", exec, detail::reader(in), detail::writer(out));
 }
 
 namespace detail {
@@ -43,6 +43,7 @@ auto broadcast_to_new(const Exec& exec, const In& in, [[maybe_unused]] const Rep
   using Out = Kokkos::View<typename DynamicData<T, sizeof...(R)>::type, decltype(result_layout<Exec, In>()),
                            typename In::memory_space>;
 
+  require_no_capture("broadcast", exec);
   index_t bytes = sizeof(T);  // of the axes that are not empty, since their strides must fit too
   [[maybe_unused]] const auto repeated_extent = [&](int axis) {
     const auto count = static_cast<index_t>(repeats[axis]);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/detail/checks.hpp>
-#include <weft/detail/copy_records.hpp>
-#include <weft/detail/copy_views.hpp>
+#include <weft/detail/base/checks.hpp>
+#include <weft/detail/copy/copy_records.hpp>
+#include <weft/detail/copy/copy_views.hpp>
 
 namespace weft {
 
@@ -16,7 +16,7 @@ void copy(const Exec& exec, const Src& src, const Dst& dst) {
   detail::require_copyable<Src, Dst>();
   constexpr bool src_here = detail::reaches<Exec, Src>;
   constexpr bool dst_here = detail::reaches<Exec, Dst>;
-  static_assert((src_here && dst_here) || (detail::is_cuda<Exec> && (src_here || dst_here)),
+  static_assert((src_here && dst_here) || (!detail::is_host<Exec> && (src_here || dst_here)),
                 "weft: copy needs an execution space that reaches both operands, or a device's that reaches one");
 
   detail::require(detail::same_extents(src, dst), "copy", "the source and the destination must have the same extents",
@@ -28,7 +28,7 @@ void copy(const Exec& exec, const Src& src, const Dst& dst) {
   if constexpr (src_here && dst_here && records) {
     detail::copy_records(exec, src, dst);
   } else if constexpr (src_here && dst_here) {
-    detail::repeat_into("weft::copy", exec, detail::reader(src), detail::writer(dst));
+    detail::repeat_into("copy", exec, detail::reader(src), detail::writer(dst));
   } else if constexpr (records) {
     detail::send_records<direction>(exec, src, dst);
   } else {

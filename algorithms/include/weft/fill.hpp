@@ -1,8 +1,9 @@
 #pragma once
 
-#include <weft/detail/lease.hpp>
-#include <weft/detail/move_records.hpp>
-#include <weft/detail/transfer.hpp>
+#include <weft/detail/base/packet.hpp>
+#include <weft/detail/copy/frame.hpp>
+#include <weft/detail/copy/transfer.hpp>
+#include <weft/detail/exec/lease.hpp>
 
 namespace weft {
 
@@ -34,7 +35,7 @@ void fill(const Exec& exec, const Out& out, const detail::value_of<Out>& value) 
     detail::for_each_box(out, [&](const detail::Box& box) {
       detail::Box source{one.as<std::byte>(), sizeof(T), box.rank};
       source.extent.fill(1);
-      detail::transfer("weft::fill", exec, source, box);
+      detail::transfer("fill", exec, source, box);
     });
   }
 }
@@ -44,7 +45,7 @@ template <detail::ExecutionSpace Exec, detail::AnyRecords Out>
 void fill(const Exec& exec, const Out& out, const detail::value_of<Out>& value) {
   detail::require_reachable<Exec, Out>();
   detail::require_writable<Out>();
-  detail::move_records("weft::fill", exec, detail::Repeated<detail::value_of<Out>>{value}, out);
+  detail::move_records(detail::Schedule<Exec>{}, "fill", exec, detail::Repeated<detail::value_of<Out>>{value}, out);
 }
 
 }  // namespace weft

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <weft/detail/bounds.hpp>
-#include <weft/detail/items.hpp>
+#include <weft/detail/base/bounds.hpp>
+#include <weft/detail/base/items.hpp>
+#include <weft/detail/exec/lease.hpp>
 
 namespace weft {
 
@@ -34,7 +35,7 @@ void move_indexed(const char* routine, const Exec& exec, const Src& src, const I
                 "weft: the indices must be a View of integers, of rank 1");
   require_reachable<Exec, Indices>();
   require_alike_items<Exec>(routine, src, dst);
-  require_disjoint(routine, dst, indices);
+  if constexpr (!is_records<Dst>) require_disjoint(routine, dst, indices);
   const index_t count = extent_of(indices, 0);
   if constexpr (Side == Indexed::Source) {
     require(count == extent_of(dst, 0), routine, "the destination must be as long as the indices", indices, dst);
@@ -42,16 +43,27 @@ void move_indexed(const char* routine, const Exec& exec, const Src& src, const I
     require(count == extent_of(src, 0), routine, "the source must be as long as the indices", src, indices);
   }
 
-  const std::string label = std::string("weft::") + routine;
-  const Region region(label + "[items]");
-  using Move = MoveIndexed<Side, decltype(reader(src)), decltype(reader(indices)), decltype(writer(dst))>;
-  const BoundsCheck check = Side == Indexed::Source ? BoundsCheck(src) : BoundsCheck(dst);
-  for_each_index(label, exec, count, Move{reader(src), reader(indices), writer(dst), check});
+  const Region region(routine, "generic");
+  const auto move_by = [&]<class Order>(const Order& order) {
+    using Move = MoveIndexed<Side, decltype(reader(src)), Order, decltype(writer(dst))>;
+    const BoundsCheck check = Side == Indexed::Source ? BoundsCheck(src) : BoundsCheck(dst);
+    for_each_index("weft::move_indexed", exec, count, Move{reader(src), order, writer(dst), check});
+  };
+  if constexpr (is_records<Dst>) {
+    if (share_elements(dst, indices)) {
+      using Index = value_of<Indices>;
+      const Lease lease(exec, bytes_of<Index>(count));
+      repeat_into("copy", exec, reader(indices), Strided<Index, 1>{lease.as<Index>(), {count}, {1}});
+      return move_by(Strided<const Index, 1>{lease.as<Index>(), {count}, {1}});
+    }
+  }
+  move_by(reader(indices));
 }
 
 }  // namespace detail
 
-/// dst[k] = src[indices(k)], for Records in any two layouts, or for Views along their first axis.
+/// dst[k] = src[indices(k)], for Records in any two layouts, or for Views along their first axis. The indices may be a
+/// field of the destination.
 template <detail::ExecutionSpace Exec, class Src, class Indices, class Dst>
 void gather(const Exec& exec, const Src& src, const Indices& indices, const Dst& dst) {
   detail::move_indexed<detail::Indexed::Source>("gather", exec, src, indices, dst);

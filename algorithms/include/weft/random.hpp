@@ -1,9 +1,7 @@
 #pragma once
 
-#include <weft/detail/checks.hpp>
-#include <weft/detail/elementwise.hpp>
-#include <weft/detail/random_fill_gpu.hpp>
-#include <weft/detail/random_fill_host.hpp>
+#include <weft/detail/base/checks.hpp>
+#include <weft/detail/random/frame.hpp>
 #include <weft/distributions.hpp>
 
 namespace weft {
@@ -18,29 +16,6 @@ KOKKOS_FUNCTION RandomSequence<Distribution> random_sequence([[maybe_unused]] co
     KOKKOS_IF_ON_DEVICE((Kokkos::abort(fault);))
   }
   return {Sampler<Distribution>(distribution), rng};
-}
-
-template <class Sequence, class Out>
-struct RandomElement {
-  Sequence sequence;
-  Out out;
-
-  KOKKOS_FUNCTION auto operator()(const MultiIndex<rank_of<Out>>& index) const {
-    index_t row_major = 0;
-    for (int r = 0; r < rank_of<Out>; ++r) row_major = row_major * extent_of(out, r) + index[r];
-    return sequence[row_major];
-  }
-};
-
-template <class Exec, class Sequence>
-void fill_random_box(const Exec& exec, const Sequence& sequence, const Box& box) {
-  if (box.size() == 0) return;
-  auto* out = reinterpret_cast<typename Sequence::T*>(box.data);
-  if constexpr (is_gpu<Exec>) {
-    fill_random_on_gpu(exec, sequence, out, random_nest(box));
-  } else {
-    fill_random_on_host(exec, sequence, out, random_nest(box));
-  }
 }
 
 }  // namespace detail
@@ -60,16 +35,13 @@ void fill_random(const Exec& exec, const Out& out, const Distribution& distribut
   static_assert(std::is_same_v<typename Distribution::value_type, detail::value_of<Out>>,
                 "weft: the distribution and the View must have one value type");
   const auto sequence = detail::random_sequence("fill_random", distribution, rng);
+  detail::require_disjoint("fill_random", out);
   if constexpr (detail::KokkosView<Out>) {
-    detail::fill_random_box(exec, sequence, detail::box_of(out));
+    if (out.size() == 0) return;
+    detail::fill_random_nest(detail::Schedule<Exec>{}, exec, sequence, out.data(),
+                             detail::random_nest(detail::box_of(out)));
   } else {
-    const detail::Region region("weft::fill_random[records]");
-    if constexpr (detail::is_gpu<Exec>) {
-      detail::generate_elements("weft::fill_random", exec, out,
-                                detail::RandomElement<detail::RandomSequence<Distribution>, Out>{sequence, out});
-    } else {
-      detail::fill_random_fields(exec, sequence, out);
-    }
+    detail::fill_random_fields(detail::Schedule<Exec>{}, exec, sequence, out);
   }
 }
 

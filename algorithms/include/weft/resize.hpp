@@ -11,6 +11,7 @@ void resize(const Exec& exec, R& records, index_t n) {
   detail::require_reachable<Exec, R>();
   detail::require_writable<R>();
   if (n == records.size()) return;
+  detail::require_no_capture("resize", exec);
   const R resized(Kokkos::view_alloc(exec, records.label()), n);
   const index_t kept = detail::least(n, records.size());
   detail::copy_records(exec, subrange(records, 0, kept), subrange(resized, 0, kept));

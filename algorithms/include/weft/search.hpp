@@ -7,22 +7,31 @@
 //   name(weft::seq, ...)           one thread, in a kernel or on the host
 // A predicate may run more than once on an element, and on elements past the hit.
 
-#include <weft/detail/search_engine.hpp>
+#include <weft/detail/search/frame.hpp>
+#include <weft/seq.hpp>
 
 namespace weft {
 
-struct Sequential {};
-/// Pass it by value: device code cannot refer to it.
-inline constexpr Sequential seq{};
-
 namespace detail {
 
-template <class Where>
-concept Inline = std::is_same_v<Where, Sequential> || Kokkos::is_team_handle_v<Where>;
+template <class Exec, class Probe>
+void search_async(const Exec& exec, const Probe& probe, const Answer& answer) {
+  search_into(Schedule<Exec>{}, exec, probe, answer);
+}
 
-template <Inline Where, class Probe>
+template <class Exec, class Probe>
+index_t search(const Exec& exec, const Probe& probe) {
+  require_no_capture("search", exec);
+  // The device writes straight to host memory, which spares a copy.
+  const Lease lease(exec, sizeof(index_t), Memory::HostVisible);
+  search_async(exec, probe, Answer{lease.as<index_t>()});
+  finish("weft::search", exec);
+  return *lease.as<index_t>();
+}
+
+template <InKernel Where, class Probe>
 KOKKOS_FUNCTION index_t search_inline([[maybe_unused]] const Where& where, const Probe& probe) {
-  if constexpr (std::is_same_v<Where, Sequential>) {
+  if constexpr (is_alone<Where>) {
     return first_hit(probe, 0, probe.size());
   } else {
     return first_hit_in_team(where, probe);
@@ -64,10 +73,10 @@ template <detail::ExecutionSpace Exec, class A, class B, class Same = detail::Eq
 }
 template <detail::ExecutionSpace Exec, class A, class B, class Result, class Same = detail::Equal>
 void mismatch_async(const Exec& exec, const A& a, const B& b, const Result& result, const Same& same = {}) {
-  detail::search_into(exec, detail::probe_for_difference(same, detail::searched<Exec>(a), detail::searched<Exec>(b)),
-                      detail::index_answer<Exec>(result));
+  detail::search_async(exec, detail::probe_for_difference(same, detail::searched<Exec>(a), detail::searched<Exec>(b)),
+                       detail::index_answer<Exec>(result));
 }
-template <detail::Inline Where, class A, class B, class Same = detail::Equal>
+template <detail::InKernel Where, class A, class B, class Same = detail::Equal>
 [[nodiscard]] KOKKOS_FUNCTION index_t mismatch(Where where, const A& a, const B& b, const Same& same = {}) {
   detail::require_sequences<A, B>();
   return detail::search_inline(where, detail::probe_for_difference(same, a, b));
@@ -87,9 +96,9 @@ void equal_async(const Exec& exec, const A& a, const B& b, const Result& result,
     probe.length = 0;
     answer.flag_on_miss = false;
   }
-  detail::search_into(exec, probe, answer);
+  detail::search_async(exec, probe, answer);
 }
-template <detail::Inline Where, class A, class B, class Same = detail::Equal>
+template <detail::InKernel Where, class A, class B, class Same = detail::Equal>
 [[nodiscard]] KOKKOS_FUNCTION bool equal(Where where, const A& a, const B& b, const Same& same = {}) {
   const index_t size = detail::extent_of(a, 0);
   return size == detail::extent_of(b, 0) && weft::mismatch(where, a, b, same) == size;
@@ -102,10 +111,10 @@ template <detail::ExecutionSpace Exec, class A, class Predicate>
 }
 template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
 void find_if_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
-  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
-                      detail::index_answer<Exec>(result));
+  detail::search_async(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
+                       detail::index_answer<Exec>(result));
 }
-template <detail::Inline Where, class A, class Predicate>
+template <detail::InKernel Where, class A, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION index_t find_if(Where where, const A& a, const Predicate& predicate) {
   detail::require_sequences<A>();
   return detail::search_inline(where, detail::probe_for(predicate, a));
@@ -120,7 +129,7 @@ template <detail::ExecutionSpace Exec, class A, class Result, class Value = deta
 void find_async(const Exec& exec, const A& a, const Value& value, const Result& result) {
   weft::find_if_async(exec, a, detail::EqualTo<Value>{value}, result);
 }
-template <detail::Inline Where, class A, class Value = detail::value_of<A>>
+template <detail::InKernel Where, class A, class Value = detail::value_of<A>>
 [[nodiscard]] KOKKOS_FUNCTION index_t find(Where where, const A& a, const Value& value) {
   return weft::find_if(where, a, detail::EqualTo<Value>{value});
 }
@@ -132,10 +141,10 @@ template <detail::ExecutionSpace Exec, class A, class Predicate>
 }
 template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
 void any_of_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
-  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
-                      detail::flag_answer<Exec>(result, true));
+  detail::search_async(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
+                       detail::flag_answer<Exec>(result, true));
 }
-template <detail::Inline Where, class A, class Predicate>
+template <detail::InKernel Where, class A, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION bool any_of(Where where, const A& a, const Predicate& predicate) {
   return weft::find_if(where, a, predicate) < detail::extent_of(a, 0);
 }
@@ -147,10 +156,10 @@ template <detail::ExecutionSpace Exec, class A, class Predicate>
 }
 template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
 void none_of_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
-  detail::search_into(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
-                      detail::flag_answer<Exec>(result, false));
+  detail::search_async(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
+                       detail::flag_answer<Exec>(result, false));
 }
-template <detail::Inline Where, class A, class Predicate>
+template <detail::InKernel Where, class A, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION bool none_of(Where where, const A& a, const Predicate& predicate) {
   return !weft::any_of(where, a, predicate);
 }
@@ -164,7 +173,7 @@ template <detail::ExecutionSpace Exec, class A, class Predicate, class Result>
 void all_of_async(const Exec& exec, const A& a, const Predicate& predicate, const Result& result) {
   weft::none_of_async(exec, a, detail::Not<Predicate>{predicate}, result);
 }
-template <detail::Inline Where, class A, class Predicate>
+template <detail::InKernel Where, class A, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION bool all_of(Where where, const A& a, const Predicate& predicate) {
   return weft::none_of(where, a, detail::Not<Predicate>{predicate});
 }

@@ -3,9 +3,9 @@
 // Each of these takes Records or Views of rank 1, calls the predicate once on each row or element, and fences `exec`
 // to return its count. The moves that follow are queued as any other work.
 
-#include <weft/detail/copy_records.hpp>
-#include <weft/detail/copy_views.hpp>
-#include <weft/detail/selection.hpp>
+#include <weft/detail/copy/copy_records.hpp>
+#include <weft/detail/copy/copy_views.hpp>
+#include <weft/detail/select/selection.hpp>
 
 namespace weft {
 
@@ -14,8 +14,7 @@ template <detail::ExecutionSpace Exec, class Src, class Predicate>
 [[nodiscard]] index_t count_if(const Exec& exec, const Src& src, const Predicate& predicate) {
   detail::require_sequences<Src>();
   detail::require_reachable<Exec, Src>();
-  const detail::Region region("weft::count_if[marks]");
-  return detail::Selection<Exec>(exec, detail::reader(src), predicate, true).count();
+  return detail::Selection<Exec>("count_if", exec, detail::reader(src), predicate, true).count();
 }
 
 /// Copies the items that satisfy the predicate to the front of `dst`, in their order, and returns how many.
@@ -23,8 +22,7 @@ template <detail::ExecutionSpace Exec, class Src, class Dst, class Predicate>
 index_t copy_if(const Exec& exec, const Src& src, const Dst& dst, const Predicate& predicate) {
   detail::require_sequences<Src, Dst>();
   detail::require_alike_items<Exec>("copy_if", src, dst);
-  const detail::Region region("weft::copy_if[marks]");
-  const detail::Selection<Exec> selection(exec, detail::reader(src), predicate, true);
+  const detail::Selection<Exec> selection("copy_if", exec, detail::reader(src), predicate, true);
   if (selection.count() > detail::extent_of(dst, 0)) {
     detail::refuse("copy_if", "the destination must hold the " + std::to_string(selection.count()) + " selected items",
                    {detail::describe(src), detail::describe(dst)});
@@ -40,8 +38,8 @@ index_t remove_if(const Exec& exec, const Items& items, const Predicate& predica
   detail::require_sequences<Items>();
   detail::require_reachable<Exec, Items>();
   detail::require_copyable<Items, Items>();
-  const detail::Region region("weft::remove_if[marks]");
-  const detail::Selection<Exec> selection(exec, detail::reader(items), predicate, false);
+  detail::require_disjoint("remove_if", items);
+  const detail::Selection<Exec> selection("remove_if", exec, detail::reader(items), predicate, false);
   const index_t kept = selection.count();
   if (kept == 0 || kept == detail::extent_of(items, 0)) return kept;
 
@@ -54,8 +52,14 @@ index_t remove_if(const Exec& exec, const Items& items, const Predicate& predica
     const detail::Lease lease(exec, detail::bytes_of<T>(kept));
     const detail::Strided<T, 1> staged{lease.as<T>(), {kept}, {1}};
     selection.copy(detail::reader(items), staged);
-    using Front = detail::GenerateRow<decltype(detail::writer(items)), detail::Wrapped<detail::Strided<T, 1>>>;
-    detail::for_each_index<4>("weft::remove_if", exec, kept, Front{detail::writer(items), {staged}});
+    auto front = detail::writer(items);
+    if constexpr (detail::KokkosView<Items>) {
+      front.extents[0] = kept;
+      detail::repeat_into("copy", exec, staged, front);
+    } else {
+      using Front = detail::GenerateRow<Items, detail::Wrapped<detail::Strided<T, 1>>>;
+      detail::for_each_index("weft::remove_if", exec, kept, Front{front, {staged}});
+    }
   }
   return kept;
 }

@@ -3,14 +3,15 @@
 #include <Kokkos_Core.hpp>
 #include <string>
 #include <type_traits>
-#include <weft/detail/arithmetic.hpp>
-#include <weft/detail/bounds.hpp>
-#include <weft/detail/operands.hpp>
-#include <weft/detail/schema.hpp>
+#include <weft/detail/base/arithmetic.hpp>
+#include <weft/detail/base/bounds.hpp>
+#include <weft/detail/base/operands.hpp>
+#include <weft/detail/records/schema.hpp>
 
 namespace weft {
 
-/// What `field` and `fields` give for an AoSoA: indexed like a View, and accepted by weft's algorithms like one.
+/// What `field` and `fields` give for an AoSoA, or for pointers, which no View can hold: indexed like a View, and
+/// accepted by weft's algorithms like one.
 /// `Member` is what one record holds, such as `double` or `const float[3]`. It owns nothing.
 template <class Member, int Width, class MemorySpace>
 class BlockedView {
@@ -23,13 +24,18 @@ class BlockedView {
   BlockedView() = default;
 
   /// For weft's own use. `origin` is lane 0 of block 0, and index 0 is `first` records past it.
-  KOKKOS_FUNCTION BlockedView(value_type* origin, index_t block_bytes, index_t first, index_t records,
+  KOKKOS_FUNCTION BlockedView(value_type* origin, index_t block_bytes, index_t step, index_t first, index_t records,
                               const detail::BoundsCheck& check)
-      : m_origin(origin), m_block_bytes(block_bytes), m_first(first), m_records(records), m_check(check) {}
+      : m_origin(origin),
+        m_block_bytes(block_bytes),
+        m_step(step),
+        m_first(first),
+        m_records(records),
+        m_check(check) {}
 
   template <class Writable, std::enable_if_t<std::is_same_v<const Writable, Member>, int> = 0>
   KOKKOS_FUNCTION BlockedView(const BlockedView<Writable, Width, MemorySpace>& other)
-      : BlockedView(other.m_origin, other.m_block_bytes, other.m_first, other.m_records, other.m_check) {}
+      : BlockedView(other.m_origin, other.m_block_bytes, other.m_step, other.m_first, other.m_records, other.m_check) {}
 
   KOKKOS_FUNCTION static constexpr int rank() { return 1 + std::rank_v<Member>; }
   /// 0 for the first axis, whose extent is known only at run time.
@@ -47,25 +53,24 @@ class BlockedView {
     [[maybe_unused]] int axis = 0;
     index_t component = 0;
     ((component = component * static_cast<index_t>(static_extent(++axis)) + static_cast<index_t>(indices)), ...);
-    return address(m_first + i)[component * Width];
+    return address(m_first + i)[component * step()];
   }
 
-  /// The lanes before the first whole block, the whole blocks, and the lanes after.
   template <class Visit>
   friend void weft_for_each_box(const BlockedView& view, const Visit& visit) {
-    const index_t end = view.m_first + view.m_records;
-    const index_t whole_first = detail::least(detail::round_up(view.m_first, Width), end);
-    const index_t whole_blocks = (end - whole_first) / Width;
-    const index_t whole_end = whole_first + whole_blocks * Width;
-    visit(view.box(view.m_first, 1, whole_first - view.m_first));
-    visit(view.box(whole_first, whole_blocks, Width));
-    visit(view.box(whole_end, 1, end - whole_end));
+    detail::BlockedField{detail::bytes_at(view.m_origin),
+                         sizeof(value_type),
+                         detail::components_of<Member>,
+                         view.step(),
+                         Width,
+                         view.m_block_bytes}
+        .for_each_box(view.m_first, view.m_first + view.m_records, visit);
   }
 
   /// The records from i to the end of their block, as a matrix with a column for each component.
   friend detail::Strided<value_type, 2> weft_lanes_from(const BlockedView& view, index_t i) {
     const index_t lanes = detail::least(view.m_records - i, Width - (view.m_first + i) % Width);
-    return {view.address(view.m_first + i), {lanes, detail::components_of<Member>}, {1, Width}};
+    return {view.address(view.m_first + i), {lanes, detail::components_of<Member>}, {1, view.step()}};
   }
 
  private:
@@ -86,16 +91,12 @@ class BlockedView {
     return reinterpret_cast<value_type*>(block) + position % Width;
   }
 
-  detail::Box box(index_t position, index_t blocks, index_t lanes) const {
-    detail::Box result{detail::bytes_at(address(position)), sizeof(value_type)};
-    result.add_axis(blocks, m_block_bytes);
-    result.add_axis(lanes, result.element_bytes);
-    result.add_axis(detail::components_of<Member>, Width * result.element_bytes);
-    return result;
-  }
+  /// From one component to the next. The columns of an SoA pass for blocks of one record.
+  KOKKOS_FORCEINLINE_FUNCTION index_t step() const { return Width == 1 ? m_step : Width; }
 
   value_type* m_origin = nullptr;
   index_t m_block_bytes = 0;
+  index_t m_step = Width;
   index_t m_first = 0;
   index_t m_records = 0;
   detail::BoundsCheck m_check;

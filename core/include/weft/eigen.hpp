@@ -2,8 +2,8 @@
 
 #include <Eigen/Core>
 #include <Eigen/Geometry>
-#include <weft/detail/operands.hpp>
-#include <weft/detail/schema.hpp>
+#include <weft/detail/base/operands.hpp>
+#include <weft/detail/records/schema.hpp>
 
 namespace weft {
 

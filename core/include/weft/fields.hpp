@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 #include <weft/blocked_view.hpp>
-#include <weft/detail/records_class.hpp>
+#include <weft/detail/records/records_class.hpp>
 
 namespace weft {
 
@@ -43,7 +43,11 @@ KOKKOS_FUNCTION auto columns(const R& records) {
 
   if constexpr (is_aosoa<Layout>) {
     return BlockedView<Member, Layout::width, Space>(RecordsAccess::address<F>(records, 0), StorageOf<R>::block_bytes,
-                                                     first, records.size(), RecordsAccess::bounds_check(records));
+                                                     step, first, records.size(), RecordsAccess::bounds_check(records));
+  } else if constexpr (std::is_pointer_v<Component>) {
+    constexpr index_t apart = std::is_same_v<Layout, AoS> ? sizeof(typename R::value_type) : sizeof(Component*);
+    return BlockedView<Member, 1, Space>(RecordsAccess::address<F>(records, 0), apart, step, first, records.size(),
+                                         RecordsAccess::bounds_check(records));
   } else if constexpr (std::is_same_v<Layout, SoA> && std::rank_v<Member> == 0) {
     return Kokkos::View<Data, SoA, Space, Unmanaged>(RecordsAccess::address<F>(records, first), records.size());
   } else if constexpr (std::is_same_v<Layout, SoA> && std::rank_v<Member> == 1) {
@@ -77,16 +81,25 @@ constexpr bool are_consecutive_and_alike() {
 template <class T, int... Positions>
 inline constexpr bool consecutive_and_alike = are_consecutive_and_alike<T, Positions...>();
 
-/// All of an AoS, and the first field of the other layouts, which tells as well whether two ranges of records meet.
-template <class R, class Visit>
-void for_each_record_box(const R& records, const Visit& visit) {
-  using T = typename R::value_type;
-  if constexpr (std::is_same_v<typename R::layout, AoS>) {
+/// The whole records of an AoS, and each field of the other layouts.
+template <class R, class Visit, int... F>
+void for_each_record_box(const R& records, const Visit& visit, std::integer_sequence<int, F...> /*fields*/) {
+  using T = value_of<R>;
+  using Layout = typename R::layout;
+  if (records.size() == 0) return;
+  if constexpr (std::is_same_v<Layout, AoS>) {
     Box box{bytes_at(records.data()), sizeof(T)};
     box.add_axis(records.size(), box.element_bytes);
     visit(box);
   } else {
-    for_each_box(columns<FieldType<T, 0>, 0>(records), visit);
+    // An SoA is one block.
+    const index_t first = RecordsAccess::first(records);
+    const index_t width = StorageOf<R>::step(RecordsAccess::total(records));
+    for (const BlockedField& field :
+         {BlockedField{bytes_at(RecordsAccess::address<F>(records, 0)), component_bytes<T, F>,
+                       components_of<FieldType<T, F>>, width, width, StorageOf<R>::bytes(width)}...}) {
+      field.for_each_box(first, first + records.size(), visit);
+    }
   }
 }
 
@@ -95,11 +108,11 @@ void for_each_record_box(const R& records, const Visit& visit) {
 /// For weft's own use.
 template <class T, class Layout, class Space, class Visit>
 void weft_for_each_box(const Records<T, Layout, Space>& records, const Visit& visit) {
-  detail::for_each_record_box(records, visit);
+  detail::for_each_record_box(records, visit, std::make_integer_sequence<int, detail::FieldsOf<T>::count>{});
 }
 
 /// One member of every record, without a copy: an unmanaged View of rank 1, plus the rank of an array member.
-/// For an AoSoA it is a BlockedView.
+/// For an AoSoA, and for a member that is a pointer, it is a BlockedView.
 template <auto Pointer, detail::AnyRecords R>
 KOKKOS_FUNCTION auto field(const R& records) {
   using T = typename R::value_type;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <weft/detail/schema.hpp>
+#include <weft/detail/records/schema.hpp>
 
 /// Makes `Type` usable in weft::Records. Write it in the struct's namespace, with every field in declared order.
 /// `Type` is a plain name: give a nested struct or a template's instance an alias first.

@@ -1,5 +1,5 @@
 #pragma once
 
-#include <weft/detail/records_class.hpp>
+#include <weft/detail/records/records_class.hpp>
 #include <weft/fields.hpp>
 #include <weft/record_macro.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <type_traits>
-#include <weft/detail/schema.hpp>
+#include <weft/detail/records/schema.hpp>
 
 namespace weft {
 

@@ -12,6 +12,7 @@ template <class Exec, class A, class B, class C>
 void multiply_structured(const char* routine, Structure structure, const Exec& exec, Side side, Uplo uplo,
                          Scalar<C> alpha, const A& a, const B& b, Scalar<C> beta, const C& c) {
   const Call call(routine, exec, c, a, b);
+  call.check(side);
   const auto in = call.full(b).as_const();
   const auto out = call.full(c);
   call.require(same_extents(b, c), "B and C must have the same extents", b, c);
@@ -34,7 +35,7 @@ void update_structured(const char* routine, Structure structure, const Exec& exe
                  hermitian ? "op must be NoTrans or ConjTrans" : "op must be NoTrans or Trans", a, c);
   }
   (call.require(same_extents(a, b), "A and B must have the same extents", a, b), ...);
-  const Operand<Scalar<C>> factors[] = {applied(op, call.full(a)), applied(op, call.full(b))...};
+  const Operand<Scalar<C>> factors[] = {call.applied(op, call.full(a)), call.applied(op, call.full(b))...};
   update_rank_k(routine, exec, structure, alpha, factors[0], sizeof...(B) == 0 ? nullptr : factors + 1, beta,
                 call.triangle(uplo, c, factors[0].stored.rows, a));
 }

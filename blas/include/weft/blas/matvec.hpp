@@ -26,21 +26,21 @@ void multiply_square(const Call<Exec, Y>& call, const Exec& exec, Scalar<Y> alph
 template <class Exec, class A, class X>
 void trmv(const Exec& exec, Uplo uplo, Op op, Diag diag, const A& a, const X& x) {
   const detail::Call call("blas::trmv", exec, x, a);
-  detail::multiply_in_place(call, exec, detail::applied(op, call.triangle(uplo, a, call.length(x), x), diag), x);
+  detail::multiply_in_place(call, exec, call.applied(op, call.triangle(uplo, a, call.length(x), x), diag), x);
 }
 
 /// x = op(A) x, for a packed triangular A.
 template <class Exec, class AP, class X>
 void tpmv(const Exec& exec, Uplo uplo, Op op, Diag diag, const AP& ap, const X& x) {
   const detail::Call call("blas::tpmv", exec, x, ap);
-  detail::multiply_in_place(call, exec, detail::applied(op, call.packed(uplo, ap, call.length(x), x), diag), x);
+  detail::multiply_in_place(call, exec, call.applied(op, call.packed(uplo, ap, call.length(x), x), diag), x);
 }
 
 /// x = op(A) x, for a triangular A with k diagonals beside the main one.
 template <class Exec, class AB, class X>
 void tbmv(const Exec& exec, Uplo uplo, Op op, Diag diag, index_t k, const AB& ab, const X& x) {
   const detail::Call call("blas::tbmv", exec, x, ab);
-  detail::multiply_in_place(call, exec, detail::applied(op, call.band(uplo, k, ab, call.length(x), x), diag), x);
+  detail::multiply_in_place(call, exec, call.applied(op, call.band(uplo, k, ab, call.length(x), x), diag), x);
 }
 
 /// y = alpha A x + beta y, for a symmetric A.
@@ -103,10 +103,10 @@ template <class Exec, class AB, class X, class Y>
 void gbmv(const Exec& exec, Op op, index_t kl, index_t ku, detail::Scalar<Y> alpha, const AB& ab, const X& x,
           detail::Scalar<Y> beta, const Y& y) {
   const detail::Call call("blas::gbmv", exec, y, ab, x);
+  call.check(op);
   const auto stored = op == Op::NoTrans ? call.band(kl, ku, ab, call.length(y), call.length(x), x)
                                         : call.band(kl, ku, ab, call.length(x), call.length(y), y);
-  detail::multiply_vector(call.routine(), exec, alpha, detail::applied(op, stored), call.input(x), beta,
-                          call.output(y));
+  detail::multiply_vector(call.routine(), exec, alpha, call.applied(op, stored), call.input(x), beta, call.output(y));
 }
 
 }  // namespace weft::blas

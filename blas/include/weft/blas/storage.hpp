@@ -69,7 +69,6 @@ template <class Exec, class A>
 void symmetrize(const Exec& exec, Uplo uplo, const A& a) {
   const detail::Call call("blas::symmetrize", exec, a);
   const auto all = call.full(a);
-  call.require(all.rows == all.cols, "the matrix must be square", a);
   const auto from = call.triangle(uplo, a, all.rows, a).strict().transposed();
   detail::copy_held(call, exec, from, all, from);
 }

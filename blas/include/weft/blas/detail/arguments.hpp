@@ -5,8 +5,8 @@
 #include <limits>
 #include <weft/blas/detail/algorithms.hpp>
 #include <weft/blas/options.hpp>
-#include <weft/detail/checks.hpp>
-#include <weft/detail/spaces.hpp>
+#include <weft/detail/base/checks.hpp>
+#include <weft/detail/exec/spaces.hpp>
 
 namespace weft::blas::detail {
 
@@ -42,6 +42,29 @@ class Call {
     weft::detail::require(holds, m_routine, rule, views...);
   }
 
+  /// An enum holds any number, such as the letter that a BLAS would take.
+  void check(Side side) const {
+    require(side == Side::Left || side == Side::Right, "side must be Side::Left or Side::Right");
+  }
+  void check(Uplo uplo) const {
+    require(uplo == Uplo::Lower || uplo == Uplo::Upper, "uplo must be Uplo::Lower or Uplo::Upper");
+  }
+  void check(Diag diag) const {
+    require(diag == Diag::NonUnit || diag == Diag::Unit, "diag must be Diag::NonUnit or Diag::Unit");
+  }
+  void check(Op op) const {
+    require(op == Op::NoTrans || op == Op::Trans || op == Op::ConjTrans,
+            "op must be Op::NoTrans, Op::Trans or Op::ConjTrans");
+  }
+
+  template <class Stored>
+  Operand<T> applied(Op op, const Matrix<Stored>& stored, Diag diag = Diag::NonUnit) const {
+    check(op);
+    check(diag);
+    return {op == Op::NoTrans ? stored.as_const() : stored.as_const().transposed(),
+            diag == Diag::Unit ? Structure::UnitDiagonal : Structure::General, is_complex<T> && op == Op::ConjTrans};
+  }
+
   template <class V>
   static index_t length(const V& x) {
     static_assert(V::rank() == 1, "weft: a vector or a packed matrix must be a View of rank 1");
@@ -65,14 +88,16 @@ class Call {
   template <class V, class Sized>
   auto triangle(Uplo uplo, const V& a, index_t n, const Sized& sized) const {
     auto matrix = full(a);
-    require(matrix.rows == n && matrix.cols == n, "the matrix must be square, and as large as the other operands need",
-            a, sized);
+    check(uplo);
+    require(matrix.rows == matrix.cols, "the matrix must be square", a);
+    require(matrix.rows == n, "the order of the matrix must be what the other operands need", a, sized);
     (uplo == Uplo::Lower ? matrix.above : matrix.below) = 0;
     return matrix;
   }
 
   template <class V, class Sized>
   auto packed(Uplo uplo, const V& ap, index_t n, const Sized& sized) const {
+    check(uplo);
     constexpr index_t largest_n = 3'037'000'499;  // past it n (n + 1) overflows
     require(n <= largest_n && length(ap) == triangle_number(n),
             "a packed matrix of order n must have n (n + 1) / 2 elements", ap, sized);
@@ -100,6 +125,7 @@ class Call {
 
   template <class V, class Sized>
   auto band(Uplo uplo, index_t k, const V& ab, index_t n, const Sized& sized) const {
+    check(uplo);
     return band(uplo == Uplo::Lower ? k : 0, uplo == Uplo::Lower ? 0 : k, ab, n, n, sized);
   }
 
@@ -123,13 +149,6 @@ class Call {
 template <class T>
 Operand<std::remove_const_t<T>> structured(const Matrix<T>& stored, Structure structure = Structure::General) {
   return {stored.as_const(), structure};
-}
-
-template <class T>
-Operand<std::remove_const_t<T>> applied(Op op, const Matrix<T>& stored, Diag diag = Diag::NonUnit) {
-  return {op == Op::NoTrans ? stored.as_const() : stored.as_const().transposed(),
-          diag == Diag::Unit ? Structure::UnitDiagonal : Structure::General,
-          is_complex<std::remove_const_t<T>> && op == Op::ConjTrans};
 }
 
 }  // namespace weft::blas::detail

@@ -3,8 +3,8 @@
 // Storage says where element (i, j) lives and which elements are held. Structure says what the rest means.
 
 #include <Kokkos_Core.hpp>
-#include <weft/detail/arithmetic.hpp>
-#include <weft/detail/operands.hpp>
+#include <weft/detail/base/arithmetic.hpp>
+#include <weft/detail/base/operands.hpp>
 
 namespace weft::blas::detail {
 
@@ -27,6 +27,20 @@ struct Spacing {
 
   KOKKOS_FORCEINLINE_FUNCTION index_t operator()(index_t index) const {
     return index * step + curve * triangle_number(index);
+  }
+
+  /// The offset's change over each `stride` indices from `index` on, by two additions in place of those products.
+  struct Walk {
+    index_t change;
+    index_t growth;
+
+    KOKKOS_FORCEINLINE_FUNCTION index_t next() {
+      change += growth;
+      return change;
+    }
+  };
+  KOKKOS_FORCEINLINE_FUNCTION Walk walk(index_t index, index_t stride) const {
+    return {stride * step + curve * (stride * index - triangle_number(stride - 1)), curve * stride * stride};
   }
 };
 
@@ -59,18 +73,20 @@ struct Matrix {
     return is_packed() ? col.curve != 0 : Kokkos::abs(row.step) <= Kokkos::abs(col.step);
   }
   /// Whether it runs along the diagonals rather than either, as a band in LayoutRight does.
-  bool runs_along_diagonals() const {
-    return !is_packed() && std::abs(row.step + col.step) < least(std::abs(row.step), std::abs(col.step));
+  KOKKOS_FUNCTION bool runs_along_diagonals() const {
+    return !is_packed() && Kokkos::abs(row.step + col.step) < least(Kokkos::abs(row.step), Kokkos::abs(col.step));
   }
 
   KOKKOS_FUNCTION Matrix transposed() const { return {data, cols, rows, col, row, above, below}; }
-  Matrix<const T> as_const() const { return {data, rows, cols, row, col, below, above}; }
+  KOKKOS_FUNCTION Matrix<const T> as_const() const { return {data, rows, cols, row, col, below, above}; }
 
   /// A triangle or a triangular band, without its diagonal.
-  Matrix strict() const { return {data, rows, cols, row, col, above == 0 ? below : -1, above == 0 ? -1 : above}; }
+  KOKKOS_FUNCTION Matrix strict() const {
+    return {data, rows, cols, row, col, above == 0 ? below : -1, above == 0 ? -1 : above};
+  }
 
   /// Not for packed storage.
-  Matrix block(index_t i, index_t j, index_t block_rows, index_t block_cols) const {
+  KOKKOS_FUNCTION Matrix block(index_t i, index_t j, index_t block_rows, index_t block_cols) const {
     return {&(*this)(i, j), block_rows, block_cols, row, col, below - (i - j), above - (j - i)};
   }
 };
@@ -124,7 +140,15 @@ struct Operand {
     return structure == Structure::Symmetric || structure == Structure::Hermitian;
   }
   KOKKOS_FUNCTION bool mirror_is_conjugated() const { return conjugated != (structure == Structure::Hermitian); }
-  Operand transposed() const { return {stored.transposed(), structure, conjugated}; }
+  KOKKOS_FUNCTION Operand transposed() const { return {stored.transposed(), structure, conjugated}; }
+
+  /// Element (i, j) of the whole matrix, which has no unit diagonal.
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(index_t i, index_t j) const {
+    const bool held = stored.holds(i, j);
+    if (!held && !is_mirrored()) return T(0);
+    const T value = conjugate_if(held ? conjugated : mirror_is_conjugated(), stored(held ? i : j, held ? j : i));
+    return i == j && structure == Structure::Hermitian ? real_part(value) : value;
+  }
 
   /// Reads only what the structure allows.
   KOKKOS_FORCEINLINE_FUNCTION T diagonal(index_t i) const {

@@ -1,0 +1,70 @@
+#pragma once
+
+// A GPU thread that writes its own AoS record writes parts of many sectors, so a team assembles a tile of them in
+// scratch and stores it as consecutive words. The L1 cache does the same for reads.
+
+#include <weft/detail/base/packet.hpp>
+#include <weft/detail/copy/generic.hpp>
+#include <weft/detail/gpu/launch.hpp>
+
+namespace weft::detail {
+
+template <class T>
+struct RecordTile {
+  /// No wider than the struct's alignment, which any address of a record has.
+  using Word = std::conditional_t<alignof(T) < 4, Packet<std::uint8_t, alignof(T)>,
+                                  std::conditional_t<alignof(T) == 4, std::uint32_t, std::uint64_t>>;
+  static constexpr int words = sizeof(T) / sizeof(Word);
+  /// An odd multiple of the alignment, so that neighbouring records start in different banks.
+  static constexpr int pitch = (sizeof(T) / alignof(T) | 1) * alignof(T) / sizeof(Word);
+  static constexpr int records = least(team_size, most_scratch_bytes / (pitch * sizeof(Word)) / warp_size * warp_size);
+};
+
+template <class Source, class Dst>
+struct MoveRecordTile {
+  using T = value_of<Dst>;
+  using Tile = RecordTile<T>;
+  using Word = typename Tile::Word;
+  struct Scratch {
+    alignas(T) Word words[Tile::records * Tile::pitch];
+  };
+
+  Source source;
+  Dst dst;
+
+  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+    Word* tile = team.scratch<Scratch>().words;
+    const int rank = team.team_rank();
+    const index_t first = index_t{team.league_rank()} * Tile::records;
+    const int count = static_cast<int>(least(Tile::records, dst.size() - first));
+    if (rank < count) {
+      const T& record = source[first + rank];
+      Word* slot = tile + rank * Tile::pitch;
+      WEFT_UNROLL
+      for (int w = 0; w < Tile::words; ++w) slot[w] = {};  // so that the padding is the same in each run
+      asm volatile("" ::: "memory");  // the fields are of other types, and must be stored after that
+      Schema<T>::weft_zip(AssignComponent{}, *reinterpret_cast<T*>(slot), record);
+    }
+    team.team_barrier();
+    auto* to = reinterpret_cast<Word*>(RecordsAccess::address<0>(dst, RecordsAccess::first(dst) + first));
+    WEFT_UNROLL
+    for (int w = 0; w < Tile::words; ++w) {
+      const int word = w * Tile::records + rank;
+      if (word < count * Tile::words) to[word] = tile[word + word / Tile::words * (Tile::pitch - Tile::words)];
+    }
+  }
+};
+
+template <class Exec, class Source, class Dst>
+void move_records(OnGpu /*schedule*/, const char* routine, const Exec& exec, const Source& source, const Dst& dst) {
+  using Tile = RecordTile<value_of<Dst>>;
+  if constexpr (std::is_same_v<typename Dst::layout, AoS> && Tile::records != 0) {
+    const Region region(routine, "tiles");
+    launch_teams<0, Tile::records>("weft::move_records", exec, ceil_div(dst.size(), Tile::records),
+                                   MoveRecordTile<Source, Dst>{source, dst});
+  } else {
+    move_records(Generic{}, routine, exec, source, dst);
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+// Writes a random sequence in row-major order to storage of any order, wasting few of the values that each block gives.
+
+#include <weft/detail/base/elementwise.hpp>
+#include <weft/detail/random/nest.hpp>
+#include <weft/detail/random/samplers.hpp>
+
+namespace weft::detail {
+
+/// Storage with one stride, in the sequence's own order: a thread for each block.
+template <class Sequence>
+struct RandomLine {
+  using T = typename Sequence::T;
+  static constexpr int width = Sequence::width;
+  Sequence sequence;
+  T* out;
+  index_t size;
+  index_t stride;
+  index_t first_index;  // of block 0, which may start before the output does
+  bool takes_packets;
+
+  RandomLine(const Sequence& values, T* first, const Axis<run_streams>& axis)
+      : sequence(values),
+        out(first),
+        size(axis.extent),
+        stride(axis.stride[run_address]),
+        first_index(-values.lane_of(0)),
+        takes_packets(stride == 1 && misalignment(out, sizeof(RandomBlock<T>)) == bytes_of<T>(-first_index)) {}
+
+  index_t blocks() const { return ceil_div(size - first_index, width); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t block) const {
+    const index_t first = first_index + block * width;
+    const RandomBlock<T> values = sequence.block_of(first);
+    if (takes_packets && first >= 0 && first + width <= size) {
+      *reinterpret_cast<RandomBlock<T>*>(out + first) = values;
+    } else {
+      WEFT_UNROLL
+      for (int k = 0; k < width; ++k) {
+        if (first + k >= 0 && first + k < size) out[(first + k) * stride] = values.at[k];
+      }
+    }
+  }
+};
+
+/// Any storage: a thread for each short run of the last axis. Neighbouring threads write neighbouring elements at the
+/// same time, whichever lane of a block their runs start in.
+template <class Sequence>
+struct RandomRuns {
+  using T = typename Sequence::T;
+  static constexpr int width = Sequence::width;
+  Sequence sequence;
+  T* out;
+  Decoder<run_streams> decode;
+  index_t axis_extent;
+  index_t stride;
+  int run_length;
+
+  KOKKOS_FUNCTION void operator()(index_t run) const {
+    const Offsets<run_streams> at = decode(static_cast<std::uint32_t>(run));
+    const int length = static_cast<int>(least(run_length, axis_extent - at[run_start]));
+    const int lane = sequence.lane_of(at[run_index]);
+    RandomBlock<T> current = sequence.block_of(at[run_index]);
+    for (int done = 0; done < length; done += width) {
+      RandomBlock<T> next = current;
+      if (done + width - lane < length) next = sequence.block_of(at[run_index] + done + width);
+      WEFT_UNROLL
+      for (int k = 0; k < width; ++k) {
+        const T value = lane + k < width ? pick(current, lane + k) : pick(next, lane + k - width);
+        if (done + k < length) out[at[run_address] + (done + k) * stride] = value;
+      }
+      current = next;
+    }
+  }
+};
+
+template <class Exec, class Sequence, class T>
+void fill_random_nest(Generic /*schedule*/, const Exec& exec, const Sequence& sequence, T* out,
+                      const RandomNest& nest) {
+  constexpr int width = Sequence::width;
+  const Region region("fill_random", "generic");
+  if (nest.rank <= 1) {
+    const RandomLine<Sequence> line(sequence, out, nest.axis[0]);
+    return for_each_index("weft::fill_random", exec, line.blocks(), line, width);
+  }
+
+  // A run that starts inside a block costs one block more, so runs are long unless that would scatter the stores.
+  constexpr int blocks_in_long_run = 8;
+  const int last = last_axis(nest);
+  const Axis<run_streams> along = nest.axis[last];
+  const int length = last == 0 && along.extent > 2 * width ? width : blocks_in_long_run * width;
+  for_each_piece(cut_into_runs(nest, length), [&](const RandomNest& piece) {
+    const RandomRuns<Sequence> runs{sequence, out, Decoder<run_streams>(piece), along.extent, along.stride[run_address],
+                                    length};
+    for_each_index("weft::fill_random", exec, piece.size(), runs, length);
+  });
+}
+
+template <class Sequence, class Out>
+struct RandomElement {
+  Sequence sequence;
+  Out out;
+
+  KOKKOS_FUNCTION auto operator()(const MultiIndex<rank_of<Out>>& index) const {
+    index_t row_major = 0;
+    for (int r = 0; r < rank_of<Out>; ++r) row_major = row_major * extent_of(out, r) + index[r];
+    return sequence[row_major];
+  }
+};
+
+/// For an AoSoA field, whose first axis has no single stride.
+template <class Exec, class Sequence, class Out>
+void fill_random_fields(Generic /*schedule*/, const Exec& exec, const Sequence& sequence, const Out& out) {
+  const Region region("fill_random", "generic");
+  generate_elements("weft::fill_random", exec, out, RandomElement<Sequence, Out>{sequence, out});
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+// The host makes random values in runs, so that Philox and the samplers vectorise.
+
+#include <cstring>
+#include <weft/detail/base/arithmetic.hpp>
+#include <weft/detail/random/samplers.hpp>
+
+namespace weft::detail {
+
+inline constexpr int philox_run_unit = 16;
+
+/// The blocks `(first + k) & mask` for each k below `count`, and more, up to a multiple of `philox_run_unit`.
+void philox_run(std::uint64_t first, std::uint64_t mask, const Rng& rng, int count, RandomBits* bits);
+
+template <class Sequence>
+class RandomRun {
+  using T = typename Sequence::T;
+  static constexpr int width = Sequence::width;
+  static constexpr int most_blocks = 128;
+
+ public:
+  static constexpr int most_values = most_blocks * width;
+
+  /// The values from `index` on. They last until the next call.
+  const T* make(const Sequence& sequence, index_t index, index_t count);
+
+ private:
+  RandomBits m_bits[most_blocks + philox_run_unit];
+  T m_values[most_values + width];
+};
+
+template <class Sequence>
+auto RandomRun<Sequence>::make(const Sequence& sequence, index_t index, index_t count) -> const T* {
+  const Sequence local = sequence;
+  const std::uint64_t first = local.place(index) / width;
+  const auto blocks = static_cast<int>(ceil_div(local.lane_of(index) + count, width));
+  philox_run(first, Sequence::block_mask, local.rng, blocks, m_bits);
+  if constexpr (requires { local.sampler.from_word(WordFor<T>{}); }) {
+    for (int k = 0; k < blocks * width; ++k) {
+      WordFor<T> word;
+      std::memcpy(&word, reinterpret_cast<const char*>(m_bits) + k * sizeof(word), sizeof(word));
+      m_values[k] = local.sampler.from_word(word);
+    }
+  } else {
+    for (int b = 0; b < blocks; ++b) {
+      const RandomBlock<T> values = local.sampler(m_bits[b], local.rng, (first + b) & Sequence::block_mask);
+      std::memcpy(m_values + b * width, &values, sizeof(values));
+    }
+  }
+  return m_values + local.lane_of(index);
+}
+
+// These need the CPU's fused multiply-add, which weft's own build knows of and a user's file may not.
+extern template class RandomRun<RandomSequence<Uniform<float>>>;
+extern template class RandomRun<RandomSequence<Uniform<double>>>;
+
+}  // namespace weft::detail

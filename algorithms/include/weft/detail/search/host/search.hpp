@@ -1,0 +1,52 @@
+#pragma once
+
+// Threads take chunks in rising order and watch the best index so far, so they all stop soon after the hit.
+
+#include <algorithm>
+#include <atomic>
+#include <weft/detail/search/generic.hpp>
+
+namespace weft::detail {
+
+template <class Exec, class Probe>
+index_t search_on_host(const Exec& exec, const Probe& probe) {
+  /// Long enough for the prefetcher to run ahead. A user's predicate may be slow, so its search starts with less.
+  constexpr index_t usual_chunk = 4 * host_grain;
+  constexpr index_t shortest_chunk = weight_of<decltype(probe.test)> == 1 ? usual_chunk : 32;
+  /// Longer chunks read faster, and waste little while they are a small share of what has been searched.
+  constexpr index_t longest_chunk = 16 * usual_chunk;
+  constexpr index_t searched_per_chunk = 8;
+
+  const index_t size = probe.size();
+  const index_t head = least(size, shortest_chunk);
+  std::atomic<index_t> best;
+  host_tasks("weft::search::head", exec, 1, [&](index_t /*only*/) { best = first_hit(probe, 0, head); });
+  if (best < head || head == size) return best;
+
+  best = size;
+  std::atomic<index_t> next = head;
+  const index_t threads = least(exec.concurrency(), ceil_div(size - head, shortest_chunk));
+  host_tasks("weft::search::body", exec, threads, [&](index_t /*thread*/) {
+    for (index_t last = 0;;) {
+      const index_t length = std::clamp(last / (searched_per_chunk * threads * shortest_chunk) * shortest_chunk,
+                                        shortest_chunk, longest_chunk);
+      const index_t first = next.fetch_add(length, std::memory_order_relaxed);
+      if (first >= best.load(std::memory_order_relaxed)) return;
+      last = least(size, first + length);
+      const index_t found = first_hit(probe, first, last);
+      if (found == last) continue;
+      for (index_t seen = best.load(); found < seen && !best.compare_exchange_weak(seen, found);) {
+      }
+      return;
+    }
+  });
+  return best;
+}
+
+template <class Exec, class Probe>
+void search_into(OnHost /*schedule*/, const Exec& exec, const Probe& probe, const Answer& answer) {
+  const Region region("search", "chunks");
+  answer.give(search_on_host(exec, probe), probe.size());
+}
+
+}  // namespace weft::detail

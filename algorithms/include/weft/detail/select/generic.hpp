@@ -1,0 +1,86 @@
+#pragma once
+
+// A selection is a bit for each item, and for each group of items the number selected before it. Knowing the count
+// before anything moves lets a routine refuse a short destination untouched. Here a thread takes one group.
+
+#include <Kokkos_BitManipulation.hpp>
+#include <cstdint>
+#include <weft/detail/base/items.hpp>
+
+namespace weft::detail {
+
+struct Marks {
+  static constexpr int word_bits = 32;
+  /// The loads that a GPU thread has in flight while it marks.
+  static constexpr int words_per_group = 8;
+  static constexpr int group = words_per_group * word_bits;
+
+  index_t items;
+  index_t* offsets;
+  std::uint32_t* words;
+
+  KOKKOS_FUNCTION index_t groups() const { return ceil_div(items, group); }
+};
+
+/// Replaces each count by the sum of those before it, and returns the sum of all. Fences `exec`.
+template <class Exec>
+index_t counts_to_offsets(const Exec& exec, index_t* counts, index_t n);
+
+template <class Src, class Predicate>
+struct Selector {
+  Src src;
+  Predicate predicate;
+  bool wanted;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(index_t i) const {
+    return satisfies(predicate, element(src, i)) == wanted;
+  }
+};
+
+template <class Src, class Predicate>
+struct MarkGroup {
+  Marks marks;
+  Selector<Src, Predicate> selects;
+
+  KOKKOS_FUNCTION void operator()(index_t group) const {
+    int count = 0;
+    for (index_t w = group * Marks::words_per_group; w < (group + 1) * Marks::words_per_group; ++w) {
+      std::uint32_t word = 0;
+      const index_t bits = least(Marks::word_bits, marks.items - w * Marks::word_bits);
+      for (int bit = 0; bit < bits; ++bit) word |= std::uint32_t{selects(w * Marks::word_bits + bit)} << bit;
+      marks.words[w] = word;
+      count += Kokkos::Experimental::popcount_builtin(word);
+    }
+    marks.offsets[group] = count;
+  }
+};
+
+template <class Src, class Dst>
+struct MoveGroup {
+  Marks marks;
+  Src src;
+  Dst dst;
+
+  KOKKOS_FUNCTION void operator()(index_t group) const {
+    index_t to = marks.offsets[group];
+    for (index_t w = group * Marks::words_per_group; w < (group + 1) * Marks::words_per_group; ++w) {
+      for (std::uint32_t word = marks.words[w]; word != 0; word &= word - 1) {
+        copy_item(src, w * Marks::word_bits + Kokkos::Experimental::countr_zero_builtin(word), dst, to++);
+      }
+    }
+  }
+};
+
+constexpr const char* selection_path(Generic /*schedule*/) { return "generic"; }
+
+template <class Exec, class Src, class Predicate>
+void mark_items(Generic /*schedule*/, const Exec& exec, const Marks& marks, const Selector<Src, Predicate>& selects) {
+  for_each_index("weft::select::mark", exec, marks.groups(), MarkGroup<Src, Predicate>{marks, selects}, unknown_weight);
+}
+
+template <class Exec, class Src, class Dst>
+void move_marked(Generic /*schedule*/, const Exec& exec, const Marks& marks, const Src& src, const Dst& dst) {
+  for_each_index("weft::select::move", exec, marks.groups(), MoveGroup<Src, Dst>{marks, src, dst}, Marks::group);
+}
+
+}  // namespace weft::detail

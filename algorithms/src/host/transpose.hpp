@@ -1,0 +1,126 @@
+#pragma once
+
+// The host's transpose. A thread turns a tile in a buffer that its cache holds, and then writes it out row by row.
+
+#include <weft/detail/exec/lease.hpp>
+#include <weft/detail/host/transpose.hpp>
+
+#include "generic/transpose.hpp"
+
+namespace weft::detail {
+
+template <class Word>
+class HostTranspose {
+  static constexpr index_t word = sizeof(Word);
+  /// Both sides want long runs: a page of the input, and several lines of the output.
+  static constexpr index_t short_run = 8 * cache_line / word;
+  static constexpr index_t most_lines = 1024;  // of the buffer, which the L2 cache must hold
+  static constexpr index_t long_run = least(most_lines, page_bytes / word);
+
+ public:
+  HostTranspose(const TransposeAxes& axes, bool past_cache)
+      : m_read(axes.read), m_written(axes.written), m_past_cache(past_cache) {
+    // Where one axis is short its runs join up, and a small tile lets the loads overlap the stores.
+    const bool is_thin = least(m_read.extent, m_written.extent) < turn_side;
+    m_tile_written = least(m_written.extent, short_run);
+    m_tile_read = least(m_read.extent, is_thin ? short_run : long_run);
+    const bool outputs_join = m_read.stride[to_stream] == m_tile_written * word;
+    m_pitch =
+        is_thin || outputs_join ? m_tile_written * word : round_up(m_tile_written * word, cache_line) | cache_line;
+  }
+
+  index_t tile_written() const { return m_tile_written; }
+  index_t tile_read() const { return m_tile_read; }
+  index_t buffer_bytes() const { return round_up(m_tile_read * m_pitch, cache_line); }
+
+  void operator()(const Decoder<tile_streams>& decode, index_t first, index_t last, const std::byte* src,
+                  std::byte* dst, std::byte* buffer) const {
+    const HostWriter write(m_past_cache);
+    const index_t between_outputs = m_read.stride[to_stream];
+    for (index_t tile = first; tile < last; ++tile) {
+      const Offsets<tile_streams> at = decode(static_cast<std::uint32_t>(tile));
+      const index_t rows = least(m_tile_written, m_written.extent - at[written_start]);
+      const index_t length = least(m_tile_read, m_read.extent - at[read_start]);
+      const std::byte* from = src + at[from_stream];
+      std::byte* to = dst + at[to_stream];
+      if (m_written.stride[to_stream] != word) {
+        turn_tile(from, rows, length, to, m_written.stride[to_stream], between_outputs);
+        continue;
+      }
+      if (!turn_thin<2>(from, rows, length, buffer) && !turn_thin<3>(from, rows, length, buffer) &&
+          !turn_thin<4>(from, rows, length, buffer))
+        turn_tile(from, rows, length, buffer, constant<word>, m_pitch);
+      if (between_outputs == m_pitch && m_pitch == rows * word) {
+        write(to, buffer, length * m_pitch);
+        continue;
+      }
+      for (index_t r = 0; r < length; ++r, to += between_outputs) {
+        if (r + turn_side < length) write.expect(to + turn_side * between_outputs, rows * word);
+        write(to, buffer + r * m_pitch, rows * word);
+      }
+    }
+  }
+
+ private:
+  /// `turn` where one side has `N` words to a record and no gaps, which the compiler turns into shuffles.
+  template <index_t N>
+  bool turn_thin(const std::byte* __restrict from, index_t rows, index_t length, std::byte* __restrict to) const {
+    const index_t between_rows = m_written.stride[from_stream];
+    const index_t pitch = m_pitch;
+    constexpr index_t tiles_ahead = 2;
+    if (m_read.stride[from_stream] != word) return false;
+    if (rows == N && pitch == N * word) {
+      for (index_t w = 0; w < N; ++w)
+        prefetch_lines(from + w * between_rows + tiles_ahead * length * word, length * word);
+      for (index_t r = 0; r < length; ++r) {
+        for (index_t w = 0; w < N; ++w)
+          store_word(to + (r * N + w) * word, load_word<Word>(from + w * between_rows + r * word));
+      }
+    } else if (length == N && between_rows == N * word) {
+      prefetch_lines(from + tiles_ahead * rows * between_rows, rows * between_rows);
+      for (index_t w = 0; w < rows; ++w) {
+        for (index_t r = 0; r < N; ++r)
+          store_word(to + r * pitch + w * word, load_word<Word>(from + (w * N + r) * word));
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  template <class Step>
+  void turn_tile(const std::byte* from, index_t rows, index_t length, std::byte* to, Step along_output,
+                 index_t between_outputs) const {
+    const auto row_at = [from, between_rows = m_written.stride[from_stream]](index_t w) {
+      return from + w * between_rows;
+    };
+    turn<Word>(row_at, m_read.stride[from_stream], rows, length, to, along_output, between_outputs);
+  }
+
+  Axis<transfer_streams> m_read;
+  Axis<transfer_streams> m_written;
+  bool m_past_cache;
+  index_t m_tile_written;
+  index_t m_tile_read;
+  index_t m_pitch;  // in the buffer; an odd number of lines keeps its rows out of each other's cache sets
+};
+
+template <class Word, class Exec>
+void transpose(OnHost /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest,
+               const std::byte* src, std::byte* dst) {
+  const Region region(routine, "transpose");
+  const TransposeAxes axes{nest};
+  const HostTranspose<Word> turner(axes, outgrows_cache(bytes_of<Word>(nest.size())));
+  const Nest<tile_streams> tiles = axes.tiles(turner.tile_written(), turner.tile_read());
+  const index_t threads = least(tiles.size(), host_threads(exec, nest.size()));
+  const Lease lease(exec, threads * turner.buffer_bytes());
+  for_each_piece(tiles, [&](const Nest<tile_streams>& piece) {
+    const Decoder<tile_streams> decode(piece);
+    host_tasks("weft::transpose", exec, threads, [&](index_t t) {
+      turner(decode, piece.size() * t / threads, piece.size() * (t + 1) / threads, src, dst,
+             lease.as<std::byte>(t * turner.buffer_bytes()));
+    });
+  });
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,156 @@
+#pragma once
+
+// One block of a product as one call of GEMM. What GEMM cannot use where it lies goes through workspace: a mirrored
+// factor, a triangular result, or a block with no unit stride.
+
+#include <optional>
+#include <weft/blas/detail/generic/matvec.hpp>
+
+#include "generic/matmul.hpp"
+#include "vendor/gemm.hpp"
+
+namespace weft::blas::detail {
+
+/// Where a vendor's workspace must start.
+inline constexpr index_t vendor_alignment = 256;
+
+/// The matrix as GEMM takes it, if it can.
+template <class T>
+std::optional<GemmOperand<T>> for_gemm(const Matrix<T>& matrix, bool conjugated = false) {
+  const auto leading = [](const Matrix<T>& a) -> index_t {
+    const index_t step = a.cols == 1 ? a.rows : a.col.step;
+    return (a.row.step == 1 || a.rows == 1) && step >= a.rows && step <= std::numeric_limits<int>::max() ? step : 0;
+  };
+  if (!conjugated && leading(matrix) != 0) return GemmOperand<T>{matrix.data, leading(matrix), 'N'};
+  const index_t transposed = leading(matrix.transposed());
+  if (transposed != 0) return GemmOperand<T>{matrix.data, transposed, conjugated ? 'C' : 'T'};
+  return std::nullopt;
+}
+
+template <class T>
+struct ColumnOf {
+  const Operand<T>& b;
+  index_t j;
+  KOKKOS_FUNCTION T operator()(index_t i) const { return b(i, j); }
+};
+
+template <class T>
+struct StoreInColumn {
+  const Output<T>& out;
+  index_t j;
+  KOKKOS_FUNCTION void operator()(index_t i, const T& sum) const { out.store(i, j, sum); }
+};
+
+template <class Exec, class T>
+class GemmBlock {
+ public:
+  explicit GemmBlock(const Matmul<T>& matmul) : m_matmul(matmul) {}
+
+  /// GEMM computes both triangles of a diagonal block of C. Smaller blocks waste less, but run at a lower rate. In a
+  /// rank-2k update nothing is wasted, since the other triangle is the adjoint's.
+  index_t largest_triangle() const {
+    constexpr index_t with_waste = is_host<Exec> ? 256 : 512;
+    constexpr index_t without_waste = 2048;
+    return m_matmul.adds_adjoint ? without_waste : with_waste;
+  }
+
+  /// Does all that may fail, before anything is written. Returns the workspace that the vendor would like, in bytes.
+  static index_t prepare([[maybe_unused]] const char* routine, [[maybe_unused]] const Exec& exec) {
+    if constexpr (!is_host<Exec> && calls_vendor<Exec>) {
+      return prepare_device_gemm(exec);
+    } else {
+      if constexpr (!is_host<Exec> && reaches_vendor<Exec>) {
+        require(
+            device_number(exec) == device_number(Exec()), routine,
+            "KokkosKernels has one handle of the vendor's library, which serves only the default instance's device");
+      }
+      return 0;
+    }
+  }
+
+  /// In elements; 0 where GEMM uses the operand in place.
+  PerOperand<index_t> workspace() const {
+    const Matmul<T>& p = m_matmul;
+    const bool transposed = !p.has_triangle() && is_transposed(p.c);
+    const auto a = factor_for_gemm(p.a, transposed);
+    const auto b = factor_for_gemm(p.b, transposed);
+    // With a staged A, neither order of the factors leads to atomics.
+    const char op_b = b ? b->op : (transposed ? 'T' : 'N');
+    const bool atomics =
+        a && gemm_uses_atomics<Exec>(p.m(), p.n(), transposed ? op_b : a->op, transposed ? a->op : op_b);
+    return {a && !atomics ? 0 : staged_size<T>(p.m(), p.k()), b ? 0 : staged_size<T>(p.k(), p.n()),
+            for_gemm(p.c) && !p.has_triangle() ? 0 : staged_size<T>(p.m(), p.n())};
+  }
+
+  void run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const {
+    const Matmul<T>& p = m_matmul;
+    constexpr bool is_generic = std::is_same_v<Schedule<Exec>, Generic>;
+    const Region region(routine, is_generic           ? "generic"
+                                 : calls_vendor<Exec> ? "vendor gemm"
+                                                      : "slow gemm of KokkosKernels");
+    // GEMM is fastest with no transposed factor, and a square can be staged either way in the same room.
+    const bool a_by_rows =
+        buffer.c == nullptr && is_transposed(p.c) && p.m() == p.k() && !gemm_uses_atomics<Exec>(p.m(), p.n(), 'T', 'N');
+    const Operand<T> a = buffer.a == nullptr ? p.a : staged(routine, exec, p.a, buffer.a, a_by_rows);
+    const Operand<T> b = buffer.b == nullptr ? p.b : staged(routine, exec, p.b, buffer.b);
+    const Matrix<T> result = buffer.c == nullptr ? p.c : staged_at(buffer.c, p.m(), p.n());
+    const T beta = buffer.c == nullptr ? p.beta : T(0);
+    if (is_transposed(result)) {
+      multiply(exec, b.transposed(), a.transposed(), {{p.alpha, beta}, result.transposed()}, buffer.of_vendor);
+    } else {
+      multiply(exec, a, b, {{p.alpha, beta}, result}, buffer.of_vendor);
+    }
+    if (buffer.c == nullptr) return;
+    const Operand<T> sums{result.as_const()};
+    assign(routine, exec, sums, p.beta, p.c, p.c_structure);
+    if (p.adds_adjoint) assign(routine, exec, p.adjoint_of(sums), T(1), p.c, p.c_structure);
+  }
+
+ private:
+  /// Of operands that GEMM takes as they lie.
+  static void multiply(const Exec& exec, const Operand<T>& a, const Operand<T>& b, const Output<T>& out,
+                       [[maybe_unused]] std::span<std::byte> workspace) {
+    const Gemm<T> gemm{out.c.rows,
+                       out.c.cols,
+                       a.stored.cols,
+                       out.scaling.alpha,
+                       factor_for_gemm(a, false).value(),
+                       factor_for_gemm(b, false).value(),
+                       out.scaling.beta,
+                       for_gemm(out.c).value()};
+    if constexpr (calls_vendor<Exec> && is_host<Exec>) {
+      host_tasks("weft::blas::gemm", exec, 1, [&](index_t /*only*/) { host_gemm(gemm); });
+    } else if constexpr (calls_vendor<Exec>) {
+      device_gemm(exec, gemm, workspace);
+    } else if constexpr (is_host<Exec>) {
+      if (is_nested(exec)) return multiply_alone(a, b, out);
+      take_turn(exec);  // KokkosKernels may launch, so it cannot hold the turn
+      kokkos_gemm(exec, gemm);
+    } else {
+      const OutsideCapture outside;
+      kokkos_gemm(exec, gemm);
+    }
+  }
+
+  /// Inside a parallel region, where a launch by KokkosKernels would hang.
+  static void multiply_alone(const Operand<T>& a, const Operand<T>& b, const Output<T>& out) {
+    for (index_t j = 0; j < out.c.cols; ++j) {
+      multiply_block(Sequential{}, a, {0, out.c.rows}, {0, a.stored.cols}, ColumnOf<T>{b, j}, StoreInColumn<T>{out, j});
+    }
+  }
+
+  /// GEMM writes column-major, so for a row-major C it computes the transposed product.
+  static bool is_transposed(const Matrix<T>& c) {
+    const auto direct = for_gemm(c);
+    return direct && direct->op != 'N';
+  }
+
+  static std::optional<GemmOperand<const T>> factor_for_gemm(const Operand<T>& factor, bool transposed) {
+    if (factor.is_mirrored()) return std::nullopt;
+    return for_gemm(transposed ? factor.stored.transposed() : factor.stored, factor.conjugated);
+  }
+
+  const Matmul<T>& m_matmul;
+};
+
+}  // namespace weft::blas::detail

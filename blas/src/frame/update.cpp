@@ -1,0 +1,31 @@
+#include <weft/blas/detail/algorithms.hpp>
+
+#include "generic/instantiate.hpp"
+#include "generic/update.hpp"
+#ifdef WEFT_ENABLE_TUNED
+#include "host/update.hpp"
+#endif
+#ifdef WEFT_TUNED_GPU
+#include "gpu/update.hpp"
+#endif
+
+namespace weft::blas::detail {
+
+template <class Exec, class T>
+void update_packed(const char* routine, const Exec& exec, Structure structure, T alpha, const Vector<const T>& x,
+                   const Vector<const T>* y, const Matrix<T>& a) {
+  if (a.rows == 0 || alpha == T(0)) return;
+  const bool hermitian = structure == Structure::Hermitian;
+  if (y == nullptr) {
+    run_update(Schedule<Exec>{}, routine, exec, Update<T, false>{hermitian, alpha, x, x}, a);
+  } else {
+    run_update(Schedule<Exec>{}, routine, exec, Update<T, true>{hermitian, alpha, x, *y}, a);
+  }
+}
+
+#define WEFT_INSTANTIATE(Exec, T)                                                                                     \
+  template void update_packed(const char*, const Exec&, Structure, T, const Vector<const T>&, const Vector<const T>*, \
+                              const Matrix<T>&);
+WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+
+}  // namespace weft::blas::detail

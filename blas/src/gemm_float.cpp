@@ -1,3 +1,0 @@
-#include "gemm_definition.hpp"
-
-WEFT_FOR_EACH_SPACE(WEFT_INSTANTIATE_GEMM, float)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <weft/blas/detail/generic/assign.hpp>
+
+#include "generic/strips.hpp"
+
+namespace weft::blas::detail {
+
+/// Each call takes a few elements of one row of a tile.
+template <class T>
+struct AssignTiles {
+  static constexpr int side = 32;
+  static constexpr int per_call = 4;
+  static constexpr int columns_apart = side / per_call;
+  static constexpr int calls_in_tile = side * columns_apart;
+
+  Operand<T> src;
+  Output<T> out;
+  Strips strips;
+
+  KOKKOS_FUNCTION void operator()(index_t call) const {
+    const Strips::Tile at = strips.tile(out.c, static_cast<std::uint32_t>(call / calls_in_tile));
+    if (at.is_empty) return;
+    const bool mirrored = src.is_mirrored() && !src.stored.holds(at.row, at.col);
+    const auto place = static_cast<unsigned>(call) % calls_in_tile;
+    // Where the source runs the other way, 32 neighbours take 8 rows of 4 columns, which are whole sectors of both.
+    const bool is_turned = src.stored.runs_down_columns() == mirrored;
+    const index_t i = at.row + (is_turned ? place % 8 + place / 32 % 4 * 8 : place % side);
+    const index_t j = at.col + (is_turned ? place / 8 % 4 + place / 128 * 4 : place / side);
+
+    T loaded[per_call];
+    WEFT_UNROLL
+    for (int k = 0; k < per_call; ++k) {
+      loaded[k] = out.holds(i, j + k * columns_apart) ? src(i, j + k * columns_apart) : T(0);
+    }
+    WEFT_UNROLL
+    for (int k = 0; k < per_call; ++k) {
+      if (out.holds(i, j + k * columns_apart)) out.store(i, j + k * columns_apart, loaded[k]);
+    }
+  }
+};
+
+template <class Exec, class T>
+void run_assign(Generic /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& src,
+                const Output<T>& out) {
+  using Kernel = AssignTiles<T>;
+  const Region region(routine, "generic");
+  const Strips strips(out.c, Kernel::side, Kernel::side);
+  for_each_index("weft::blas::assign", exec, strips.tiles() * Kernel::calls_in_tile, Kernel{src, out, strips},
+                 Kernel::per_call);
+}
+
+}  // namespace weft::blas::detail

@@ -1,0 +1,188 @@
+#pragma once
+
+// A matmul: a product of structured or strided matrices, and its halving into blocks whose workspace fits.
+
+#include <limits>
+#include <span>
+#include <weft/blas/detail/algorithms.hpp>
+#include <weft/blas/detail/scalars.hpp>
+#include <weft/detail/exec/lease.hpp>
+#include <weft/detail/exec/loops.hpp>
+
+namespace weft::blas::detail {
+
+/// C = alpha A B + beta C. A may be mirrored. Or C is a triangle: then B is the adjoint of A, or `adds_adjoint`.
+template <class T>
+struct Matmul {
+  T alpha;
+  Operand<T> a;
+  Operand<T> b;
+  T beta;
+  Matrix<T> c;
+  Structure c_structure = Structure::General;
+  /// Whether C also gets the adjoint of alpha A B, as in a rank-2k update.
+  bool adds_adjoint = false;
+
+  bool has_triangle() const { return c_structure != Structure::General; }
+  index_t m() const { return c.rows; }
+  index_t n() const { return c.cols; }
+  index_t k() const { return a.stored.cols; }
+  Output<T> output() const { return {{alpha, beta}, c, c_structure == Structure::Hermitian}; }
+
+  /// The transpose, conjugated if C is Hermitian.
+  Operand<T> adjoint_of(const Operand<T>& factor) const {
+    return {factor.stored.transposed(), Structure::General, factor.conjugated != is_hermitian()};
+  }
+  /// Adds the adjoint of alpha A B to C.
+  Matmul adjoint() const {
+    return {conjugate_if(is_hermitian(), alpha), adjoint_of(b), adjoint_of(a), T(1), c, c_structure};
+  }
+
+  /// Rows [i, i + rows) and columns [j, j + cols) of C, and terms [l, l + terms) of each sum.
+  Matmul part(index_t i, index_t rows, index_t j, index_t cols, index_t l, index_t terms) const {
+    return {alpha,
+            block_of(a, i, l, rows, terms),
+            block_of(b, l, j, terms, cols),
+            l == 0 ? beta : T(1),
+            c.block(i, j, rows, cols),
+            i == j ? c_structure : Structure::General,
+            i == j && adds_adjoint};
+  }
+
+ private:
+  bool is_hermitian() const { return is_complex<T> && c_structure == Structure::Hermitian; }
+
+  static Operand<T> block_of(const Operand<T>& whole, index_t i, index_t j, index_t rows, index_t cols) {
+    if (!whole.is_mirrored() || i == j)
+      return {whole.stored.block(i, j, rows, cols), whole.structure, whole.conjugated};
+    if (whole.stored.holds(i, j)) return {whole.stored.block(i, j, rows, cols), Structure::General, whole.conjugated};
+    return {whole.stored.transposed().block(i, j, rows, cols), Structure::General,
+            is_complex<T> && whole.mirror_is_conjugated()};
+  }
+};
+
+/// Something for each of a product's three matrices.
+template <class T>
+struct PerOperand {
+  T a{};
+  T b{};
+  T c{};
+};
+
+/// The workspace of a block. A matrix is null where the block asked for none.
+template <class T>
+struct Buffers : PerOperand<T*> {
+  std::span<std::byte> of_vendor;
+};
+
+/// What level 3 promises to stay under.
+inline constexpr index_t most_workspace_bytes = index_t{256} << 20;
+/// Its shares, in elements.
+template <class T>
+inline constexpr PerOperand<index_t> workspace_room{most_workspace_bytes / 2 / bytes_of<T>(1),
+                                                    most_workspace_bytes / 4 / bytes_of<T>(1),
+                                                    most_workspace_bytes / 4 / bytes_of<T>(1)};
+
+/// A column-major matrix in workspace. Its columns start at a multiple of the block's alignment, which GEMM's widest
+/// loads need.
+template <class T>
+Matrix<T> staged_at(T* buffer, index_t rows, index_t cols) {
+  /// Padding shorter columns would waste too much.
+  constexpr index_t shortest_padded = 64;
+  return full_matrix(buffer, rows, cols, 1,
+                     rows < shortest_padded ? rows : round_up(rows, Lease::alignment / sizeof(T)));
+}
+
+template <class T>
+index_t staged_size(index_t rows, index_t cols) {
+  return round_up(staged_at<T>(nullptr, rows, cols).col.step * cols, Lease::alignment);
+}
+
+/// Copies a factor to `buffer`, with any mirroring and conjugation done.
+template <class Exec, class T>
+Operand<T> staged(const char* routine, const Exec& exec, const Operand<T>& factor, T* buffer, bool by_rows = false) {
+  const index_t rows = factor.stored.rows;
+  const index_t cols = factor.stored.cols;
+  const Matrix<T> copy = by_rows ? staged_at(buffer, cols, rows).transposed() : staged_at(buffer, rows, cols);
+  assign(routine, exec, factor, T(0), copy);
+  return {copy.as_const()};
+}
+
+/// Which of a product's extents to halve.
+struct Halving {
+  bool m = false;
+  bool n = false;
+  bool k = false;
+};
+
+/// `needed` is the workspace of the product as it stands.
+template <class T>
+Halving halving_to_fit(const Matmul<T>& p, const PerOperand<index_t>& needed, index_t largest_triangle) {
+  constexpr PerOperand<index_t> room = workspace_room<T>;
+  constexpr index_t largest_int = std::numeric_limits<int>::max();
+  const bool mirrored = p.a.is_mirrored();
+  Halving halve{.k = p.k() > largest_int};
+  if (p.has_triangle() && p.m() > largest_triangle) {
+    halve.m = true;
+  } else if (needed.a > (mirrored && needed.b + needed.c == 0 ? room.a + room.b + room.c : room.a)) {
+    (p.m() > p.k() ? halve.m : halve.k) = true;
+  } else if (needed.b > room.b) {
+    (mirrored || p.n() > p.k() ? halve.n : halve.k) = true;
+  } else if (needed.c > room.c || p.m() * p.n() > largest_int) {
+    (mirrored || p.n() > p.m() ? halve.n : halve.m) = true;
+  }
+  // A triangle splits into square blocks.
+  if (mirrored) halve.m = halve.k = halve.m || halve.k;
+  if (p.has_triangle()) halve.m = halve.n = halve.m || halve.n;
+  return halve;
+}
+
+/// Calls `visit(part)` for each part of the halved product, in the order in which they must run.
+template <class T, class Visit>
+// NOLINTNEXTLINE(misc-no-recursion): `visit` may halve again
+void for_each_half(const Matmul<T>& p, const Halving& halve, const Visit& visit) {
+  /// Halves meet at a multiple of this where there is room.
+  constexpr index_t gemm_tile = 128;
+  const auto half_of = [](index_t extent) {
+    return extent > 2 * gemm_tile ? round_up(extent / 2, gemm_tile) : extent / 2;
+  };
+  const index_t rows[] = {0, halve.m ? half_of(p.m()) : p.m(), p.m()};
+  const index_t cols[] = {0, halve.n ? half_of(p.n()) : p.n(), p.n()};
+  const index_t terms[] = {0, halve.k ? half_of(p.k()) : p.k(), p.k()};
+  for (int number = 0; number < 8; ++number) {
+    const int i = number / 4;
+    const int j = number / 2 % 2;
+    const int l = number % 2;
+    if (rows[i] == p.m() || cols[j] == p.n() || terms[l] == p.k() || !p.c.holds(rows[i], cols[j])) continue;
+    const auto part_of = [&](const Matmul<T>& whole) {
+      return whole.part(rows[i], rows[i + 1] - rows[i], cols[j], cols[j + 1] - cols[j], terms[l],
+                        terms[l + 1] - terms[l]);
+    };
+    visit(part_of(p));
+    if (p.adds_adjoint && i != j) visit(part_of(p.adjoint()));
+  }
+}
+
+/// Where a schedule has a kernel of its own for this matmul, calls `visit(block)` with it and returns true.
+template <class Exec, class T, class Visit>
+bool with_own_kernel(Generic /*schedule*/, const Exec& /*exec*/, const Matmul<T>& /*matmul*/, const Visit& /*visit*/) {
+  return false;
+}
+
+template <class Exec, class T>
+void multiply_each_column(const char* routine, const Exec& exec, const Matmul<T>& p) {
+  const Matrix<const T>& b = p.b.stored;
+  for (index_t j = 0; j < p.n(); ++j) {
+    multiply_vector(routine, exec, p.alpha, p.a, Vector<const T>{&b(0, j), {b.rows}, {b.row.step}}, p.beta,
+                    Vector<T>{&p.c(0, j), {p.m()}, {p.c.row.step}});
+  }
+}
+
+/// With a few columns the time goes to reading A, and level 2 reads its triangle once. Returns whether it did the work.
+template <class Exec, class T>
+bool multiply_few_columns(Generic /*schedule*/, const char* routine, const Exec& exec, const Matmul<T>& matmul) {
+  if (matmul.n() == 1) multiply_each_column(routine, exec, matmul);
+  return matmul.n() == 1;
+}
+
+}  // namespace weft::blas::detail

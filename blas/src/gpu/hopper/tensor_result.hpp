@@ -1,0 +1,29 @@
+#pragma once
+
+#include "gpu/lanes.hpp"
+
+namespace weft::blas::detail {
+
+/// Stores the sums of rows `first_row + rows_apart * k` of column j. All loads go before the first store, so they
+/// overlap.
+template <class T, int N>
+KOKKOS_FORCEINLINE_FUNCTION void store_column(const Output<T>& out, int first_row, int rows_apart, int j,
+                                              const T (&sums)[N]) {
+  const Matrix<T>& c = out.c;
+  if (j >= c.cols) return;
+  const int first_held = static_cast<int>(c.first_row(j)) - first_row;
+  const int end_held = static_cast<int>(c.end_row(j)) - first_row;
+  const auto is_held = [&](int k) { return k * rows_apart >= first_held && k * rows_apart < end_held; };
+  const Cursor<T> column(c.data + first_row * c.row.step + j * c.col.step);
+  const index_t bytes_apart = bytes_of<T>(rows_apart * c.row.step);
+  T old[N];
+  WEFT_UNROLL
+  for (int k = 0; k < N; ++k) old[k] = is_held(k) ? out.scaling.old(*column.at(k * bytes_apart)) : T(0);
+  WEFT_UNROLL
+  for (int k = 0; k < N; ++k) {
+    const T value = out.scaling(sums[k], old[k], out.real_diagonal && first_row + k * rows_apart == j);
+    if (is_held(k)) *column.at(k * bytes_apart) = value;
+  }
+}
+
+}  // namespace weft::blas::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "generic/matmul.hpp"
+#include "gpu/hopper/tensor_block.hpp"
+#include "gpu/matvec_tiles.hpp"
+
+namespace weft::blas::detail {
+
+template <class Exec, class T, class Visit>
+bool with_own_kernel(OnGpu /*schedule*/, [[maybe_unused]] const Exec& exec, [[maybe_unused]] const Matmul<T>& matmul,
+                     [[maybe_unused]] const Visit& visit) {
+  if constexpr (has_tensor_cores<Exec, T>) {
+    if (suits_tensor_cores(matmul)) {
+      visit(TensorBlock<Exec, T>(exec, matmul));
+      return true;
+    }
+  }
+  return false;
+}
+
+template <int Columns, class Exec, class T>
+bool multiply_by_tiles(const char* routine, const Exec& exec, const Matmul<T>& p) {
+  const auto dense = []<class Element>(const Matrix<Element>& a) {
+    return Strided<Element, 2>{a.data, {a.rows, a.cols}, {a.row.step, a.col.step}};
+  };
+  const TiledMatvec<T, FewColumnTiles<T, Columns>> tiled(exec, {p.a, dense(p.b.stored), {p.alpha, p.beta}, dense(p.c)});
+  if (tiled.workspace_bytes() > most_workspace_bytes) return false;
+  const Region region(routine, "tiles");
+  tiled.template run<true, true>(exec);
+  return true;
+}
+
+template <class Exec, class T>
+bool multiply_few_columns(OnGpu /*schedule*/, const char* routine, const Exec& exec, const Matmul<T>& matmul) {
+  /// The sums of more would not fit in the registers.
+  constexpr int most_columns = 4;
+  if (matmul.n() == 1 || matmul.n() > most_columns) return multiply_few_columns(Generic{}, routine, exec, matmul);
+  return matmul.n() == 2 ? multiply_by_tiles<2>(routine, exec, matmul)
+                         : multiply_by_tiles<most_columns>(routine, exec, matmul);
+}
+
+}  // namespace weft::blas::detail

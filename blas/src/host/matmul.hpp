@@ -1,0 +1,24 @@
+#pragma once
+
+#include "host/rank_k.hpp"
+
+namespace weft::blas::detail {
+
+template <class Exec, class T, class Visit>
+// NOLINTNEXTLINE(misc-no-recursion): `visit` may halve again
+bool with_own_kernel(OnHost /*schedule*/, const Exec& exec, const Matmul<T>& matmul, const Visit& visit) {
+  if (!suits_host_tiles(matmul)) return false;
+  visit(RankKBlock<Exec, T>(exec, matmul));
+  return true;
+}
+
+template <class Exec, class T>
+bool multiply_few_columns(OnHost /*schedule*/, const char* routine, const Exec& exec, const Matmul<T>& matmul) {
+  /// Mirroring A costs about as much as reading it this often.
+  constexpr index_t most_columns = 4;
+  if (matmul.n() > most_columns) return false;
+  multiply_each_column(routine, exec, matmul);
+  return true;
+}
+
+}  // namespace weft::blas::detail

@@ -1,0 +1,28 @@
+# Writes <weft/config.hpp> from the back ends that Kokkos has.
+set(host_spaces "")
+foreach(space OpenMP Serial Threads)
+  string(TOUPPER ${space} name)
+  if(Kokkos_ENABLE_${name})
+    string(APPEND host_spaces " APPLY(Kokkos::${space} __VA_OPT__(, ) __VA_ARGS__)")
+  endif()
+endforeach()
+
+set(device_space "")
+if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL OR Kokkos_ENABLE_HPX)
+  set(device_space "APPLY(Kokkos::DefaultExecutionSpace __VA_OPT__(, ) __VA_ARGS__)")
+endif()
+
+set(WEFT_TUNED_GPU OFF)
+set(WEFT_USES_NVCC OFF)
+if(Kokkos_ENABLE_CUDA)
+  set(WEFT_TUNED_GPU ${WEFT_ENABLE_TUNED})
+  if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA" OR NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    set(WEFT_USES_NVCC ON)
+  endif()
+endif()
+if(Kokkos_COMPILE_LANGUAGE AND NOT Kokkos_COMPILE_LANGUAGE STREQUAL "CXX")
+  enable_language(${Kokkos_COMPILE_LANGUAGE})
+endif()
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/config.hpp.in ${PROJECT_BINARY_DIR}/include/weft/config.hpp)
+install(FILES ${PROJECT_BINARY_DIR}/include/weft/config.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/weft)

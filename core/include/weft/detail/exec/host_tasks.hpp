@@ -1,0 +1,56 @@
+#pragma once
+
+// All work on a host space goes through `host_tasks`, which keeps it in the instance's order.
+
+#include <atomic>
+#include <optional>
+#include <weft/detail/base/arithmetic.hpp>
+#include <weft/detail/exec/queue.hpp>
+
+namespace weft::detail {
+
+/// The elements that a host thread must get to repay the microsecond or two of waking it.
+inline constexpr index_t host_grain = 8192;
+
+/// How many host threads `work` elements deserve.
+template <class Exec>
+index_t host_threads(const Exec& exec, index_t work) {
+  return work < 2 * host_grain ? 1 : least(exec.concurrency(), work / host_grain);
+}
+
+/// Runs `body(task)` for each task. A lone task wakes no thread. Inside a parallel region the caller runs them all.
+template <class Exec, class Body>
+void host_tasks(std::string_view label, const Exec& exec, index_t tasks, const Body& body) {
+  if (tasks <= 0) return;
+  const bool nested = is_nested(exec);
+  if (tasks > 1 && !nested) {
+    return Kokkos::parallel_for(for_tools(label), Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, tasks),
+                                body);
+  }
+  // A tool may fence at a kernel's event, which would hang inside another kernel.
+  std::optional<KernelEvent> event;
+  if (!nested) event.emplace(label, exec);
+  const auto turn = nested ? std::unique_lock<std::mutex>() : take_turn(exec);
+  for (index_t task = 0; task < tasks; ++task) body(task);
+}
+
+/// The same, where a thread takes the next task when it is free, as `body(task, thread)`. No result may depend on
+/// which.
+template <class Exec, class Body>
+void host_task_queue(std::string_view label, const Exec& exec, index_t threads, index_t tasks, const Body& body) {
+  std::atomic<index_t> next = threads;
+  host_tasks(label, exec, threads, [&](index_t thread) {
+    for (index_t task = thread; task < tasks; task = next.fetch_add(1, std::memory_order_relaxed)) body(task, thread);
+  });
+}
+
+/// Splits [0, n) evenly and runs `body(first, last)` on each part. An item costs `weight` elements.
+template <class Exec, class Body>
+void host_ranges(std::string_view label, const Exec& exec, index_t n, index_t weight, const Body& body) {
+  if (n <= 0) return;
+  const index_t length = ceil_div(n, host_threads(exec, n * weight));
+  host_tasks(label, exec, ceil_div(n, length),
+             [&](index_t task) { body(task * length, least(n, (task + 1) * length)); });
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+// What Kokkos Tools see. A label is built only for a tool that reads it, since a string costs an allocation.
+
+#include <Kokkos_Core.hpp>
+#include <string>
+#include <string_view>
+
+namespace weft::detail {
+
+inline std::string for_tools(std::string_view label) {
+  return Kokkos::Tools::profileLibraryLoaded() ? std::string(label) : std::string();
+}
+
+/// A profiling region that names a routine and the path that it takes, such as "weft::blas::tpmv[tiles]".
+class Region {
+ public:
+  Region(const char* routine, const char* path) : m_is_open(Kokkos::Tools::profileLibraryLoaded()) {
+    if (m_is_open) Kokkos::Profiling::pushRegion(std::string("weft::") + routine + '[' + path + ']');
+  }
+  ~Region() {
+    if (m_is_open) Kokkos::Profiling::popRegion();
+  }
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+
+ private:
+  bool m_is_open;
+};
+
+/// Reports a kernel that runs on an instance, but not through Kokkos's own launch.
+class KernelEvent {
+ public:
+  template <class Exec>
+  KernelEvent(std::string_view label, const Exec& exec) : m_is_open(Kokkos::Tools::profileLibraryLoaded()) {
+    if (!m_is_open) return;
+    Kokkos::Tools::beginParallelFor(std::string(label), Kokkos::Tools::Experimental::device_id(exec), &m_id);
+  }
+  ~KernelEvent() {
+    if (m_is_open) Kokkos::Tools::endParallelFor(m_id);
+  }
+  KernelEvent(const KernelEvent&) = delete;
+  KernelEvent& operator=(const KernelEvent&) = delete;
+
+ private:
+  bool m_is_open;
+  std::uint64_t m_id = 0;
+};
+
+}  // namespace weft::detail

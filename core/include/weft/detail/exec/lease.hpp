@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <weft/detail/base/arithmetic.hpp>
+#include <weft/detail/exec/spaces.hpp>
+#include <weft/index.hpp>
+
+namespace weft::detail {
+
+enum class Memory {
+  Own,         ///< that of the execution space
+  HostVisible  ///< reachable by the host and the execution space alike
+};
+
+/// A block of the workspace pool, held for one call. Work queued on `exec` before the lease ends may use the block.
+/// The host may write a HostVisible block only after a fence, since earlier work on `exec` may still be using it.
+/// A block that is leased during a capture stays with the graph for as long as that lives.
+class Lease {
+ public:
+  /// Blocks start at a multiple of this, and parts of a block should.
+  static constexpr index_t alignment = 64;
+
+  template <class Exec>
+  Lease([[maybe_unused]] const Exec& exec, index_t bytes, [[maybe_unused]] Memory memory = Memory::Own) {
+    if constexpr (is_host<Exec>) {
+      acquire(nullptr, bytes, Memory::Own);
+    } else {
+      acquire(&exec, bytes, memory);
+    }
+  }
+  /// By a device's rules, whatever `Device` is.
+  Lease(const Device* exec, index_t bytes) { acquire(exec, bytes, Memory::Own); }
+  ~Lease();
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+
+  template <class T>
+  T* as(index_t byte_offset = 0) const {
+    return reinterpret_cast<T*>(m_data + byte_offset);
+  }
+
+  struct Block;
+
+ private:
+  void acquire(const Device* exec, index_t bytes, Memory memory);
+
+  Block* m_block = nullptr;
+  std::byte* m_data = nullptr;
+};
+
+/// Has `Kokkos::finalize` call `release`, perhaps twice. Unlike Kokkos's own hooks, this may be called from one.
+void at_finalize(void (*release)());
+
+}  // namespace weft::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+// A parallel loop over a range of indices, on any execution space.
+
+#include <weft/detail/base/pragmas.hpp>
+#include <weft/detail/exec/host_tasks.hpp>
+
+#ifdef WEFT_TUNED_GPU
+#include <weft/detail/gpu/launch.hpp>
+#endif
+
+namespace weft::detail {
+
+/// Kokkos's launch. Without the hint it sends a large functor through constant memory, which blocks the host.
+template <class Policy, class Kernel>
+void launch(std::string_view label, const Policy& policy, const Kernel& kernel) {
+  const OutsideCapture outside;  // Kokkos allocates at each launch of teams
+  Kokkos::parallel_for(for_tools(label),
+                       Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                       kernel);
+}
+
+template <class Exec, class Body>
+void launch_indices(Generic /*schedule*/, std::string_view label, const Exec& exec, index_t n, const Body& body) {
+  if (n > 0) launch(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, n), body);
+}
+
+/// The weight of a user's function, whose cost is unknown: any two calls are worth two threads.
+inline constexpr index_t unknown_weight = host_grain;
+
+/// Runs `body(i)` for each i in [0, n), in no order. A call costs about `weight` elements.
+template <class Exec, class Body>
+void for_each_index(std::string_view label, const Exec& exec, index_t n, const Body& body,
+                    [[maybe_unused]] index_t weight = 1) {
+  if constexpr (is_host<Exec>) {
+    host_ranges(label, exec, n, weight, [&](index_t first, index_t last) {
+      const Body local = body;  // no store can alias a local copy, so its members stay in registers
+      WEFT_SIMD
+      for (index_t i = first; i < last; ++i) local(i);
+    });
+  } else {
+    launch_indices(Schedule<Exec>{}, label, exec, n, body);
+  }
+}
+
+/// Where each call of a body takes several items, they should be this far apart. Then a device's neighbouring threads
+/// take neighbouring items, and a host's thread takes its own in order.
+template <class Exec>
+inline constexpr int side_by_side = is_host<Exec> ? 1 : 256;
+
+/// The first of the `count` items of call `index`.
+template <class Exec>
+KOKKOS_FORCEINLINE_FUNCTION index_t first_item(index_t index, index_t count) {
+  const auto lane = static_cast<index_t>(static_cast<std::uint64_t>(index) % side_by_side<Exec>);
+  return (index - lane) * count + lane;
+}
+
+/// The calls that cover n items in that way.
+template <class Exec>
+index_t calls_for(index_t n, index_t count) {
+  return ceil_div(n, count * side_by_side<Exec>) * side_by_side<Exec>;
+}
+
+/// Kokkos's own launch needs no preparation for a kernel that calls a user's function.
+template <class Exec>
+void prepare_for_user_code(Generic /*schedule*/, const Exec& /*exec*/) {}
+
+}  // namespace weft::detail

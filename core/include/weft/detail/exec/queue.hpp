@@ -1,0 +1,53 @@
+#pragma once
+
+// What weft asks of an instance's queue that Kokkos does not offer. These are no schedules, so each build has them.
+
+#include <mutex>
+#include <weft/detail/base/checks.hpp>
+#include <weft/detail/exec/labels.hpp>
+#include <weft/detail/exec/spaces.hpp>
+
+namespace weft::detail {
+
+/// Whether this thread is inside a parallel region, from which a launch on the host space would hang or abort.
+template <class Exec>
+bool is_nested(const Exec& exec);
+
+/// Waits for the kernel that another thread runs on a host instance, and keeps the next out while the lock lives.
+template <class Exec>
+std::unique_lock<std::mutex> take_turn(const Exec& exec);
+
+/// Whether work on the instance goes into a graph instead of running.
+bool is_capturing(const Device& exec);
+
+int device_number(const Device& exec);
+
+void wait_on_device(const Device& waiter, const Device& producer);
+
+/// While it lives, this thread may allocate and poll without spoiling any thread's capture.
+class OutsideCapture {
+ public:
+  OutsideCapture();
+  ~OutsideCapture();
+  OutsideCapture(const OutsideCapture&) = delete;
+  OutsideCapture& operator=(const OutsideCapture&) = delete;
+
+ private:
+  [[maybe_unused]] int m_previous_mode = 0;
+};
+
+/// A call that will fence or allocate its result says so first, while a capture is still whole.
+template <class Exec>
+void require_no_capture([[maybe_unused]] const char* routine, [[maybe_unused]] const Exec& exec) {
+  if constexpr (!is_host<Exec>) {
+    require(!is_capturing(exec), routine, "a call that fences or allocates its result cannot be captured in a graph");
+  }
+}
+
+/// A host instance has nothing left to wait for, and its fence would hang inside a kernel.
+template <class Exec>
+void finish([[maybe_unused]] std::string_view label, [[maybe_unused]] const Exec& exec) {
+  if constexpr (!is_host<Exec>) exec.fence(for_tools(label));
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+// Work on one block, written once for a Kokkos team of any shape and for a lone thread. `where` is the team's member,
+// or `weft::seq`.
+
+#include <weft/detail/exec/loops.hpp>
+#include <weft/seq.hpp>
+
+namespace weft::detail {
+
+template <class Where>
+inline constexpr bool is_alone = std::is_same_v<Where, Sequential>;
+
+template <class Where>
+concept InKernel = is_alone<Where> || Kokkos::is_team_handle_v<Where>;
+
+/// The indices [first, end).
+struct Span {
+  index_t first;
+  index_t end;
+
+  KOKKOS_FUNCTION index_t size() const { return end - first; }
+  KOKKOS_FUNCTION bool holds(index_t i) const { return first <= i && i < end; }
+  KOKKOS_FUNCTION Span within(Span other) const { return {greatest(first, other.first), least(end, other.end)}; }
+};
+
+/// Part `number` of [0, n), where each but the last has `size` indices.
+KOKKOS_INLINE_FUNCTION Span part_of(index_t n, index_t size, index_t number) {
+  return {number * size, least(n, (number + 1) * size)};
+}
+
+/// Spreads the calls over the threads. All lanes of a thread make the same call.
+template <class Where, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_thread([[maybe_unused]] const Where& where, Span span, const Body& body) {
+  if constexpr (is_alone<Where>) {
+    for (index_t i = span.first; i < span.end; ++i) body(i);
+  } else {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(where, span.first, greatest(span.first, span.end)), body);
+  }
+}
+
+/// Inside `for_each_thread`: spreads the calls over the thread's lanes.
+template <class Where, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_lane([[maybe_unused]] const Where& where, Span span, const Body& body) {
+  if constexpr (is_alone<Where>) {
+    for_each_thread(where, span, body);
+  } else {
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(where, span.first, greatest(span.first, span.end)), body);
+  }
+}
+
+/// Spreads the calls over all lanes of all threads.
+template <class Where, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_member([[maybe_unused]] const Where& where, Span span, const Body& body) {
+  if constexpr (is_alone<Where>) {
+    for_each_thread(where, span, body);
+  } else {
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(where, span.first, greatest(span.first, span.end)), body);
+  }
+}
+
+/// Inside `for_each_thread`: the lanes call `add(k, sum)` for each k below `count`, and each gets the total.
+template <class T, class Where, class Add>
+KOKKOS_FORCEINLINE_FUNCTION T lane_sum([[maybe_unused]] const Where& where, index_t count, const Add& add) {
+  T sum(0);
+  if constexpr (is_alone<Where>) {
+    for (index_t k = 0; k < count; ++k) add(k, sum);
+  } else {
+    Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(where, count), add, sum);
+  }
+  return sum;
+}
+
+/// Inside `for_each_thread`: one of the thread's lanes calls.
+template <class Where, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void on_one_lane([[maybe_unused]] const Where& where, const Body& body) {
+  if constexpr (is_alone<Where>) {
+    body();
+  } else {
+    Kokkos::single(Kokkos::PerThread(where), body);
+  }
+}
+
+template <class Where, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void on_one_member([[maybe_unused]] const Where& where, const Body& body) {
+  if constexpr (is_alone<Where>) {
+    body();
+  } else {
+    Kokkos::single(Kokkos::PerTeam(where), body);
+  }
+}
+
+template <class Where>
+KOKKOS_FORCEINLINE_FUNCTION void barrier([[maybe_unused]] const Where& where) {
+  if constexpr (!is_alone<Where>) where.team_barrier();
+}
+
+/// What a kernel would like its teams to be. It gets less where the device allows no more.
+struct TeamWish {
+  int threads;
+  int lanes;
+};
+
+template <class Kernel>
+struct BlockOfTeam {
+  Kernel kernel;
+  index_t first;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    kernel(team, first + team.league_rank());
+  }
+};
+
+/// Runs `kernel(where, block)` for each block: by a team on a device, and by one thread on a host. A block costs about
+/// `weight` elements.
+template <class Exec, class Kernel>
+void for_each_block(std::string_view label, const Exec& exec, index_t blocks, [[maybe_unused]] index_t weight,
+                    [[maybe_unused]] TeamWish wish, const Kernel& kernel) {
+  if constexpr (is_host<Exec>) {
+    // In turns, which balances a triangle.
+    const index_t threads = least(blocks, host_threads(exec, blocks * weight));
+    host_tasks(label, exec, threads, [&](index_t thread) {
+      for (index_t block = thread; block < blocks; block += threads) kernel(Sequential{}, block);
+    });
+  } else {
+    using Policy = Kokkos::TeamPolicy<Exec>;
+    constexpr index_t largest_league = std::numeric_limits<int>::max();
+    const int lanes = std::min(wish.lanes, Policy::vector_length_max());
+    const int most = Policy(exec, 1, 1, lanes).team_size_max(BlockOfTeam<Kernel>{kernel, 0}, Kokkos::ParallelForTag{});
+    for (index_t first = 0; first < blocks; first += largest_league) {
+      const auto league = static_cast<int>(least(largest_league, blocks - first));
+      launch(label, Policy(exec, league, std::min(wish.threads, most), lanes), BlockOfTeam<Kernel>{kernel, first});
+    }
+  }
+}
+
+}  // namespace weft::detail

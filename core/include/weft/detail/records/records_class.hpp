@@ -1,0 +1,233 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <limits>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <weft/detail/base/bounds.hpp>
+#include <weft/detail/base/checks.hpp>
+#include <weft/detail/records/first_touch.hpp>
+#include <weft/detail/records/storage.hpp>
+#include <weft/row.hpp>
+
+namespace weft {
+
+namespace detail {
+struct RecordsAccess;
+}
+
+/// A reference-counted handle to n records of the struct `T`, which WEFT_RECORD has described.
+/// `Records<const T>` is the read-only form.
+template <class T, class Layout = SoA, class Space = Kokkos::DefaultExecutionSpace::memory_space>
+class Records {
+  static_assert(detail::Described<T>, "weft: describe the struct with WEFT_RECORD, in the struct's own namespace");
+  static_assert(std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T>,
+                "weft: a record must be a trivially copyable struct with standard layout");
+
+  using Storage = detail::Storage<std::remove_const_t<T>, Layout>;
+  using Byte = detail::const_like<T, unsigned char>;
+  using Buffer = detail::const_like<T, void>;
+
+ public:
+  using value_type = T;
+  using layout = Layout;
+  using memory_space = typename Space::memory_space;
+  using const_type = Records<const T, Layout, Space>;
+  using reference = Row<T>;
+
+  Records() = default;
+
+  /// Allocates n zeroed records and fences, as a View does.
+  Records(const std::string& label, index_t n) : Records(zeroed(label, n), n) {}
+  Records(const char* label, index_t n) : Records(std::string(label), n) {}
+
+  /// Allocates as a View does from `Kokkos::view_alloc(...)`: with an execution space instance, without a fence.
+  template <class Properties, class = decltype(Properties::has_label)>
+  Records(const Properties& properties, index_t n) : Records(Owner(properties, required_bytes(n)), n) {}
+
+  /// Wraps `required_bytes(n)` bytes that the user owns, aligned as `T` is.
+  Records(Buffer* buffer, index_t n) : m_base(static_cast<Byte*>(buffer)), m_size(n), m_total(n) {
+    if (required_bytes(n) > 0 && buffer == nullptr) detail::refuse("Records", "the buffer must not be null");
+    if (reinterpret_cast<std::uintptr_t>(buffer) % alignof(T) != 0) {
+      detail::refuse("Records", "the buffer must be aligned to " + std::to_string(alignof(T)) + " bytes");
+    }
+  }
+
+  template <class Other, class OtherSpace,
+            std::enable_if_t<std::is_same_v<detail::const_like<T, Other>, T> &&
+                                 std::is_same_v<typename OtherSpace::memory_space, memory_space>,
+                             int> = 0>
+  KOKKOS_FUNCTION Records(const Records<Other, Layout, OtherSpace>& other)
+      : m_owner(other.m_owner),
+        m_base(other.m_base),
+        m_first(other.m_first),
+        m_size(other.m_size),
+        m_total(other.m_total),
+        m_check(other.m_check) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Row<T> operator[](index_t i) const {
+    m_check(i, m_size);
+    return row_at(m_first + i, std::make_integer_sequence<int, detail::FieldsOf<T>::count>{});
+  }
+
+  KOKKOS_FUNCTION static constexpr int rank() { return 1; }
+  KOKKOS_FUNCTION index_t size() const { return m_size; }
+  std::string label() const { return m_owner.label(); }
+
+  static std::size_t required_bytes(index_t n) {
+    // The bytes of one record cover the padding that any layout adds.
+    constexpr index_t most = (std::numeric_limits<index_t>::max() - Storage::bytes(1)) / index_t{sizeof(T)};
+    if (n < 0 || n > most) {
+      detail::refuse("Records", "the size must be from 0 to " + std::to_string(most) + "; got " + std::to_string(n));
+    }
+    return static_cast<std::size_t>(Storage::bytes(n));
+  }
+
+  /// Whether one block of memory holds these records and no others, laid out as a new container of this size is.
+  KOKKOS_FUNCTION bool is_contiguous() const {
+    if constexpr (detail::is_aosoa<Layout>) {
+      return m_size == 0 ||
+             (m_first % Layout::width == 0 && (m_size % Layout::width == 0 || m_first + m_size == m_total));
+    } else {
+      return std::is_same_v<Layout, AoS> || m_size == 0 || m_size == m_total;
+    }
+  }
+
+  /// That block. These two throw unless `is_contiguous()`.
+  Buffer* data() const {
+    require_contiguous();
+    return m_base + (m_size == 0 ? 0 : Storage::bytes(m_first));
+  }
+  std::size_t size_bytes() const {
+    require_contiguous();
+    return required_bytes(m_size);
+  }
+
+ private:
+  template <class, class, class>
+  friend class Records;
+  friend struct detail::RecordsAccess;
+
+  using Owner = Kokkos::View<unsigned char*, memory_space>;
+
+  Records(const Owner& owner, index_t n) : m_owner(owner), m_base(owner.data()), m_size(n), m_total(n), m_check(owner) {
+    static_assert(alignof(T) <= 64, "weft: Kokkos cannot allocate a record that is aligned to more than 64 bytes");
+  }
+
+  static Owner zeroed(const std::string& label, index_t n) {
+    if constexpr (std::is_same_v<memory_space, Kokkos::HostSpace>) {
+      const Owner owner(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), required_bytes(n));
+      detail::zero_records<std::remove_const_t<T>, Layout>(owner.data(), n);
+      return owner;
+    } else {
+      return Owner(label, required_bytes(n));
+    }
+  }
+
+  void require_contiguous() const {
+    detail::require(is_contiguous(), "Records", "data() and size_bytes() need records that are contiguous", *this);
+  }
+
+  template <int F>
+  KOKKOS_FORCEINLINE_FUNCTION auto* component_at(index_t offset) const {
+    return reinterpret_cast<detail::const_like<T, std::remove_all_extents_t<detail::FieldType<T, F>>>*>(m_base +
+                                                                                                        offset);
+  }
+
+  template <int F>
+  KOKKOS_FORCEINLINE_FUNCTION decltype(auto) field_at(index_t offset) const {
+    return detail::refer_to<detail::const_like<T, detail::FieldType<T, F>>>(component_at<F>(offset),
+                                                                            Storage::step(m_total));
+  }
+
+  template <int... F>
+  KOKKOS_FORCEINLINE_FUNCTION Row<T> row_at(index_t position, std::integer_sequence<int, F...> /*fields*/) const {
+    return Row<T>(detail::References<T>{field_at<F>(Storage::template offset<F>(position, m_total))...});
+  }
+
+  Owner m_owner;
+  Byte* m_base = nullptr;  // of the whole container, of which this handle shows [m_first, m_first + m_size)
+  index_t m_first = 0;
+  index_t m_size = 0;
+  index_t m_total = 0;
+  detail::BoundsCheck m_check;
+};
+
+namespace detail {
+
+template <class T, class Layout, class Space>
+inline constexpr bool is_records<Records<T, Layout, Space>> = true;
+
+template <class R>
+concept AnyRecords = is_records<R>;
+
+template <class R>
+using StorageOf = Storage<value_of<R>, typename R::layout>;
+
+/// What weft's own routines need of a Records beyond its public face.
+struct RecordsAccess {
+  template <class R>
+  KOKKOS_FUNCTION static index_t first(const R& records) {
+    return records.m_first;
+  }
+  template <class R>
+  KOKKOS_FUNCTION static index_t total(const R& records) {
+    return records.m_total;
+  }
+  template <class R>
+  KOKKOS_FUNCTION static const BoundsCheck& bounds_check(const R& records) {
+    return records.m_check;
+  }
+
+  /// The first component of field F of the record at `position` in the whole container.
+  template <int F, class R>
+  KOKKOS_FUNCTION static auto* address(const R& records, index_t position) {
+    return records.template component_at<F>(StorageOf<R>::template offset<F>(position, records.m_total));
+  }
+
+  /// A row of an AoSoA without the division, for loops that vectorise over the lanes of a block.
+  template <class R, int... F>
+  KOKKOS_FORCEINLINE_FUNCTION static auto row_in(const R& records, index_t block, index_t lane,
+                                                 std::integer_sequence<int, F...> /*fields*/) {
+    using T = typename R::value_type;
+    return Row<T>(References<T>{records.template field_at<F>(StorageOf<R>::template offset_in<F>(block, lane))...});
+  }
+
+  template <class R>
+  KOKKOS_FUNCTION static R narrowed(R records, index_t first, index_t last) {
+    records.m_first += first;
+    records.m_size = last - first;
+    return records;
+  }
+};
+
+}  // namespace detail
+
+/// The records [first, last), without a copy.
+template <detail::AnyRecords R>
+KOKKOS_FUNCTION R subrange(const R& records, index_t first, index_t last) {
+  if (first < 0 || first > last || last > records.size()) {
+    KOKKOS_IF_ON_HOST((detail::refuse("subrange",
+                                      "[" + std::to_string(first) + ", " + std::to_string(last) +
+                                          ") must be a range within the records",
+                                      {detail::describe(records)});))
+    KOKKOS_IF_ON_DEVICE((Kokkos::abort("weft::subrange: the range must lie within the records");))
+  }
+  return detail::RecordsAccess::narrowed(records, first, last);
+}
+
+/// New zeroed records of the same size and layout, in the memory of `space`.
+template <class Space, detail::AnyRecords R>
+auto create_mirror(const Space& /*space*/, const R& records) {
+  using Mirror = Records<detail::value_of<R>, typename R::layout, typename Space::memory_space>;
+  return Mirror(records.label() + "_mirror", records.size());
+}
+
+/// The same on the host.
+template <detail::AnyRecords R>
+auto create_mirror(const R& records) {
+  return weft::create_mirror(Kokkos::HostSpace(), records);
+}
+
+}  // namespace weft
