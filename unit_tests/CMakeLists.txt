@@ -2,19 +2,24 @@ find_package(GTest REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 
 add_executable(unit_tests
-  main.cpp support/sample.cpp
-  core/overlap_test.cpp core/records_test.cpp core/workspace_test.cpp
-  algorithms/large_test.cpp algorithms/particles_test.cpp algorithms/random_test.cpp algorithms/records_copy_test.cpp
-  algorithms/past_cache_test.cpp algorithms/search_test.cpp algorithms/select_test.cpp algorithms/views_test.cpp
-  rules/algorithm_calls.cpp rules/rules_test.cpp)
-target_include_directories(unit_tests PRIVATE .)
+  main.cpp support/labels.cpp support/sample.cpp
+  core/limits_test.cpp core/overlap_test.cpp core/records_test.cpp core/rows_test.cpp core/workspace_test.cpp
+  algorithms/faults_test.cpp algorithms/large_test.cpp algorithms/names_test.cpp algorithms/particles_test.cpp
+  algorithms/random_test.cpp algorithms/records_copy_test.cpp algorithms/past_cache_test.cpp algorithms/search_test.cpp
+  algorithms/select_test.cpp algorithms/views_test.cpp
+  rules/algorithm_calls.cpp rules/host_test.cpp rules/rules_test.cpp)
+if(Kokkos_ENABLE_CUDA)
+  target_sources(unit_tests PRIVATE rules/cuda_test.cpp)
+endif()
+target_include_directories(unit_tests PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(unit_tests PRIVATE weft::weft GTest::gtest Eigen3::Eigen)
 weft_allow_eigen_in_kernels(algorithms/particles_test.cpp)
 set(public_headers ${PROJECT_SOURCE_DIR}/algorithms/include/weft/*.hpp)
 
 if(WEFT_ENABLE_BLAS)
   include(${PROJECT_SOURCE_DIR}/cmake/host_blas.cmake)
-  target_sources(unit_tests PRIVATE blas/cases_test.cpp blas/paths_test.cpp blas/sweep_test.cpp rules/blas_calls.cpp)
+  target_sources(unit_tests PRIVATE blas/cases_test.cpp blas/paths_test.cpp blas/rounding_test.cpp
+                 blas/special_test.cpp blas/sweep_test.cpp rules/blas_calls.cpp)
   target_compile_definitions(unit_tests PRIVATE WEFT_TEST_BLAS)
   list(APPEND public_headers ${PROJECT_SOURCE_DIR}/blas/include/weft/blas/*.hpp)
   target_link_libraries(unit_tests PRIVATE weft_host_blas)
@@ -32,6 +37,43 @@ foreach(header ${public_headers})
 endforeach()
 list(JOIN routines : routines)
 set_source_files_properties(rules/rules_test.cpp PROPERTIES COMPILE_DEFINITIONS "WEFT_PUBLIC_ROUTINES=\"${routines}\"")
+
+# The paths that the tuned schedules name, so that a new one cannot escape the test of the labels. Some builds never
+# take those of Hopper or of the host's rank-k update.
+set(modules core algorithms)
+if(WEFT_ENABLE_BLAS)
+  list(APPEND modules blas)
+endif()
+list(TRANSFORM modules REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.?pp")
+file(GLOB_RECURSE sources ${modules})
+foreach(source ${sources})
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
+  if(name MATCHES "/(host|gpu)/" AND NOT name MATCHES "hopper|rank_k")
+    string(REGEX MATCH "/(host|gpu)/" kind ${name})
+    set(kind ${CMAKE_MATCH_1})
+    file(STRINGS ${source} regions REGEX "Region region\\(")
+    string(REGEX REPLACE "\\(exec, [^,]+" "" regions "${regions}")
+    string(REGEX MATCHALL "[,?:] \"[a-z ]+\"" found "${regions}")
+    list(TRANSFORM found REPLACE "^...(.*).$" "\\1")
+    list(APPEND ${kind}_paths ${found})
+  endif()
+
+  # Each function in the headers, for a user to declare too.
+  if(name MATCHES "^(core|algorithms)/include/")
+    file(STRINGS ${source} declarations REGEX "^[][A-Za-z][^(=]* [a-z][a-z0-9_]*\\(")
+    string(REGEX MATCHALL " [a-z][a-z0-9_]*\\(" found "${declarations}")
+    list(APPEND names ${found})
+  endif()
+endforeach()
+list(JOIN host_paths , host_paths)
+list(JOIN gpu_paths , gpu_paths)
+file(CONFIGURE OUTPUT weft_paths.inc CONTENT
+     "constexpr const char* host_paths = \"@host_paths@\";\nconstexpr const char* gpu_paths = \"@gpu_paths@\";\n")
+list(REMOVE_DUPLICATES names)
+list(FILTER names EXCLUDE REGEX "^ (weft_.*|swap|kokkos_swap|decltype|alignas|operator|sizeof)\\(")
+list(TRANSFORM names REPLACE " (.*)\\(" "DECLARE(\\1)\n")
+list(JOIN names "" names)
+file(CONFIGURE OUTPUT weft_names.inc CONTENT "@names@")
 
 weft_set_build_options(unit_tests)
 add_test(NAME unit_tests COMMAND unit_tests)

@@ -4,11 +4,13 @@
 #include <iostream>
 #include <string_view>
 
+#include "support/labels.hpp"
 #include "support/spaces.hpp"
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   GTEST_FLAG_SET(death_test_style, "threadsafe");
+  test::watch_labels();
   const Kokkos::ScopeGuard kokkos(argc, argv);
   for (int i = 1; i < argc; ++i) {
     if (std::string_view(argv[i]) != "--large") {

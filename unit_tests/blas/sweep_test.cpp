@@ -1,28 +1,9 @@
-#include <weft/blas.hpp>
-
-#include "blas/trial.hpp"
+#include "blas/calls.hpp"
 
 namespace test {
 namespace {
 
-namespace blas = weft::blas;
-
 SUITE_ON_EACH_SPACE(BlasSweep);
-
-template <class Exec, class Check>
-void sweep(int trials, const Check& check) {
-  const auto run = [&]<class T>(T /*scalar*/) {
-    SCOPED_TRACE(std::string("scalar ") + "sdcz"[scalar_number<T>]);
-    for (int number = 0; number < trials && !testing::Test::HasFailure(); ++number) {
-      Trial<Exec, T> trial(4 * number + scalar_number<T>);
-      check(trial);
-    }
-  };
-  run(float{});
-  run(double{});
-  run(ComplexFloat{});
-  run(ComplexDouble{});
-}
 
 /// The BLAS has no complex symmetric routines at level 2, so their reference is a loop over the stored elements.
 template <class T>
@@ -57,22 +38,13 @@ void check_triangular(Trial<Exec, T>& t, Storage storage, bool solve) {
 
   const auto in = t.input(a, pattern);
   const auto out = t.output(solve ? product : x, general(n, 1));
-  const auto matrix = in.template view<2>();
-  if (solve) {
-    if (storage == Storage::Full) blas::trsv(t.exec, t.uplo, t.op, t.diag, matrix, out.view());
-    if (storage == Storage::Packed) blas::tpsv(t.exec, t.uplo, t.op, t.diag, in.view(), out.view());
-    if (storage == Storage::Band) blas::tbsv(t.exec, t.uplo, t.op, t.diag, k, matrix, out.view());
-  } else {
-    if (storage == Storage::Full) blas::trmv(t.exec, t.uplo, t.op, t.diag, matrix, out.view());
-    if (storage == Storage::Packed) blas::tpmv(t.exec, t.uplo, t.op, t.diag, in.view(), out.view());
-    if (storage == Storage::Band) blas::tbmv(t.exec, t.uplo, t.op, t.diag, k, matrix, out.view());
-  }
+  call_triangular(t, pattern, solve, in, out);
   t.expect(out, solve ? x : product, general(n, 1));
 }
 
 template <class Exec, class T>
-void check_symmetric(Trial<Exec, T>& t, Storage storage, bool hermitian) {
-  const Pattern pattern = t.triangle(storage, hermitian ? Diagonal::RealPartRead : Diagonal::Read);
+void check_symmetric(Trial<Exec, T>& t, const Pattern& pattern, bool hermitian) {
+  const Storage storage = pattern.storage;
   const index_t n = pattern.rows;
   const index_t k = pattern.below + pattern.above;
   Dense<T> a = t.random(pattern);
@@ -81,16 +53,7 @@ void check_symmetric(Trial<Exec, T>& t, Storage storage, bool hermitian) {
   const auto in = t.input(a, pattern, t.alpha != T(0));
   const auto in_x = t.input(x, general(n, 1), t.alpha != T(0));
   const auto out = t.output(y, general(n, 1), t.beta != T(0));
-  const auto matrix = in.template view<2>();
-  if (hermitian) {
-    if (storage == Storage::Full) blas::hemv(t.exec, t.uplo, t.alpha, matrix, in_x.view(), t.beta, out.view());
-    if (storage == Storage::Packed) blas::hpmv(t.exec, t.uplo, t.alpha, in.view(), in_x.view(), t.beta, out.view());
-    if (storage == Storage::Band) blas::hbmv(t.exec, t.uplo, k, t.alpha, matrix, in_x.view(), t.beta, out.view());
-  } else {
-    if (storage == Storage::Full) blas::symv(t.exec, t.uplo, t.alpha, matrix, in_x.view(), t.beta, out.view());
-    if (storage == Storage::Packed) blas::spmv(t.exec, t.uplo, t.alpha, in.view(), in_x.view(), t.beta, out.view());
-    if (storage == Storage::Band) blas::sbmv(t.exec, t.uplo, k, t.alpha, matrix, in_x.view(), t.beta, out.view());
-  }
+  call_symmetric(t, pattern, hermitian, in, in_x, out);
   if (is_complex<T> && !hermitian) {
     symmetric_product(pattern, t.alpha, a, x, t.beta, y);
   } else {
@@ -102,11 +65,12 @@ void check_symmetric(Trial<Exec, T>& t, Storage storage, bool hermitian) {
 }
 
 template <class Exec, class T>
-void check_gbmv(Trial<Exec, T>& t) {
-  const index_t kl = t.diagonals();
-  const index_t ku = t.diagonals();
-  const index_t m = t.size(t.order_for(kl + ku) / 2);
-  const index_t n = t.dice.flip() ? m : t.size(t.order_for(kl + ku) / 2);
+void check_symmetric(Trial<Exec, T>& t, Storage storage, bool hermitian) {
+  check_symmetric(t, t.triangle(storage, hermitian ? Diagonal::RealPartRead : Diagonal::Read), hermitian);
+}
+
+template <class Exec, class T>
+void check_gbmv(Trial<Exec, T>& t, index_t m, index_t n, index_t kl, index_t ku) {
   const Pattern pattern{Storage::Band, m, n, kl, ku};
   const Pattern of_x = general(t.op == Op::NoTrans ? n : m, 1);
   const Pattern of_y = general(t.op == Op::NoTrans ? m : n, 1);
@@ -125,6 +89,14 @@ void check_gbmv(Trial<Exec, T>& t) {
 }
 
 template <class Exec, class T>
+void check_gbmv(Trial<Exec, T>& t) {
+  const index_t kl = t.diagonals();
+  const index_t ku = t.diagonals();
+  const index_t m = t.size(t.order_for(kl + ku) / 2);
+  check_gbmv(t, m, t.dice.flip() ? m : t.size(t.order_for(kl + ku) / 2), kl, ku);
+}
+
+template <class Exec, class T>
 void check_update(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
   const auto real_alpha = Kokkos::real(t.alpha);
   const T alpha = hermitian && !rank_two ? T(real_alpha) : t.alpha;
@@ -137,10 +109,7 @@ void check_update(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
   const auto in_x = t.input(x, general(n, 1), alpha != T(0));
   const auto in_y = t.input(y, general(n, 1), alpha != T(0));
   const auto out = t.output(a, pattern);
-  if (hermitian && rank_two) blas::hpr2(t.exec, t.uplo, alpha, in_x.view(), in_y.view(), out.view());
-  if (hermitian && !rank_two) blas::hpr(t.exec, t.uplo, real_alpha, in_x.view(), out.view());
-  if (!hermitian && rank_two) blas::spr2(t.exec, t.uplo, alpha, in_x.view(), in_y.view(), out.view());
-  if (!hermitian && !rank_two) blas::spr(t.exec, t.uplo, alpha, in_x.view(), out.view());
+  call_update(t, hermitian, rank_two, in_x, in_y, out);
   if (is_complex<T> && !hermitian) {
     pattern.for_each([&](index_t i, index_t j, index_t at) {
       a.values[at] += alpha * (rank_two ? x(i) * y(j) + y(i) * x(j) : x(i) * x(j));
@@ -164,13 +133,10 @@ void check_symm(Trial<Exec, T>& t, bool hermitian, index_t order, index_t other)
   const auto in_a = t.input(a, pattern, t.alpha != T(0));
   const auto in_b = t.input(b, block, t.alpha != T(0));
   const auto out = t.output(c, block, t.beta != T(0));
+  call_symm(t, hermitian, in_a, in_b, out);
   if (hermitian) {
-    blas::hemm(t.exec, t.side, t.uplo, t.alpha, in_a.template view<2>(), in_b.template view<2>(), t.beta,
-               out.template view<2>());
     HOST_BLAS(symm, hemm, t.side, t.uplo, c.rows, c.cols, t.alpha, mat(a), mat(b), t.beta, mat(c));
   } else {
-    blas::symm(t.exec, t.side, t.uplo, t.alpha, in_a.template view<2>(), in_b.template view<2>(), t.beta,
-               out.template view<2>());
     HOST_BLAS(symm, symm, t.side, t.uplo, c.rows, c.cols, t.alpha, mat(a), mat(b), t.beta, mat(c));
   }
   t.expect(out, c, block);
@@ -178,7 +144,7 @@ void check_symm(Trial<Exec, T>& t, bool hermitian, index_t order, index_t other)
 
 template <class Exec, class T>
 void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two, index_t n, index_t k) {
-  const Op op = t.op == Op::NoTrans || !is_complex<T> ? t.op : hermitian ? Op::ConjTrans : Op::Trans;
+  const Op op = rank_k_op(t, hermitian);
   const auto real_alpha = Kokkos::real(t.alpha);
   const auto real_beta = Kokkos::real(t.beta);
   const bool does_nothing = (t.alpha == T(0) || k == 0) && real_beta == 1;
@@ -191,20 +157,14 @@ void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two, index_t n, i
   const auto in_a = t.input(a, factor, t.alpha != T(0));
   const auto in_b = t.input(b, factor, t.alpha != T(0));
   const auto out = t.output(c, pattern, t.beta != T(0));
-  const auto view_a = in_a.template view<2>();
-  const auto view_b = in_b.template view<2>();
-  const auto view_c = out.template view<2>();
+  call_rank_k(t, hermitian, rank_two, in_a, in_b, out);
   if (hermitian && rank_two) {
-    blas::her2k(t.exec, t.uplo, op, t.alpha, view_a, view_b, real_beta, view_c);
     HOST_BLAS(syr2k, her2k, t.uplo, op, n, k, t.alpha, mat(a), mat(b), real_beta, mat(c));
   } else if (hermitian) {
-    blas::herk(t.exec, t.uplo, op, real_alpha, view_a, real_beta, view_c);
     HOST_BLAS(syrk, herk, t.uplo, op, n, k, real_alpha, mat(a), real_beta, mat(c));
   } else if (rank_two) {
-    blas::syr2k(t.exec, t.uplo, op, t.alpha, view_a, view_b, t.beta, view_c);
     HOST_BLAS(syr2k, syr2k, t.uplo, op, n, k, t.alpha, mat(a), mat(b), t.beta, mat(c));
   } else {
-    blas::syrk(t.exec, t.uplo, op, t.alpha, view_a, t.beta, view_c);
     HOST_BLAS(syrk, syrk, t.uplo, op, n, k, t.alpha, mat(a), t.beta, mat(c));
   }
   t.expect(out, c, pattern);
@@ -292,6 +252,27 @@ SWEEP(syr2k, 20, check_rank_k(t, false, true))
 SWEEP(her2k, 20, check_rank_k(t, true, true))
 SWEEP(pack, 16, check_storage(t, Storage::Packed))
 SWEEP(pack_band, 24, check_storage(t, Storage::Band))
+
+/// Sizes past those of the sweeps, from which a GPU takes other paths, and alpha = 0 for each routine.
+TYPED_TEST(BlasSweep, PathsOfLargerSizes) {
+  for (const bool hermitian : {false, true}) {
+    const Diagonal diagonal = hermitian ? Diagonal::RealPartRead : Diagonal::Read;
+    for (const double alpha : {2, 0}) {
+      Trial<TypeParam, ComplexFloat> t(hermitian ? 1 : 2);
+      t.alpha = static_cast<float>(alpha);
+      const index_t shrink = alpha == 0 ? 100 : 1;
+      check_symmetric(t, t.triangle_of(Storage::Full, diagonal, 1100 / shrink, 1100), hermitian);
+      check_symmetric(t, t.triangle_of(Storage::Packed, diagonal, 1100 / shrink, 1100), hermitian);
+      check_symmetric(t, t.triangle_of(Storage::Band, diagonal, 300'001 / shrink, 4), hermitian);
+      check_gbmv(t, 300'001 / shrink, 299'000 / shrink, 1, 3);
+      for (int layout = 0; layout < 3; ++layout) {
+        check_symmetric(t, t.triangle_of(Storage::Band, diagonal, 2500 / shrink, 600), hermitian);
+        check_gbmv(t, 4000 / shrink, 3900 / shrink, 100, 200);
+      }
+      check_symm(t, hermitian, 1100 / shrink, 1);
+    }
+  }
+}
 
 SUITE_ON_EACH_SPACE(LargeBlasSweep);
 

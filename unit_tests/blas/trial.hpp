@@ -1,6 +1,6 @@
 #pragma once
 
-// One random call in a sweep. The data are small integers, so each result is exact and equals the host BLAS's.
+// One random call in a sweep. With `random` data, which are small integers, each result equals the host BLAS's.
 // weft's copy of an operand has any layout, NaN in all that must not be read, and guards around it.
 
 #include <limits>
@@ -73,7 +73,7 @@ class Trial {
   const Side side = dice.pick({Side::Left, Side::Right});
   const Diag diag = dice.pick({Diag::NonUnit, Diag::NonUnit, Diag::Unit});
   const Op op = dice.pick({Op::NoTrans, Op::NoTrans, Op::Trans, Op::ConjTrans});
-  const T alpha = dice.roll(0, 9) == 0 ? T(0) : nonzero();
+  T alpha = dice.roll(0, 9) == 0 ? T(0) : nonzero();
   const T beta = dice.pick({T(0), T(1), nonzero()});
 
   explicit Trial(std::uint64_t seed) : dice(seed) {
@@ -110,6 +110,21 @@ class Trial {
     });
     return stored;
   }
+
+  /// The same, with parts in [-scale, scale) that use every bit.
+  Dense<T> rounded(const Pattern& pattern, Real scale) {
+    Dense<T> stored(pattern.stored_rows(), pattern.stored_cols());
+    pattern.for_each([&]([[maybe_unused]] index_t i, [[maybe_unused]] index_t j, index_t at) {
+      stored.values[at] = T(static_cast<Real>(dice.real()) * scale);
+      if constexpr (is_complex<T>) {
+        if (i != j || pattern.diagonal != Diagonal::RealPartRead)
+          stored.values[at].imag(static_cast<Real>(dice.real()) * scale);
+      }
+    });
+    return stored;
+  }
+
+  std::string story() const { return m_story.str(); }
 
   Sample<T, Exec> input(const Dense<T>& stored, const Pattern& pattern, bool is_read = true) {
     return place(masked(stored, pattern, nan(), is_read), nan());

@@ -16,7 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 MISUSE = Path(__file__).with_name("misuse.cpp")
-HEADERS = sorted(ROOT.glob("*/include/weft/**/*.hpp"))
+# Those for a GPU need its compiler.
+HEADERS = sorted(path for path in ROOT.glob("*/include/weft/**/*.hpp") if "gpu" not in path.relative_to(ROOT).parts)
 
 
 def compiler_of_tests(build: Path) -> list[str]:
@@ -26,9 +27,9 @@ def compiler_of_tests(build: Path) -> list[str]:
     return [*words[: words.index("-o")], "-fsyntax-only"]
 
 
-def errors_of(command: list[str], source: str = "") -> list[str]:
+def errors_of(command: list[str], source: str = "", kind: str = "error") -> list[str]:
     run = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
-    errors = re.findall(r"error: (.*)", run.stderr)
+    errors = re.findall(rf"{kind}: (.*)", run.stderr)
     return errors or ([run.stderr] if run.returncode != 0 else [])
 
 
@@ -38,9 +39,14 @@ def check_header(compiler: list[str], header: Path) -> str:
 
 
 def check_misuse(compiler: list[str], number: str, sentence: str) -> str:
-    errors = errors_of([*compiler, "-w", f"-DCASE={number}", str(MISUSE)])
-    right = len(errors) == 1 and errors[0].endswith(f"weft: {sentence}") if sentence else not errors
-    return "" if right else f"misuse {number} should give only '{sentence}', but gives {errors}"
+    kind, _, start = sentence.partition(": ")
+    command = [*compiler, "-Wno-error" if kind == "warning" else "-w", f"-DCASE={number}", str(MISUSE)]
+    errors = errors_of(command, kind="(?:warning|error)")
+    if kind in ("first", "warning"):
+        right = bool(errors) and f"weft: {start}" in errors[0]
+    else:
+        right = len(errors) == 1 and errors[0].endswith(f"weft: {sentence}") if sentence else not errors
+    return "" if right else f"misuse {number} should give '{sentence}', but gives {errors[:2]}"
 
 
 def check_manual() -> list[str]:

@@ -1,4 +1,5 @@
-// Each case must fail to compile, with the sentence beside it. With no CASE, the file compiles.
+// Each case must fail to compile, with the sentence beside it and no other error. After "first:" more may follow, and
+// "warning:" is for a case that compiles. With no CASE, the file compiles.
 
 #include <weft/eigen.hpp>
 #include <weft/weft.hpp>
@@ -30,6 +31,16 @@ struct Swapped {
   int a, b;
 };
 WEFT_RECORD(Swapped, b, a);
+#elif CASE == 33  // first: WEFT_RECORD takes a plain name
+WEFT_RECORD(Kokkos::LayoutLeft, dimension);
+#elif CASE == 34  // first: WEFT_RECORD takes a plain name
+using IntPair = std::pair<int, int>;
+WEFT_RECORD(std::type_identity_t<IntPair>, first, second);
+#elif CASE == 35  // first: WEFT_RECORD must list every field of the struct
+struct Short {
+  int a[2], b;
+};
+WEFT_RECORD(Short, a);
 #endif
 
 struct Operands {
@@ -101,6 +112,88 @@ struct Operands {
     blas::trsv(exec, blas::Uplo::Lower, blas::Op::NoTrans, blas::Diag::Unit, a, View<const double*>(x));
 #elif CASE == 32  // fields takes members of the records' own struct
     weft::fields<&Particle::x, &Undescribed::cell>(p);
+#elif CASE == 36  // warning: this reads an array of structs as another layout. Use weft::AoS, or pass a void*
+    const Records<Particle> q(std::vector<Particle>(128).data(), 128);
+#elif CASE == 37  // first: a predicate is called as a const object
+    static_cast<void>(weft::find_if(exec, x, [](double, double) { return true; }));
+#elif CASE == 38  // first: a predicate is called as a const object
+    static_cast<void>(weft::all_of(exec, p, [](weft::Row<Particle>) { return true; }));
+#elif CASE == 39  // first: a predicate is called as a const object
+    static_cast<void>(weft::count_if(exec, x, [](double&) { return true; }));
+#elif CASE == 40  // first: a predicate is called as a const object
+    weft::remove_if(exec, p, [](const Particle&) {});
+#elif CASE == 41  // first: a predicate is called as a const object
+    static_cast<void>(weft::mismatch(exec, x, x, [](double) { return true; }));
+#elif CASE == 42  // first: a predicate is called as a const object
+    static_cast<void>(weft::any_of(weft::seq, x, 3));
+#elif CASE == 43  // first: a search compares by ==
+    static_cast<void>(weft::find(exec, x, Undescribed{}));
+#elif CASE == 44  // first: a record compares only with another record
+    static_cast<void>(weft::find(exec, p, 1));
+#elif CASE == 45  // first: for_each calls its function as a const object
+    weft::for_each("", exec, p, [](weft::Row<Particle>) {});
+#elif CASE == 46  // first: for_each calls its function as a const object
+    weft::for_each("", exec, p, [](weft::index_t, Particle&&) mutable {});
+#elif CASE == 47  // first: for_each takes a label
+    weft::for_each(exec, p, 0);
+#elif CASE == 48  // first: fill takes an execution space instance
+    weft::fill(x, 1);
+#elif CASE == 49  // first: fill takes an execution space instance
+    weft::fill(exec, std::vector<double>(), 1);
+#elif CASE == 50  // first: copy takes an execution space instance
+    weft::copy(x, x);
+#elif CASE == 51  // first: copy takes two Views or two Records
+    weft::copy(exec, std::vector<double>(), x);
+#elif CASE == 52  // first: fill_random takes an execution space instance
+    weft::fill_random(exec, p, weft::Uniform<double>{}, {});
+#elif CASE == 53  // first: the distribution must be Uniform
+    weft::fill_random(exec, x, 1.0, {});
+#elif CASE == 54  // first: broadcast takes an execution space instance
+    weft::broadcast(exec, p, p);
+#elif CASE == 55  // first: resize takes an execution space instance
+    weft::resize(exec, p, 1);
+#elif CASE == 56  // first: subrange takes Records
+    weft::subrange(x, 0, 1);
+#elif CASE == 57  // first: field takes Records
+    weft::field<&Particle::x>(x);
+#elif CASE == 58  // first: wait_for takes two
+    weft::wait_for(exec, 0);
+#elif CASE == 59  // first: the indices must be a View of integers
+    weft::gather(exec, x, std::vector<int>(), x);
+#elif CASE == 60  // first: a search or a selection takes Views
+    static_cast<void>(weft::equal(exec, std::vector<double>(), x));
+#elif CASE == 61  // first: a search or a selection takes Views
+    weft::copy_if(exec, x, x.data(), 0);
+#elif CASE == 62  // first: the result of a search must be
+    weft::find_async(exec, x, 1, x.data());
+#elif CASE == 63  // first: an output must not have a const value type
+    weft::copy(exec, p, Records<const Particle>(p));
+#elif CASE == 64  // first: an output must not have a const value type
+    weft::gather(exec, x, View<int*>(), View<const double*>(x));
+#elif CASE == 65  // first: an output must not have a const value type
+    weft::copy_if(exec, p, Records<const Particle>(p), 0);
+#elif CASE == 66  // first: an output must not have a const value type
+    weft::remove_if(exec, View<const double*>(x), 0);
+#elif CASE == 67  // first: an output must not have a const value type
+    weft::cross(exec, a, a, View<const double**>(a));
+#elif CASE == 68  // first: an output must not have a const value type
+    weft::fill_random(exec, View<const double*>(x), weft::Uniform<double>{}, {});
+#elif CASE == 69  // first: an output must not have a const value type
+    weft::broadcast(exec, x, View<const double*>(x));
+#elif CASE == 70  // first: an output must not have a const value type
+    blas::syrk(exec, blas::Uplo::Lower, blas::Op::Trans, 1, a, 0, View<const double**>(a));
+#elif CASE == 71  // first: an output must not have a const value type
+    blas::pack(exec, blas::Uplo::Lower, a, View<const double*>(x));
+#elif CASE == 72  // first: tpmv takes (exec, uplo, op, diag, AP, x)
+    blas::tpmv(exec, 'L', 'N', 'N', x, x);
+#elif CASE == 73  // first: herk takes (exec, uplo, op, alpha, A, beta, C)
+    blas::herk(exec, blas::Uplo::Lower, blas::Op::NoTrans, Kokkos::complex<double>(), a, 0, a);
+#elif CASE == 74  // first: a full or band matrix must be a View of rank 2
+    blas::trmv(exec, blas::Uplo::Lower, blas::Op::Trans, blas::Diag::Unit, a.data(), x);
+#elif CASE == 75  // first: the operands of a BLAS routine must be Views
+    blas::spr(exec, blas::Uplo::Lower, 1, std::vector<double>(), x);
+#elif CASE == 76  // first: the operands of a BLAS routine must have one value type
+    blas::symm(exec, blas::Side::Left, blas::Uplo::Lower, 1, View<float**>(), a, 0, a);
 #else
     blas::symmetrize(exec, blas::Uplo::Lower, a);
 #endif

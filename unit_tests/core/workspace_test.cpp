@@ -69,7 +69,37 @@ TYPED_TEST(Workspace, WaitForOrdersTwoInstances) {
   EXPECT_EQ(memory_of(seen), std::vector{1.0});
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
+/// In a process of its own, which has not used weft yet.
+[[noreturn]] void lease_in_a_finalize_hook(bool after_own_use) {
+  static int runs = 0;
+  const ToolEvents events;
+  const auto use = [] { static_cast<void>(Lease(Kokkos::DefaultExecutionSpace(), 64)); };
+  Kokkos::push_finalize_hook([=] { ++runs, use(); });
+  if (after_own_use) use();
+  Kokkos::finalize();
+  std::_Exit(runs == 1 && events.most_bytes > 0 && events.live_bytes == 0 ? 0 : 1);
+}
+
+TEST(FinalizeDeathTest, AHookThatUsesWeftRunsOnceAndNothingLeaks) {
+  EXPECT_EXIT(lease_in_a_finalize_hook(false), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(lease_in_a_finalize_hook(true), testing::ExitedWithCode(0), "");
+}
+
+#ifndef KOKKOS_ENABLE_CUDA
+/// The default space stands in for a device that weft knows only through Kokkos.
+TEST(OtherDevice, ABlockServesAnotherInstanceOnlyAfterAFence) {
+  using weft::detail::Device;
+  const Device first;
+  const OwnInstance<Device> second;
+  const auto id = [](const Device& exec) { return Kokkos::Tools::Experimental::device_id(exec); };
+  const char* block = Lease(&first, 64).as<char>();
+  const ToolEvents events;
+  EXPECT_EQ(Lease(&first, 64).as<char>(), block);
+  EXPECT_TRUE(events.fences.empty());
+  EXPECT_EQ(Lease(&*second, 64).as<char>(), block);
+  EXPECT_EQ(events.fences.size(), id(first) == id(*second) ? 0U : 1U);
+}
+#else
 TEST(CudaWorkspace, ABlockInFlightServesOnlyItsOwnStream) {
   const OwnInstance<Kokkos::Cuda> busy;
   const OwnInstance<Kokkos::Cuda> other;

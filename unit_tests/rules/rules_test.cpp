@@ -2,54 +2,15 @@
 
 #include <sstream>
 #include <thread>
-#include <weft/random.hpp>
 #include <weft/workspace.hpp>
 
-#include "rules/calls.hpp"
-#include "support/sample.hpp"
+#include "rules/caller.hpp"
 #include "support/tools.hpp"
 
 namespace test {
 namespace {
 
 SUITE_ON_EACH_SPACE(Rules);
-
-/// All calls, on an instance and on data of their own.
-template <class Exec>
-class Caller {
- public:
-  Caller() {
-    Kokkos::fence();
-    weft::fill_random(*m_instance, m_bench.in, weft::Uniform<double>{-1, 1}, {.seed = 1});
-#ifdef WEFT_TEST_BLAS
-    for (const Call<Exec>& call : blas_calls(m_bench)) m_calls.push_back(call);
-#endif
-  }
-
-  const Exec& exec() const { return *m_instance; }
-  const std::vector<Call<Exec>>& calls() const { return m_calls; }
-
-  void restart() const { weft::fill_random(exec(), m_bench.out, weft::Uniform<double>{-1, 1}, {.seed = 2}); }
-
-  std::vector<std::uint64_t> output_bits() const {
-    std::vector<std::uint64_t> bits(m_bench.out.size());
-    Kokkos::deep_copy(exec(), Kokkos::View<std::uint64_t*, Kokkos::HostSpace>(bits.data(), bits.size()),
-                      Workbench<Exec>::template flat<std::uint64_t>(m_bench.out, static_cast<index_t>(bits.size())));
-    exec().fence();
-    return bits;
-  }
-
-  std::vector<std::uint64_t> result_of(const Call<Exec>& call) const {
-    restart();
-    call.run(exec());
-    return output_bits();
-  }
-
- private:
-  OwnInstance<Exec> m_instance;
-  Workbench<Exec> m_bench;
-  std::vector<Call<Exec>> m_calls = algorithm_calls(m_bench);
-};
 
 TYPED_TEST(Rules, TheCallsCoverEveryRoutine) {
   const Caller<TypeParam> caller;
@@ -84,7 +45,7 @@ TYPED_TEST(Rules, ARepeatedCallStaysOnItsInstanceAllocatesNothingAndGivesTheSame
             << testing::PrintToString(events.fences);
         for (const std::uint32_t device : events.fence_devices) EXPECT_EQ(device, own_device);
         for (const std::string& kernel : events.kernels) {
-          EXPECT_TRUE(kernel.starts_with("weft::") || events.has_region("[slow gemm")) << kernel;
+          EXPECT_TRUE(kernel.starts_with("weft::") || events.has_region("KokkosBlas::")) << kernel;
         }
       }
     }

@@ -20,6 +20,8 @@ class Dice {
   /// From `low` to `high`, both included.
   index_t roll(index_t low, index_t high) { return low + static_cast<index_t>(m_engine() % (high - low + 1)); }
   bool flip() { return roll(0, 1) == 1; }
+  /// In [-1, 1).
+  double real() { return static_cast<double>(m_engine() >> 11) * 0x1p-52 - 1; }
   template <class T>
   T pick(std::initializer_list<T> choices) {
     return choices.begin()[roll(0, static_cast<index_t>(choices.size()) - 1)];

@@ -28,7 +28,10 @@ class ToolEvents {
     tools::set_begin_parallel_for_callback(on_kernel);
     tools::set_begin_parallel_reduce_callback(on_kernel);
     tools::set_begin_parallel_scan_callback(on_kernel);
-    tools::set_push_region_callback([](const char* name) { current->regions.emplace_back(name); });
+    tools::set_push_region_callback([](const char* name) {
+      current->regions.emplace_back(name);
+      if (watcher != nullptr) watcher(name);
+    });
     tools::set_begin_fence_callback([](const char* name, std::uint32_t device, std::uint64_t* /*id*/) {
       if (is_from_tools(name)) return;
       const std::scoped_lock lock(fencing);
@@ -45,9 +48,16 @@ class ToolEvents {
           current->count(name, -static_cast<std::int64_t>(bytes));
         });
   }
-  ~ToolEvents() { Kokkos::Tools::Experimental::set_callbacks({}); }
+  ~ToolEvents() { watch(watcher); }
   ToolEvents(const ToolEvents&) = delete;
   ToolEvents& operator=(const ToolEvents&) = delete;
+
+  /// Leaves no callback but this one, which sees each region whether or not an object of this class lives.
+  static void watch(void (*on_region)(const char*)) {
+    watcher = on_region;
+    Kokkos::Tools::Experimental::set_callbacks({});
+    Kokkos::Tools::Experimental::set_push_region_callback(on_region);
+  }
 
   bool has_region(const std::string& text) const {
     return std::any_of(regions.begin(), regions.end(),
@@ -56,6 +66,7 @@ class ToolEvents {
 
  private:
   static inline ToolEvents* current = nullptr;
+  static inline void (*watcher)(const char*) = nullptr;
   /// In Kokkos 4.5, each thread of an OpenMP instance fences as the instance is destroyed.
   static inline std::mutex fencing;
 

@@ -35,29 +35,30 @@ auto result_layout() {
   }
 }
 
-template <class Exec, class In, class Repeats, std::size_t... R>
+template <class Exec, class In, class Repeats, std::size_t... Axes>
 auto broadcast_to_new(const Exec& exec, const In& in, [[maybe_unused]] const Repeats& repeats,
-                      std::index_sequence<R...> /*axes*/) {
-  static_assert(sizeof...(R) == In::rank(), "weft: broadcast takes one repeat for each axis of the input");
-  using T = value_of<In>;
-  using Out = Kokkos::View<typename DynamicData<T, sizeof...(R)>::type, decltype(result_layout<Exec, In>()),
-                           typename In::memory_space>;
+                      std::index_sequence<Axes...> /*axes*/) {
+  static_assert(sizeof...(Axes) == In::rank(), "weft: broadcast takes one repeat for each axis of the input");
+  using Value = value_of<In>;
+  static_assert(!std::is_pointer_v<Value>, "weft: no View can hold pointers, so give broadcast its output");
+  using Out = Kokkos::View<typename DynamicData<Value, sizeof...(Axes)>::type,
+                           decltype(detail::result_layout<Exec, In>()), typename In::memory_space>;
 
-  require_no_capture("broadcast", exec);
-  index_t bytes = sizeof(T);  // of the axes that are not empty, since their strides must fit too
+  detail::require_no_capture("broadcast", exec);
+  index_t bytes = sizeof(Value);  // of the axes that are not empty, since their strides must fit too
   [[maybe_unused]] const auto repeated_extent = [&](int axis) {
     const auto count = static_cast<index_t>(repeats[axis]);
-    require(count >= 0, "broadcast", "each repeat must be from 0 to 2^63 - 1", in);
+    detail::require(count >= 0, "broadcast", "each repeat must be from 0 to 2^63 - 1", in);
     constexpr index_t most = std::numeric_limits<index_t>::max();
-    const bool fits = count == 0 || extent_of(in, axis) <= most / bytes / count;
-    require(fits, "broadcast", "the size of the result overflows 64 bits", in);
-    const index_t extent = extent_of(in, axis) * count;
+    const bool fits = count == 0 || detail::extent_of(in, axis) <= most / bytes / count;
+    detail::require(fits, "broadcast", "the size of the result overflows 64 bits", in);
+    const index_t extent = detail::extent_of(in, axis) * count;
     bytes *= greatest(extent, 1);
     return static_cast<std::size_t>(extent);
   };
-  [[maybe_unused]] const std::array<std::size_t, sizeof...(R)> extents{repeated_extent(R)...};
-  Out out(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("weft::broadcast")), extents[R]...);
-  if constexpr (sizeof...(R) == In::rank()) weft::broadcast(exec, in, out);
+  [[maybe_unused]] const std::array<std::size_t, sizeof...(Axes)> extents{repeated_extent(Axes)...};
+  Out out(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("weft::broadcast")), extents[Axes]...);
+  if constexpr (sizeof...(Axes) == In::rank()) weft::broadcast(exec, in, out);
   return out;
 }
 
@@ -92,5 +93,7 @@ template <detail::ExecutionSpace Exec, detail::ViewLike In>
 [[nodiscard]] auto broadcast(const Exec& exec, const In& in, const std::array<index_t, 0>& repeats) {
   return detail::broadcast_to_new(exec, in, repeats, std::index_sequence<>{});
 }
+
+WEFT_USAGE(broadcast, "an execution space instance, a View, and an output View or a list of integer repeats");
 
 }  // namespace weft

@@ -7,7 +7,8 @@
 namespace weft {
 
 /// Copies a View to a View, or Records to Records, of the same extents and in any two layouts. One of the two may be in
-/// host memory that `exec` cannot reach; if that one is a View with gaps, `exec` is fenced.
+/// host memory that `exec` cannot reach; if that one is a View with gaps, `exec` is fenced. Pageable host
+/// memory blocks the caller too.
 template <detail::ExecutionSpace Exec, class Src, class Dst>
 void copy(const Exec& exec, const Src& src, const Dst& dst) {
   constexpr bool records = detail::is_records<Src> && detail::is_records<Dst>;
@@ -35,5 +36,7 @@ void copy(const Exec& exec, const Src& src, const Dst& dst) {
     detail::send_view<direction>(exec, detail::reader(src), detail::writer(dst));
   }
 }
+
+WEFT_USAGE(copy, "an execution space instance, a source and a destination");
 
 }  // namespace weft

@@ -6,19 +6,20 @@
 namespace weft {
 
 /// u x v, on the host or in a kernel.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, 3> cross(const Kokkos::Array<T, 3>& u, const Kokkos::Array<T, 3>& v) {
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Value, 3> cross(const Kokkos::Array<Value, 3>& u,
+                                                          const Kokkos::Array<Value, 3>& v) {
   return detail::cross_product(u, v);
 }
 
 /// Row i of `r` becomes the cross product of row i of `a` and of `b`. Each is n x 3; `r` may be `a` or `b`.
-template <detail::ExecutionSpace Exec, detail::ViewLike A, detail::ViewLike B, detail::ViewLike R>
-void cross(const Exec& exec, const A& a, const B& b, const R& r) {
-  detail::require_reachable<Exec, A, B, R>();
-  detail::require_writable<R>();
-  static_assert(A::rank() == 2 && B::rank() == 2 && R::rank() == 2, "weft: cross takes Views of rank 2");
-  static_assert(std::is_same_v<detail::value_of<A>, detail::value_of<R>> &&
-                    std::is_same_v<detail::value_of<B>, detail::value_of<R>>,
+template <detail::ExecutionSpace Exec, detail::ViewLike First, detail::ViewLike Second, detail::ViewLike Result>
+void cross(const Exec& exec, const First& a, const Second& b, const Result& r) {
+  detail::require_reachable<Exec, First, Second, Result>();
+  detail::require_writable<Result>();
+  static_assert(First::rank() == 2 && Second::rank() == 2 && Result::rank() == 2, "weft: cross takes Views of rank 2");
+  static_assert(std::is_same_v<detail::value_of<First>, detail::value_of<Result>> &&
+                    std::is_same_v<detail::value_of<Second>, detail::value_of<Result>>,
                 "weft: the operands of cross must have one value type");
 
   detail::require(r.extent(1) == 3 && detail::same_extents(a, r) && detail::same_extents(b, r), "cross",
@@ -32,5 +33,7 @@ void cross(const Exec& exec, const A& a, const B& b, const R& r) {
   require_same_or_apart(b);
   detail::cross_rows(detail::Schedule<Exec>{}, exec, detail::reader(a), detail::reader(b), detail::writer(r));
 }
+
+WEFT_USAGE(cross, "an execution space instance and three Views, or two Kokkos::Array of 3");
 
 }  // namespace weft

@@ -34,19 +34,19 @@ struct Rng {
 };
 
 /// Uniform on [lo, hi), for float, double and integers. Where lo equals hi, each value is lo.
-template <class T>
+template <class Value>
 struct Uniform {
-  using value_type = T;
-  T lo = 0;
-  T hi = 1;
+  using value_type = Value;
+  Value lo = 0;
+  Value hi = 1;
 };
 
 /// Gaussian, for float and double.
-template <class T>
+template <class Value>
 struct Normal {
-  using value_type = T;
-  T mean = 0;
-  T sd = 1;
+  using value_type = Value;
+  Value mean = 0;
+  Value sd = 1;
 };
 
 }  // namespace weft

@@ -9,10 +9,10 @@ namespace weft {
 
 namespace detail {
 
-template <class T>
+template <class Value>
 struct StoreValue {
-  T* to;
-  T value;
+  Value* to;
+  Value value;
   KOKKOS_FUNCTION void operator()(index_t /*only*/) const { *to = value; }
 };
 
@@ -21,19 +21,19 @@ struct StoreValue {
 /// Sets each element of a View of any rank and layout to `value`.
 template <detail::ExecutionSpace Exec, detail::ViewLike Out>
 void fill(const Exec& exec, const Out& out, const detail::value_of<Out>& value) {
-  using T = detail::value_of<Out>;
+  using Value = detail::value_of<Out>;
   detail::require_reachable<Exec, Out>();
   detail::require_writable<Out>();
-  static_assert(std::is_trivially_copyable_v<T>, "weft: fill needs a trivially copyable value type");
+  static_assert(std::is_trivially_copyable_v<Value>, "weft: fill needs a trivially copyable value type");
 
-  if constexpr (sizeof(T) == alignof(T) && sizeof(T) <= detail::packet_bytes) {
+  if constexpr (sizeof(Value) == alignof(Value) && sizeof(Value) <= detail::packet_bytes) {
     detail::for_each_box(out, [&](const detail::Box& box) { detail::fill_words(exec, &value, box); });
   } else {
     // Any other value is a broadcast of one element.
-    const detail::Lease one(exec, sizeof(T));
-    detail::for_each_index("weft::fill", exec, 1, detail::StoreValue<T>{one.as<T>(), value});
+    const detail::Lease one(exec, sizeof(Value));
+    detail::for_each_index("weft::fill", exec, 1, detail::StoreValue<Value>{one.as<Value>(), value});
     detail::for_each_box(out, [&](const detail::Box& box) {
-      detail::Box source{one.as<std::byte>(), sizeof(T), box.rank};
+      detail::Box source{one.as<std::byte>(), sizeof(Value), box.rank};
       source.extent.fill(1);
       detail::transfer("fill", exec, source, box);
     });
@@ -47,5 +47,7 @@ void fill(const Exec& exec, const Out& out, const detail::value_of<Out>& value) 
   detail::require_writable<Out>();
   detail::move_records(detail::Schedule<Exec>{}, "fill", exec, detail::Repeated<detail::value_of<Out>>{value}, out);
 }
+
+WEFT_USAGE(fill, "an execution space instance, a View or Records, and a value of their type");
 
 }  // namespace weft

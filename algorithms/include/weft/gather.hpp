@@ -8,6 +8,10 @@ namespace weft {
 
 namespace detail {
 
+template <class Indices>
+concept IndexView = ViewLike<Indices> && rank_of<Indices>
+== 1 && std::is_integral_v<typename Indices::value_type>;
+
 enum class Indexed { Source, Destination };
 
 template <Indexed Side, class Src, class Indices, class Dst>
@@ -20,44 +24,46 @@ struct MoveIndexed {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t k) const {
     const auto i = static_cast<index_t>(indices(k));
     if constexpr (Side == Indexed::Source) {
-      check(i, extent_of(src, 0));
-      copy_item(src, i, dst, k);
+      check(i, detail::extent_of(src, 0));
+      detail::copy_item(src, i, dst, k);
     } else {
-      check(i, extent_of(dst, 0));
-      copy_item(src, k, dst, i);
+      check(i, detail::extent_of(dst, 0));
+      detail::copy_item(src, k, dst, i);
     }
   }
 };
 
 template <Indexed Side, class Exec, class Src, class Indices, class Dst>
 void move_indexed(const char* routine, const Exec& exec, const Src& src, const Indices& indices, const Dst& dst) {
-  static_assert(ViewLike<Indices> && rank_of<Indices> == 1 && std::is_integral_v<typename Indices::value_type>,
-                "weft: the indices must be a View of integers, of rank 1");
-  require_reachable<Exec, Indices>();
-  require_alike_items<Exec>(routine, src, dst);
-  if constexpr (!is_records<Dst>) require_disjoint(routine, dst, indices);
-  const index_t count = extent_of(indices, 0);
+  static_assert(IndexView<Indices>, "weft: the indices must be a View of integers, of rank 1");
+  detail::require_reachable<Exec, Indices>();
+  detail::require_alike_items<Exec>(routine, src, dst);
+  if constexpr (!is_records<Dst>) detail::require_disjoint(routine, dst, indices);
+  const index_t count = detail::extent_of(indices, 0);
   if constexpr (Side == Indexed::Source) {
-    require(count == extent_of(dst, 0), routine, "the destination must be as long as the indices", indices, dst);
+    detail::require(count == detail::extent_of(dst, 0), routine, "the destination must be as long as the indices",
+                    indices, dst);
   } else {
-    require(count == extent_of(src, 0), routine, "the source must be as long as the indices", src, indices);
+    detail::require(count == detail::extent_of(src, 0), routine, "the source must be as long as the indices", src,
+                    indices);
   }
 
-  const Region region(routine, "generic");
+  const Region region(exec, routine, "generic");
   const auto move_by = [&]<class Order>(const Order& order) {
-    using Move = MoveIndexed<Side, decltype(reader(src)), Order, decltype(writer(dst))>;
+    using Move = MoveIndexed<Side, decltype(detail::reader(src)), Order, decltype(detail::writer(dst))>;
     const BoundsCheck check = Side == Indexed::Source ? BoundsCheck(src) : BoundsCheck(dst);
-    for_each_index("weft::move_indexed", exec, count, Move{reader(src), order, writer(dst), check});
+    detail::for_each_index("weft::move_indexed", exec, count,
+                           Move{detail::reader(src), order, detail::writer(dst), check});
   };
   if constexpr (is_records<Dst>) {
-    if (share_elements(dst, indices)) {
+    if (detail::share_elements(dst, indices)) {
       using Index = value_of<Indices>;
       const Lease lease(exec, bytes_of<Index>(count));
-      repeat_into("copy", exec, reader(indices), Strided<Index, 1>{lease.as<Index>(), {count}, {1}});
+      detail::repeat_into("copy", exec, detail::reader(indices), Strided<Index, 1>{lease.as<Index>(), {count}, {1}});
       return move_by(Strided<const Index, 1>{lease.as<Index>(), {count}, {1}});
     }
   }
-  move_by(reader(indices));
+  move_by(detail::reader(indices));
 }
 
 }  // namespace detail
@@ -74,5 +80,8 @@ template <detail::ExecutionSpace Exec, class Src, class Indices, class Dst>
 void scatter(const Exec& exec, const Src& src, const Indices& indices, const Dst& dst) {
   detail::move_indexed<detail::Indexed::Destination>("scatter", exec, src, indices, dst);
 }
+
+WEFT_USAGE(gather, "an execution space instance, a source, indices and a destination");
+WEFT_USAGE(scatter, "an execution space instance, a source, indices and a destination");
 
 }  // namespace weft

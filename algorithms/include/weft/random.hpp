@@ -9,13 +9,13 @@ namespace weft {
 namespace detail {
 
 template <class Distribution>
-KOKKOS_FUNCTION RandomSequence<Distribution> random_sequence([[maybe_unused]] const char* routine,
-                                                             const Distribution& distribution, const Rng& rng) {
+KOKKOS_FUNCTION auto random_sequence([[maybe_unused]] const char* routine, const Distribution& distribution,
+                                     const Rng& rng) {
   if (const char* fault = Sampler<Distribution>::fault(distribution)) {
     KOKKOS_IF_ON_HOST((refuse(routine, fault);))
     KOKKOS_IF_ON_DEVICE((Kokkos::abort(fault);))
   }
-  return {Sampler<Distribution>(distribution), rng};
+  return RandomSequence<Distribution>{Sampler<Distribution>(distribution), rng};
 }
 
 }  // namespace detail
@@ -32,9 +32,9 @@ template <detail::ExecutionSpace Exec, detail::ViewLike Out, class Distribution>
 void fill_random(const Exec& exec, const Out& out, const Distribution& distribution, const Rng& rng) {
   detail::require_reachable<Exec, Out>();
   detail::require_writable<Out>();
+  const auto sequence = detail::random_sequence("fill_random", distribution, rng);
   static_assert(std::is_same_v<typename Distribution::value_type, detail::value_of<Out>>,
                 "weft: the distribution and the View must have one value type");
-  const auto sequence = detail::random_sequence("fill_random", distribution, rng);
   detail::require_disjoint("fill_random", out);
   if constexpr (detail::KokkosView<Out>) {
     if (out.size() == 0) return;
@@ -44,5 +44,8 @@ void fill_random(const Exec& exec, const Out& out, const Distribution& distribut
     detail::fill_random_fields(detail::Schedule<Exec>{}, exec, sequence, out);
   }
 }
+
+WEFT_USAGE(draw, "a distribution, an Rng and an index");
+WEFT_USAGE(fill_random, "an execution space instance, a View, a distribution and an Rng");
 
 }  // namespace weft

@@ -46,22 +46,26 @@ index_t remove_if(const Exec& exec, const Items& items, const Predicate& predica
   if constexpr (detail::is_records<Items>) {
     const detail::StagedRecords<Exec, Items> staged(exec, items, kept);
     selection.copy(detail::reader(items), staged.get());
-    detail::copy_records(exec, staged.get(), subrange(items, 0, kept));
+    detail::copy_records(exec, staged.get(), weft::subrange(items, 0, kept));
   } else {
-    using T = detail::value_of<Items>;
-    const detail::Lease lease(exec, detail::bytes_of<T>(kept));
-    const detail::Strided<T, 1> staged{lease.as<T>(), {kept}, {1}};
+    using Value = detail::value_of<Items>;
+    const detail::Lease lease(exec, detail::bytes_of<Value>(kept));
+    const detail::Strided<Value, 1> staged{lease.as<Value>(), {kept}, {1}};
     selection.copy(detail::reader(items), staged);
     auto front = detail::writer(items);
     if constexpr (detail::KokkosView<Items>) {
       front.extents[0] = kept;
       detail::repeat_into("copy", exec, staged, front);
     } else {
-      using Front = detail::GenerateRow<Items, detail::Wrapped<detail::Strided<T, 1>>>;
+      using Front = detail::GenerateRow<Items, detail::Wrapped<detail::Strided<Value, 1>>>;
       detail::for_each_index("weft::remove_if", exec, kept, Front{front, {staged}});
     }
   }
   return kept;
 }
+
+WEFT_USAGE(count_if, "an execution space instance, an input and a predicate");
+WEFT_USAGE(copy_if, "an execution space instance, a source, a destination and a predicate");
+WEFT_USAGE(remove_if, "an execution space instance, the items and a predicate");
 
 }  // namespace weft

@@ -184,7 +184,7 @@ void launch_stream(const Exec& exec, const TransferNest& whole, const Source& so
 template <class Word, class Exec, class Source>
 void stream(Generic /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest, const Source& source,
             std::byte* dst) {
-  const Region region(routine, "generic");
+  const Region region(exec, routine, "generic");
   launch_stream<Word>(exec, nest, source, dst, StoreOnce{});
 }
 

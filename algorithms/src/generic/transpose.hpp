@@ -46,7 +46,7 @@ void transpose(Generic /*schedule*/, const char* routine, const Exec& exec, cons
   constexpr index_t side = 32;
   /// Thirty-two neighbours take this many words along the output, of four lines.
   constexpr index_t written_together = 8;
-  const Region region(routine, "generic");
+  const Region region(exec, routine, "generic");
   const TransposeAxes axes{nest};
 
   /// The whole tiles along an axis, or the rest.

@@ -23,7 +23,7 @@ struct Twin {
 template <class Word, class Exec, class Source>
 void stream(OnGpu /*schedule*/, const char* routine, const Exec& exec, TransferNest nest, const Source& source,
             std::byte* dst) {
-  const Region region(routine, "stream");
+  const Region region(exec, routine, "stream");
   const Axis<transfer_streams> outer = nest.axis[greatest(nest.rank - 1, 0)];
   const index_t stride = outer.stride[to_stream];
   // An output that the cache holds is soon written, and needs all of its threads to fill the device.

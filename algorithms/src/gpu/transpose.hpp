@@ -101,7 +101,7 @@ template <class Word, class Exec>
 void transpose(OnGpu /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest,
                const std::byte* src, std::byte* dst) {
   using Kernel = TransposeTiles<Word>;
-  const Region region(routine, "transpose");
+  const Region region(exec, routine, "transpose");
   const TransposeAxes axes{nest};
   const Axis<transfer_streams>& read = axes.read;
   const Axis<transfer_streams>& written = axes.written;

@@ -157,7 +157,7 @@ void stream_on_host(const Exec& exec, TransferNest nest, const Source& source, s
 template <class Word, class Exec, class Source>
 void stream(OnHost /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest, const Source& source,
             std::byte* dst) {
-  const Region region(routine, "stream");
+  const Region region(exec, routine, "stream");
   for_each_piece(nest, [&](const TransferNest& piece) { stream_on_host<Word>(exec, piece, source, dst); });
 }
 

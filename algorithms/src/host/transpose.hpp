@@ -108,7 +108,7 @@ class HostTranspose {
 template <class Word, class Exec>
 void transpose(OnHost /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest,
                const std::byte* src, std::byte* dst) {
-  const Region region(routine, "transpose");
+  const Region region(exec, routine, "transpose");
   const TransposeAxes axes{nest};
   const HostTranspose<Word> turner(axes, outgrows_cache(bytes_of<Word>(nest.size())));
   const Nest<tile_streams> tiles = axes.tiles(turner.tile_written(), turner.tile_read());

@@ -85,9 +85,10 @@ class GemmBlock {
   void run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const {
     const Matmul<T>& p = m_matmul;
     constexpr bool is_generic = std::is_same_v<Schedule<Exec>, Generic>;
-    const Region region(routine, is_generic           ? "generic"
-                                 : calls_vendor<Exec> ? "vendor gemm"
-                                                      : "slow gemm of KokkosKernels");
+    const Region region(exec, routine,
+                        is_generic           ? "generic"
+                        : calls_vendor<Exec> ? "vendor gemm"
+                                             : "slow gemm of KokkosKernels");
     // GEMM is fastest with no transposed factor, and a square can be staged either way in the same room.
     const bool a_by_rows =
         buffer.c == nullptr && is_transposed(p.c) && p.m() == p.k() && !gemm_uses_atomics<Exec>(p.m(), p.n(), 'T', 'N');

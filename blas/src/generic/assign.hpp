@@ -44,7 +44,7 @@ template <class Exec, class T>
 void run_assign(Generic /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& src,
                 const Output<T>& out) {
   using Kernel = AssignTiles<T>;
-  const Region region(routine, "generic");
+  const Region region(exec, routine, "generic");
   const Strips strips(out.c, Kernel::side, Kernel::side);
   for_each_index("weft::blas::assign", exec, strips.tiles() * Kernel::calls_in_tile, Kernel{src, out, strips},
                  Kernel::per_call);

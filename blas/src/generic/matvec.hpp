@@ -3,6 +3,8 @@
 #include <weft/blas/detail/generic/matvec.hpp>
 #include <weft/detail/exec/lease.hpp>
 
+#include "generic/partial_sums.hpp"
+
 namespace weft::blas::detail {
 
 template <class T>
@@ -15,25 +17,12 @@ struct ScaleVector {
 /// y = beta y, where there is nothing to add.
 template <class Exec, class T>
 void scale_vector(const char* routine, const Exec& exec, T beta, const Vector<T>& y) {
-  const Region region(routine, "generic");
+  const Region region(exec, routine, "generic");
   if (beta != T(1)) for_each_index("weft::blas::scale", exec, y.extent(0), ScaleVector<T>{{T(1), beta}, y});
 }
 
-template <class T>
-struct CopyVector {
-  Vector<const T> from;
-  T* to;
-  KOKKOS_FUNCTION void operator()(index_t i) const { to[i] = from(i); }
-};
-
-template <class Exec, class T>
-Vector<const T> copied(const Exec& exec, const Vector<const T>& x, T* buffer) {
-  for_each_index("weft::blas::copy_input", exec, x.extent(0), CopyVector<T>{x, buffer});
-  return {buffer, x.extents, {1}};
-}
-
 /// A usual size of a team, in lanes.
-inline constexpr int matvec_team_lanes = 256;
+inline constexpr int matvec_team_lanes = 128;
 
 template <class T>
 struct MultiplyRows {
@@ -70,66 +59,74 @@ void multiply_rows(const Exec& exec, const Operand<T>& a, Span rows, Span cols, 
                  MultiplyRows<T>{a, rows, cols, x, scaling, y, team.threads});
 }
 
-/// For a mirrored matrix: a team takes a tile and then its mirror image, which is still in the cache. Each tile gives
-/// partial sums, and a second kernel adds those in a fixed order.
+/// A thread reads one tile once, for its rows, its columns or both. A second kernel adds the partial sums in a fixed
+/// order.
 template <class T>
-struct TilePairs {
-  /// The tiles of all running teams should fit in the cache, and the partial sums are 2 / side of a triangle.
-  static constexpr index_t side = 64;
+struct MultiplyTiles {
+  /// The partial sums of a triangle are then under 2% of it in each direction.
+  static constexpr int side = 128;
+  static constexpr int lanes = 32;
+  static constexpr TeamWish team{matvec_team_lanes / lanes, lanes};
 
-  Operand<T> a;
-  Vector<const T> x;
-  Scaling<T> scaling;
-  Vector<T> y;
-  index_t tiles = ceil_div(a.stored.rows, side);
-  index_t reach = least(tiles - 1, ceil_div(a.stored.diagonals() - 1, side));  // in tiles from the diagonal
-  T* partial = nullptr;
-
-  index_t partial_count() const { return least(tiles, 2 * reach + 1) * y.extent(0); }
+  Matvec<T> matvec;
+  PartialSums<T, 1> sums;
 
   template <class Where>
-  KOKKOS_FUNCTION void operator()(const Where& where, index_t pair) const {
-    const index_t left = pair / (reach + 1);
-    const index_t top = left + pair % (reach + 1);
-    if (top >= tiles) return;
-    WEFT_UNROLL_BY(1)
-    for (int image = 0; image < (top == left ? 1 : 2); ++image) {
-      const index_t row = image == 0 ? top : left;
-      const index_t col = image == 0 ? left : top;
-      T* sums = partial + (col - greatest(0, row - reach)) * y.extent(0);
-      multiply_block(where, a, part_of(y.extent(0), side, row), part_of(y.extent(0), side, col), x,
-                     [&](index_t i, const T& sum) { sums[i] = sum; });
-    }
+  KOKKOS_FUNCTION void operator()(const Where& where, index_t block) const {
+    const Matrix<const T>& a = matvec.a;
+    for_each_thread(where, part_of(sums.strips.tiles(), team.threads, block), [&](index_t number) {
+      const Strips::Tile tile = sums.strips.tile(a, static_cast<std::uint32_t>(number));
+      if (tile.is_empty) return;
+      const TileSums<T> to{matvec.by_rows ? sums.of_rows + number * sums.strips.height : nullptr,
+                           matvec.by_columns ? &sums.of_column(tile.place_in_strip, tile.col, 0) : nullptr,
+                           matvec.conjugate_by_rows, matvec.conjugate_by_columns};
+      sum_tile(where, a, {tile.row, least(a.rows, tile.row + sums.strips.height)},
+               {tile.col, least(a.cols, tile.col + side)},
+               Vector<const T>{matvec.x.data(), {matvec.x.extent(0)}, {matvec.x.stride(0)}}, to);
+    });
   }
 
   KOKKOS_FUNCTION void operator()(index_t i) const {
-    const index_t count = least(tiles, i / side + reach + 1) - greatest(0, i / side - reach);
+    const Matrix<const T>& a = matvec.a;
+    const auto rest = matvec.load_rest(i);
     T sum(0);
-    WEFT_UNROLL_BY(terms_in_flight)
-    for (index_t k = 0; k < count; ++k) sum += partial[k * y.extent(0) + i];
-    scaling.store(y(i), sum);
+    if (matvec.by_rows && a.first_col(i) < a.end_col(i)) {
+      WEFT_UNROLL_BY(terms_in_flight)
+      for (index_t strip = a.first_col(i) / side; strip < ceil_div(a.end_col(i), side); ++strip) {
+        sum += sums.of_row(strip, i - sums.strips.top(a, strip), 0);
+      }
+    }
+    if (matvec.by_columns) {
+      const index_t places = ceil_div(sums.strips.bottom(a, i / side) - sums.strips.top(a, i / side), side);
+      WEFT_UNROLL_BY(terms_in_flight)
+      for (index_t place = 0; place < places; ++place) sum += sums.of_column(place, i, 0);
+    }
+    matvec.store(i, 0, sum, rest);
   }
 };
 
 template <class Exec, class T>
 void run_matvec(Generic /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& a,
                 const Vector<const T>& x, const Scaling<T>& scaling, const Vector<T>& y) {
-  constexpr index_t side = TilePairs<T>::side;
-  /// The mirror image of a narrower band is in the cache anyway.
-  constexpr index_t narrowest_for_pairs = 8 * side;
-  const Region region(routine, "generic");
-  if (a.is_mirrored() && a.stored.diagonals() >= narrowest_for_pairs) {
-    TilePairs<T> pairs{a, x, scaling, y};
-    const Lease lease(exec, bytes_of<T>(pairs.partial_count()));
-    pairs.partial = lease.as<T>();
-    constexpr int lanes = side / terms_in_flight;
-    for_each_block("weft::blas::matvec::pairs", exec, pairs.tiles * (pairs.reach + 1), side * side,
-                   {matvec_team_lanes / lanes, lanes}, pairs);
-    return for_each_index("weft::blas::matvec::add_partial_sums", exec, y.extent(0), pairs, pairs.reach + 1);
+  using Tiles = MultiplyTiles<T>;
+  /// A shorter line leaves too much of its first and last tile empty.
+  constexpr index_t shortest_for_tiles = 4 * Tiles::side;
+  const Region region(exec, routine, "generic");
+  const Matvec<T> matvec(a, one_column(x), scaling, one_column(y));
+  if (matvec.longest_line() >= shortest_for_tiles && !a.stored.runs_along_diagonals()) {
+    // With no sums of columns, low tiles cost nothing and give a device more threads.
+    const Strips strips(matvec.a, Tiles::side, matvec.by_columns || is_host<Exec> ? Tiles::side : Tiles::lanes);
+    const Lease lease(exec, bytes_of<T>(PartialSums<T, 1>::count(matvec, strips)));
+    const Tiles tiles{matvec, PartialSums<T, 1>::at(lease.as<T>(), matvec, strips)};
+    for_each_block("weft::blas::matvec::tiles", exec, ceil_div(strips.tiles(), Tiles::team.threads),
+                   Tiles::team.threads * strips.width * strips.height, Tiles::team, tiles);
+    return for_each_index("weft::blas::matvec::add_partial_sums", exec, y.extent(0), tiles,
+                          strips.tiles_in_strip.value());
   }
   const bool in_place = x.data() == y.data();
   const Lease lease(exec, in_place ? bytes_of<T>(x.extent(0)) : 0);
-  multiply_rows(exec, a, {0, y.extent(0)}, {0, x.extent(0)}, in_place ? copied(exec, x, lease.as<T>()) : x, scaling, y);
+  multiply_rows(exec, a, {0, y.extent(0)}, {0, x.extent(0)}, in_place ? copied(exec, matvec.x, lease.as<T>()) : x,
+                scaling, y);
 }
 
 }  // namespace weft::blas::detail

@@ -24,7 +24,7 @@ template <class Exec, class T>
 void run_solve(Generic /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& a, const Vector<T>& x) {
   /// A column of the block is one step for a team, and a block's steps outlast its two launches.
   constexpr TeamWish team{128, 1};
-  const Region region(routine, "generic");
+  const Region region(exec, routine, "generic");
   const index_t n = x.extent(0);
   const index_t size = a.stored.diagonals() <= team.threads ? n : team.threads;
   const index_t blocks = ceil_div(n, size);

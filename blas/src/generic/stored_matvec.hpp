@@ -2,11 +2,12 @@
 
 #include <utility>
 
-#include "generic/matvec.hpp"
+#include <weft/blas/detail/scalars.hpp>
+#include <weft/detail/exec/teams.hpp>
 
 namespace weft::blas::detail {
 
-/// y = alpha A x + beta y for a few columns x, in the order of its storage, as the tuned schedules take it. Each held
+/// y = alpha A x + beta y for a few columns x, in the order of its storage. Each held
 /// element a(i, j) adds to y(i) ("by rows"), to y(j) ("by columns"), or to both. A diagonal that is not plain is added
 /// on its own.
 template <class T>
@@ -20,7 +21,7 @@ struct Matvec {
   Scaling<T> scaling;
   Strided<const T, 2> x;
   Strided<T, 2> y;
-  /// The rows of a triangle that are their diagonal alone. Adding that to a zero would lose the sign of a -0.
+  /// The rows of a plain triangle that are their diagonal alone. A sum starts at +0, and so loses the sign of a -0.
   Span lone{0, 0};
 
   Matvec(const Operand<T>& operand, const Strided<const T, 2>& x_in, const Scaling<T>& factors,
@@ -33,7 +34,8 @@ struct Matvec {
         scaling(factors),
         x(x_in),
         y(y_in) {
-    if (is_in_place()) lone = {whole.stored.above > 0 ? outputs() - 1 : 0, whole.stored.below > 0 ? 1 : outputs()};
+    if (is_in_place() && whole.structure == Structure::General)
+      lone = {whole.stored.above > 0 ? outputs() - 1 : 0, whole.stored.below > 0 ? 1 : outputs()};
     if (!a.runs_down_columns()) {
       a = a.transposed();
       std::swap(by_rows, by_columns);
@@ -56,19 +58,18 @@ struct Matvec {
 
   KOKKOS_FORCEINLINE_FUNCTION Rest load_rest(index_t i, int column = 0) const {
     Rest rest;
-    if (multiplies_diagonal(i)) rest.diagonal = whole.diagonal(i);
-    if (whole.structure != Structure::General || lone.holds(i)) rest.x = x(i, column);
+    if (whole.is_mirrored()) rest.diagonal = whole.diagonal(i);
+    if (whole.structure != Structure::General) rest.x = x(i, column);
+    if (lone.holds(i)) {
+      if (const T term = whole.diagonal(i) * x(i, column); term == T(0)) rest.x = term;
+    }
     rest.y = scaling.old(y(i, column));
     return rest;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store(index_t i, int column, const T& sum, const Rest& rest) const {
-    const T own = multiplies_diagonal(i) ? rest.diagonal * rest.x : rest.x;
-    y(i, column) = scaling(select(lone.holds(i), own, sum + own), rest.y);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION bool multiplies_diagonal(index_t i) const {
-    return whole.is_mirrored() || (lone.holds(i) && whole.structure == Structure::General);
+    // Unlike a plain addition, this leaves the sign of the first term alone where the sum is a zero.
+    y(i, column) = scaling((whole.is_mirrored() ? rest.diagonal * rest.x : rest.x) - (T(0) - sum), rest.y);
   }
 };
 
@@ -85,11 +86,23 @@ void with_directions(const Matvec<T>& matvec, const Run& run) {
   run(std::true_type{}, std::true_type{});
 }
 
-/// Makes the product read a contiguous copy of x, at `buffer`.
+template <class T>
+struct CopyVector {
+  Strided<const T, 2> from;
+  T* to;
+  KOKKOS_FUNCTION void operator()(index_t i) const { to[i] = from(i, 0); }
+};
+
+/// A contiguous copy of the first column of x, at `buffer`.
+template <class Exec, class T>
+Vector<const T> copied(const Exec& exec, const Strided<const T, 2>& x, T* buffer) {
+  for_each_index("weft::blas::copy_input", exec, x.extent(0), CopyVector<T>{x, buffer});
+  return {buffer, {x.extent(0)}, {1}};
+}
+
 template <class Exec, class T>
 void copy_input(const Exec& exec, Matvec<T>& matvec, T* buffer) {
-  const Strided<const T, 2>& x = matvec.x;
-  matvec.x = one_column(copied(exec, Vector<const T>{x.data(), {x.extent(0)}, {x.stride(0)}}, buffer));
+  matvec.x = one_column(copied(exec, matvec.x, buffer));
 }
 
 }  // namespace weft::blas::detail

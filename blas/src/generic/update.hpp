@@ -21,7 +21,7 @@ template <class Exec, class T, bool RankTwo>
 void run_update(Generic /*schedule*/, const char* routine, const Exec& exec, const Update<T, RankTwo>& update,
                 const Matrix<T>& a) {
   constexpr TeamWish team = UpdateColumns<T, RankTwo>::team;
-  const Region region(routine, "generic");
+  const Region region(exec, routine, "generic");
   for_each_block("weft::blas::update", exec, ceil_div(a.cols, team.threads), team.threads * a.rows / 2, team,
                  UpdateColumns<T, RankTwo>{update, a});
 }

@@ -25,7 +25,7 @@ bool multiply_by_tiles(const char* routine, const Exec& exec, const Matmul<T>& p
   };
   const TiledMatvec<T, FewColumnTiles<T, Columns>> tiled(exec, {p.a, dense(p.b.stored), {p.alpha, p.beta}, dense(p.c)});
   if (tiled.workspace_bytes() > most_workspace_bytes) return false;
-  const Region region(routine, "tiles");
+  const Region region(exec, routine, "tiles");
   tiled.template run<true, true>(exec);
   return true;
 }

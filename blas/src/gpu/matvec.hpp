@@ -21,17 +21,17 @@ void run_matvec(OnGpu /*schedule*/, const char* routine, const Exec& exec, const
                 const Vector<const T>& x, const Scaling<T>& scaling, const Vector<T>& y) {
   const Matvec<T> matvec(a, one_column(x), scaling, one_column(y));
   if (suits_tiles(matvec)) {
-    const Region region(routine, "tiles");
+    const Region region(exec, routine, "tiles");
     with_directions(matvec, [&](auto by_rows, auto by_columns) {
       constexpr bool both = decltype(by_rows)::value && decltype(by_columns)::value;
       TiledMatvec<T, std::conditional_t<both, TwoWayTiles<T>, OneWayTiles<T>>>(exec, matvec)
           .template run<decltype(by_rows)::value, decltype(by_columns)::value>(exec);
     });
   } else if (suits_narrow_band(matvec)) {
-    const Region region(routine, "diagonals");
+    const Region region(exec, routine, "diagonals");
     multiply_narrow_band(exec, matvec);
   } else {
-    const Region region(routine, "lines");
+    const Region region(exec, routine, "lines");
     multiply_by_lines(exec, matvec);
   }
 }

@@ -79,13 +79,15 @@ struct MatvecDiagonals {
     if (matvec.whole.is_mirrored())
       add_diagonals(a, 0, 0, matvec.whole.conjugated, matvec.whole.structure == Structure::Hermitian);
 
-    const Span lone = matvec.lone.within({first + rank, first + end_output});
-    if (lone.size() > 0) {
+    // A row that is its diagonal alone keeps the sign of a zero.
+    if (matvec.is_in_place()) {
       WEFT_UNROLL
       for (int k = 0; k < per_thread; ++k) {
         const index_t i = first + rank + k * team_size;
+        if (sum[k] != T(0) || i >= matvec.outputs()) continue;
         const T input = x[rank + k * team_size];
-        if (lone.holds(i)) sum[k] = matvec.multiplies_diagonal(i) ? matvec.whole.diagonal(i) * input : input;
+        if (matvec.lone.holds(i)) sum[k] = matvec.whole.diagonal(i) * input;
+        if (matvec.whole.structure == Structure::UnitDiagonal && input == T(0)) sum[k] = input;
       }
     }
 

@@ -7,8 +7,8 @@
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/gpu/cache_hints.hpp>
 
+#include "generic/partial_sums.hpp"
 #include "generic/stored_matvec.hpp"
-#include "generic/strips.hpp"
 #include "gpu/lanes.hpp"
 
 namespace weft::blas::detail {
@@ -38,22 +38,6 @@ using TwoWayTiles = TileShape<1, OneWayTiles<T>::rows_per_lane, OneWayTiles<T>::
 template <class T, int XCols>
 using FewColumnTiles =
     TileShape<XCols, sizeof(T) == 16 ? 4 / XCols : 32 / sizeof(T), sizeof(T) == 16 ? 4 : 8 / XCols, 2, 256>;
-
-template <class T, int XCols>
-struct PartialSums {
-  Strips strips;
-  index_t cols;
-  T* of_rows;
-  T* of_columns;
-
-  /// `row` counts from the top of the strip.
-  KOKKOS_FUNCTION T& of_row(index_t strip, index_t row, int w) const {
-    return of_rows[(strip * strips.tiles_in_strip.value() * strips.height + row) * XCols + w];
-  }
-  KOKKOS_FUNCTION T& of_column(index_t place_in_strip, index_t j, int w) const {
-    return of_columns[(place_in_strip * cols + j) * XCols + w];
-  }
-};
 
 /// Sums N values over the warp in little more than N shuffles. A lane returns the sum of value `lane * N / 32`.
 template <int Lanes = warp_size, class T, int N>
@@ -277,6 +261,7 @@ struct AddPartialSums {
 template <class T, class Shape>
 class TiledMatvec {
   static constexpr int x_cols = Shape::x_cols;
+  using Sums = PartialSums<T, x_cols>;
 
  public:
   /// Narrows the strips until they fill the device, while their partial sums stay small.
@@ -288,17 +273,17 @@ class TiledMatvec {
     constexpr index_t small_for_triangular = (index_t{1} << 20) / 8 * 7;
     const index_t small_bytes = matvec.by_rows && matvec.by_columns ? small_for_mirrored : small_for_triangular;
     while (m_strips.width > Shape::narrowest && m_strips.tiles() * team_size < exec.concurrency() &&
-           2 * row_sum_bytes() <= small_bytes * x_cols) {
+           2 * bytes_of<T>(Sums::row_count(matvec, m_strips)) <= small_bytes * x_cols) {
       m_strips = Strips(matvec.a, m_strips.width / 2, Shape::height);
     }
   }
 
-  index_t workspace_bytes() const { return row_sum_bytes() + column_sum_bytes(); }
+  index_t workspace_bytes() const { return bytes_of<T>(Sums::count(m_matvec, m_strips)); }
 
   template <bool ByRows, bool ByColumns, class Exec>
   void run(const Exec& exec) const {
     const Lease lease(exec, workspace_bytes());
-    const PartialSums<T, x_cols> sums{m_strips, m_matvec.a.cols, lease.as<T>(), lease.as<T>(row_sum_bytes())};
+    const Sums sums = Sums::at(lease.as<T>(), m_matvec, m_strips);
     launch_teams<Shape::resident>("weft::blas::matvec::tiles", exec, m_strips.tiles(),
                                   SumTiles<T, Shape, ByRows, ByColumns>{m_matvec, sums});
 
@@ -315,13 +300,6 @@ class TiledMatvec {
   }
 
  private:
-  index_t row_sum_bytes() const {
-    return m_matvec.by_rows ? bytes_of<T>(m_strips.tiles() * Shape::height * x_cols) : 0;
-  }
-  index_t column_sum_bytes() const {
-    return m_matvec.by_columns ? bytes_of<T>(m_strips.tiles_in_strip.value() * m_matvec.a.cols * x_cols) : 0;
-  }
-
   Matvec<T> m_matvec;
   Strips m_strips;
 };

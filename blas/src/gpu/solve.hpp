@@ -188,7 +188,7 @@ Matrix<T> reversed(const Matrix<T>& a) {
 
 template <class Exec, class T>
 void run_solve(OnGpu /*schedule*/, const char* routine, const Exec& exec, Operand<T> a, Vector<T> x) {
-  const Region region(routine, "blocks");
+  const Region region(exec, routine, "blocks");
   if (a.stored.above > 0) {
     a.stored = reversed(a.stored);
     x = reversed(x);

@@ -45,7 +45,7 @@ template <class Exec, class T, bool RankTwo>
 void run_update(OnGpu /*schedule*/, const char* routine, const Exec& exec, Update<T, RankTwo> update,
                 const Matrix<T>& a) {
   using Kernel = UpdateElements<T, RankTwo>;
-  const Region region(routine, "elements");
+  const Region region(exec, routine, "elements");
   const index_t size = triangle_number(a.rows);
   Vector<T> packed{a.data, {size}, {a.row.step}};
   const auto past_boundary = [](const T* address) {

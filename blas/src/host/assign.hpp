@@ -50,7 +50,7 @@ template <class Exec, class T>
 void run_assign(OnHost /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& src,
                 const Output<T>& out) {
   constexpr int side = host_tile_side;
-  const Region region(routine, "assign");
+  const Region region(exec, routine, "assign");
   const Strips strips(out.c, side, side);
   const auto assign_strip = [&](Sequential alone, index_t strip) {
     const Operand<T> from = src;  // copies, which no store can alias

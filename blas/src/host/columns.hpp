@@ -105,6 +105,7 @@ struct ColumnPass {
 
   template <int Count, class Step>
   [[gnu::always_inline]] void add(index_t j, index_t first, index_t end, Step step) const {
+    if (first >= end) return;  // adding a zero would lose the sign of a -0
     Columns<Count> columns{};
     for (int c = 0; c < Count; ++c) {
       columns.data[c] = a.data + a.col(j + c);

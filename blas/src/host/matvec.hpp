@@ -136,10 +136,10 @@ void run_matvec(OnHost /*schedule*/, const char* routine, const Exec& exec, cons
                 const Vector<const T>& x, const Scaling<T>& scaling, const Vector<T>& y) {
   const Matvec<T> matvec(a, one_column(x), scaling, one_column(y));
   if (suits_diagonals(matvec)) {
-    const Region region(routine, "diagonals");
+    const Region region(exec, routine, "diagonals");
     return multiply_by_diagonals(exec, matvec);
   }
-  const Region region(routine, "columns");
+  const Region region(exec, routine, "columns");
   with_directions(matvec, [&](auto by_rows, auto by_columns) {
     multiply_by_columns<decltype(by_rows)::value, decltype(by_columns)::value>(exec, matvec);
   });

@@ -194,7 +194,7 @@ PerOperand<index_t> RankKBlock<Exec, T>::workspace() const {
 
 template <class Exec, class T>
 void RankKBlock<Exec, T>::run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const {
-  const Region region(routine, "tiles");
+  const Region region(exec, routine, "tiles");
   const HostTiles<T> tiles(m_matmul, buffer.a);
   host_ranges("weft::blas::pack_panels", exec, tiles.packing_steps(), host_grain, [&](index_t first, index_t last) {
     for (index_t step = first; step < last; ++step) tiles.pack(step);

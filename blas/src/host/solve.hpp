@@ -111,7 +111,7 @@ class HostSolve {
 
 template <class Exec, class T>
 void run_solve(OnHost /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& a, const Vector<T>& x) {
-  const Region region(routine, "blocks");
+  const Region region(exec, routine, "blocks");
   const index_t n = x.extent(0);
   const bool strided = x.stride(0) != 1;
   const Lease lease(exec, strided ? bytes_of<T>(n) : 0);

@@ -31,7 +31,7 @@ void update_columns(Update<T, RankTwo> update, Matrix<T> a, index_t first_col, i
 template <class Exec, class T, bool RankTwo>
 void run_update(OnHost /*schedule*/, const char* routine, const Exec& exec, const Update<T, RankTwo>& update,
                 const Matrix<T>& a) {
-  const Region region(routine, "columns");
+  const Region region(exec, routine, "columns");
   const index_t size = triangle_number(a.rows);
   const index_t threads = host_threads(exec, size);
   const index_t parts = parts_for(threads, size, usual_parts_per_thread);

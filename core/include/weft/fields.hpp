@@ -14,9 +14,9 @@ template <class Member>
 struct ViewData {
   using type = Member*;
 };
-template <class Inner, std::size_t N>
-struct ViewData<Inner[N]> {
-  using type = typename ViewData<Inner>::type[N];
+template <class Inner, std::size_t Count>
+struct ViewData<Inner[Count]> {
+  using type = typename ViewData<Inner>::type[Count];
 };
 
 template <class Member>
@@ -25,79 +25,82 @@ KOKKOS_FUNCTION void describe_components(Kokkos::LayoutStride& layout, int axis,
     using Inner = std::remove_extent_t<Member>;
     layout.dimension[axis] = std::extent_v<Member>;
     layout.stride[axis] = step * components_of<Inner>;
-    describe_components<Inner>(layout, axis + 1, step);
+    detail::describe_components<Inner>(layout, axis + 1, step);
   }
 }
 
 /// The columns that start at field F, seen as one member of type `Stored` in each record.
-template <class Stored, int F, class R>
-KOKKOS_FUNCTION auto columns(const R& records) {
-  using Member = const_like<typename R::value_type, Stored>;
+template <class Stored, int Number, class Handle>
+KOKKOS_FUNCTION auto columns(const Handle& records) {
+  using Member = const_like<typename Handle::value_type, Stored>;
   using Component = std::remove_all_extents_t<Member>;
   using Data = typename ViewData<Member>::type;
-  using Layout = typename R::layout;
-  using Space = typename R::memory_space;
+  using Layout = typename Handle::layout;
+  using Space = typename Handle::memory_space;
   using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
   const index_t first = RecordsAccess::first(records);
-  [[maybe_unused]] const index_t step = StorageOf<R>::step(RecordsAccess::total(records));
+  [[maybe_unused]] const index_t step = StorageOf<Handle>::step(RecordsAccess::total(records));
 
   if constexpr (is_aosoa<Layout>) {
-    return BlockedView<Member, Layout::width, Space>(RecordsAccess::address<F>(records, 0), StorageOf<R>::block_bytes,
-                                                     step, first, records.size(), RecordsAccess::bounds_check(records));
+    return BlockedView<Member, Layout::width, Space>(RecordsAccess::address<Number>(records, 0),
+                                                     StorageOf<Handle>::block_bytes, step, first, records.size(),
+                                                     RecordsAccess::bounds_check(records));
   } else if constexpr (std::is_pointer_v<Component>) {
-    constexpr index_t apart = std::is_same_v<Layout, AoS> ? sizeof(typename R::value_type) : sizeof(Component*);
-    return BlockedView<Member, 1, Space>(RecordsAccess::address<F>(records, 0), apart, step, first, records.size(),
+    constexpr index_t apart = std::is_same_v<Layout, AoS> ? sizeof(typename Handle::value_type) : sizeof(Component*);
+    return BlockedView<Member, 1, Space>(RecordsAccess::address<Number>(records, 0), apart, step, first, records.size(),
                                          RecordsAccess::bounds_check(records));
   } else if constexpr (std::is_same_v<Layout, SoA> && std::rank_v<Member> == 0) {
-    return Kokkos::View<Data, SoA, Space, Unmanaged>(RecordsAccess::address<F>(records, first), records.size());
+    return Kokkos::View<Data, SoA, Space, Unmanaged>(RecordsAccess::address<Number>(records, first), records.size());
   } else if constexpr (std::is_same_v<Layout, SoA> && std::rank_v<Member> == 1) {
     using Padded = Kokkos::View<Data, SoA, Space, Unmanaged>;
-    const Padded whole(RecordsAccess::address<F>(records, 0), step);
+    const Padded whole(RecordsAccess::address<Number>(records, 0), step);
     return Padded(Kokkos::subview(whole, Kokkos::make_pair(first, first + records.size()), Kokkos::ALL_t{}));
   } else {
     constexpr bool interleaved = std::is_same_v<Layout, AoS>;
-    constexpr std::size_t record_bytes = sizeof(typename R::value_type);
+    constexpr std::size_t record_bytes = sizeof(typename Handle::value_type);
     constexpr std::size_t element_bytes = sizeof(Component);
     static_assert(!interleaved || record_bytes % element_bytes == 0,
                   "weft: a View of an AoS field needs the struct's size to be a multiple of the field's");
     Kokkos::LayoutStride layout(records.size(), interleaved ? record_bytes / element_bytes : 1);
-    describe_components<Member>(layout, 1, step);
-    return Kokkos::View<Data, Kokkos::LayoutStride, Space, Unmanaged>(RecordsAccess::address<F>(records, first),
+    detail::describe_components<Member>(layout, 1, step);
+    return Kokkos::View<Data, Kokkos::LayoutStride, Space, Unmanaged>(RecordsAccess::address<Number>(records, first),
                                                                       layout);
   }
 }
 
-template <class T, auto Pointer>
-inline constexpr int position_of = FieldsOf<T>::template position<MemberTag<Pointer>>;
+template <class Record, auto Pointer>
+inline constexpr int position_of = FieldsOf<Record>::template position<MemberTag<Pointer>>;
 
-template <class T, int First, int... Rest>
+template <class Record, int First, int... Rest>
 constexpr bool are_consecutive_and_alike() {
-  using Member = FieldType<T, First>;
+  using Member = FieldType<Record, First>;
   int f = First;
-  return !std::is_array_v<Member> && (std::is_same_v<Member, FieldType<T, Rest>> && ...) &&
-         ((Rest == ++f && FieldsOf<T>::offsets[f] == FieldsOf<T>::offsets[f - 1] + FieldsOf<T>::sizes[First]) && ...);
+  return !std::is_array_v<Member> && (std::is_same_v<Member, FieldType<Record, Rest>> && ...) &&
+         ((Rest == ++f &&
+           FieldsOf<Record>::offsets[f] == FieldsOf<Record>::offsets[f - 1] + FieldsOf<Record>::sizes[First]) &&
+          ...);
 }
 
-template <class T, int... Positions>
-inline constexpr bool consecutive_and_alike = are_consecutive_and_alike<T, Positions...>();
+template <class Record, int... Positions>
+inline constexpr bool consecutive_and_alike = detail::are_consecutive_and_alike<Record, Positions...>();
 
 /// The whole records of an AoS, and each field of the other layouts.
-template <class R, class Visit, int... F>
-void for_each_record_box(const R& records, const Visit& visit, std::integer_sequence<int, F...> /*fields*/) {
-  using T = value_of<R>;
-  using Layout = typename R::layout;
+template <class Handle, class Visit, int... Number>
+void for_each_record_box(const Handle& records, const Visit& visit, std::integer_sequence<int, Number...> /*fields*/) {
+  using Record = value_of<Handle>;
+  using Layout = typename Handle::layout;
   if (records.size() == 0) return;
   if constexpr (std::is_same_v<Layout, AoS>) {
-    Box box{bytes_at(records.data()), sizeof(T)};
+    Box box{detail::bytes_at(records.data()), sizeof(Record)};
     box.add_axis(records.size(), box.element_bytes);
     visit(box);
   } else {
     // An SoA is one block.
     const index_t first = RecordsAccess::first(records);
-    const index_t width = StorageOf<R>::step(RecordsAccess::total(records));
+    const index_t width = StorageOf<Handle>::step(RecordsAccess::total(records));
     for (const BlockedField& field :
-         {BlockedField{bytes_at(RecordsAccess::address<F>(records, 0)), component_bytes<T, F>,
-                       components_of<FieldType<T, F>>, width, width, StorageOf<R>::bytes(width)}...}) {
+         {BlockedField{detail::bytes_at(RecordsAccess::address<Number>(records, 0)), component_bytes<Record, Number>,
+                       components_of<FieldType<Record, Number>>, width, width, StorageOf<Handle>::bytes(width)}...}) {
       field.for_each_box(first, first + records.size(), visit);
     }
   }
@@ -106,36 +109,39 @@ void for_each_record_box(const R& records, const Visit& visit, std::integer_sequ
 }  // namespace detail
 
 /// For weft's own use.
-template <class T, class Layout, class Space, class Visit>
-void weft_for_each_box(const Records<T, Layout, Space>& records, const Visit& visit) {
-  detail::for_each_record_box(records, visit, std::make_integer_sequence<int, detail::FieldsOf<T>::count>{});
+template <class Record, class Layout, class Space, class Visit>
+void weft_for_each_box(const Records<Record, Layout, Space>& records, const Visit& visit) {
+  detail::for_each_record_box(records, visit, std::make_integer_sequence<int, detail::FieldsOf<Record>::count>{});
 }
 
 /// One member of every record, without a copy: an unmanaged View of rank 1, plus the rank of an array member.
 /// For an AoSoA, and for a member that is a pointer, it is a BlockedView.
-template <auto Pointer, detail::AnyRecords R>
-KOKKOS_FUNCTION auto field(const R& records) {
-  using T = typename R::value_type;
-  constexpr int position = detail::position_of<T, Pointer>;
-  static_assert(position < detail::FieldsOf<T>::count, "weft: field takes a member of the records' own struct");
-  if constexpr (position < detail::FieldsOf<T>::count)
-    return detail::columns<detail::FieldType<T, position>, position>(records);
+template <auto Pointer, detail::AnyRecords Handle>
+KOKKOS_FUNCTION auto field(const Handle& records) {
+  using Record = typename Handle::value_type;
+  constexpr int position = detail::position_of<Record, Pointer>;
+  static_assert(position < detail::FieldsOf<Record>::count, "weft: field takes a member of the records' own struct");
+  if constexpr (position < detail::FieldsOf<Record>::count)
+    return detail::columns<detail::FieldType<Record, position>, position>(records);
 }
 
 /// k consecutive members of one type as an n x k View, without a copy: padded LayoutLeft for SoA, LayoutStride for AoS,
 /// and a BlockedView for an AoSoA.
-template <auto First, auto... Rest, detail::AnyRecords R>
-KOKKOS_FUNCTION auto fields(const R& records) {
-  using T = typename R::value_type;
-  constexpr int position = detail::position_of<T, First>;
-  constexpr int count = detail::FieldsOf<T>::count;
-  constexpr bool are_members = position < count && ((detail::position_of<T, Rest> < count) && ...);
+template <auto First, auto... Rest, detail::AnyRecords Handle>
+KOKKOS_FUNCTION auto fields(const Handle& records) {
+  using Record = typename Handle::value_type;
+  constexpr int position = detail::position_of<Record, First>;
+  constexpr int count = detail::FieldsOf<Record>::count;
+  constexpr bool are_members = position < count && ((detail::position_of<Record, Rest> < count) && ...);
   static_assert(are_members, "weft: fields takes members of the records' own struct");
   if constexpr (are_members) {
-    static_assert(detail::consecutive_and_alike<T, position, detail::position_of<T, Rest>...>,
+    static_assert(detail::consecutive_and_alike<Record, position, detail::position_of<Record, Rest>...>,
                   "weft: fields takes consecutive members of one type, in their order");
-    return detail::columns<detail::FieldType<T, position>[1 + sizeof...(Rest)], position>(records);
+    return detail::columns<detail::FieldType<Record, position>[1 + sizeof...(Rest)], position>(records);
   }
 }
+
+WEFT_USAGE(field, "Records, and a member such as &Particle::x as its template argument");
+WEFT_USAGE(fields, "Records, and members such as &Particle::x as its template arguments");
 
 }  // namespace weft

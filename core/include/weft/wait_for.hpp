@@ -18,4 +18,6 @@ void wait_for([[maybe_unused]] const Waiter& waiter, const Producer& producer) {
   }
 }
 
+WEFT_USAGE(wait_for, "two execution space instances");
+
 }  // namespace weft

@@ -21,34 +21,34 @@ namespace detail {
 
 /// Copies the elements that `shape` holds.
 template <class Exec, class Out, class From, class Shape>
-void copy_held(const Call<Exec, Out>& call, const Exec& exec, const From& from, Matrix<Scalar<Out>> to,
+void copy_held(const Call<Exec, Out>& call, const Exec& exec, const From& from, Matrix<ScalarOf<Out>> to,
                const Shape& shape) {
   to.below = shape.below;
   to.above = shape.above;
-  assign(call.routine(), exec, structured(from), Scalar<Out>(0), to);
+  assign(call.routine(), exec, structured(from), ScalarOf<Out>(0), to);
 }
 
 }  // namespace detail
 
 /// Copies triangle `uplo` of A into AP.
-template <class Exec, class A, class AP>
-void pack(const Exec& exec, Uplo uplo, const A& a, const AP& ap) {
+template <class Exec, class MatrixA, class PackedA>
+void pack(const Exec& exec, Uplo uplo, const MatrixA& a, const PackedA& ap) {
   const detail::Call call("blas::pack", exec, ap, a);
   const auto from = call.triangle(uplo, a, call.full(a).rows, ap);
   detail::copy_held(call, exec, from, call.packed(uplo, ap, from.rows, a), from);
 }
 
 /// Copies AP into triangle `uplo` of A, and leaves the other triangle alone.
-template <class Exec, class AP, class A>
-void unpack(const Exec& exec, Uplo uplo, const AP& ap, const A& a) {
+template <class Exec, class PackedA, class MatrixA>
+void unpack(const Exec& exec, Uplo uplo, const PackedA& ap, const MatrixA& a) {
   const detail::Call call("blas::unpack", exec, a, ap);
   const auto to = call.triangle(uplo, a, call.full(a).rows, ap);
   detail::copy_held(call, exec, call.packed(uplo, ap, to.rows, a), to, to);
 }
 
 /// Copies the band of A into AB, and leaves AB's unused corners alone.
-template <class Exec, class A, class AB>
-void pack_band(const Exec& exec, index_t kl, index_t ku, const A& a, const AB& ab) {
+template <class Exec, class MatrixA, class BandA>
+void pack_band(const Exec& exec, index_t kl, index_t ku, const MatrixA& a, const BandA& ab) {
   const detail::Call call("blas::pack_band", exec, ab, a);
   const auto from = call.full(a);
   const auto to = call.band(kl, ku, ab, from.rows, from.cols, a);
@@ -56,8 +56,8 @@ void pack_band(const Exec& exec, index_t kl, index_t ku, const A& a, const AB& a
 }
 
 /// Copies AB into the band of A, and leaves the rest of A alone.
-template <class Exec, class AB, class A>
-void unpack_band(const Exec& exec, index_t kl, index_t ku, const AB& ab, const A& a) {
+template <class Exec, class BandA, class MatrixA>
+void unpack_band(const Exec& exec, index_t kl, index_t ku, const BandA& ab, const MatrixA& a) {
   const detail::Call call("blas::unpack_band", exec, a, ab);
   const auto to = call.full(a);
   const auto from = call.band(kl, ku, ab, to.rows, to.cols, a);
@@ -65,12 +65,18 @@ void unpack_band(const Exec& exec, index_t kl, index_t ku, const AB& ab, const A
 }
 
 /// Copies triangle `uplo` of A onto the other, without conjugating it.
-template <class Exec, class A>
-void symmetrize(const Exec& exec, Uplo uplo, const A& a) {
+template <class Exec, class MatrixA>
+void symmetrize(const Exec& exec, Uplo uplo, const MatrixA& a) {
   const detail::Call call("blas::symmetrize", exec, a);
   const auto all = call.full(a);
   const auto from = call.triangle(uplo, a, all.rows, a).strict().transposed();
   detail::copy_held(call, exec, from, all, from);
 }
+
+WEFT_USAGE(pack, "(exec, uplo, A, AP), of Views and weft's enums");
+WEFT_USAGE(unpack, "(exec, uplo, AP, A), of Views and weft's enums");
+WEFT_USAGE(pack_band, "(exec, kl, ku, A, AB), of Views and weft's enums");
+WEFT_USAGE(unpack_band, "(exec, kl, ku, AB, A), of Views and weft's enums");
+WEFT_USAGE(symmetrize, "(exec, uplo, A), of Views and weft's enums");
 
 }  // namespace weft::blas

@@ -13,17 +13,19 @@ struct TensorShape {
   constexpr int area() const { return rows * cols; }
   /// The sums of a warp's 64 x 32 take half of its registers, and a multiprocessor wants four warps at least.
   constexpr int warps() const { return area() > 128 * 64 ? 8 : 4; }
-  constexpr int warps_down() const { return rows >= 4 * cols ? 4 : 2; }
+  constexpr int warps_down() const { return rows >= 4 * cols ? 4 : rows >= cols ? 2 : 1; }
   constexpr int threads() const { return warps() * warp_size; }
   /// In one step. A smaller tile takes more, so that the work between two barriers stays about the same.
   constexpr int terms() const { return area() >= 128 * 64 ? 4 : area() >= 64 * 64 ? 8 : 16; }
-  /// As many steps as scratch holds, with each row padded by 4.
-  constexpr int stages() const { return most_scratch_bytes / bytes_of<double>(terms() * (rows + cols + 8)); }
+  /// As many steps as scratch holds, with each row padded by 4. More than 64 terms ahead only delay the start.
+  constexpr int stages() const {
+    return least(64 / terms(), most_scratch_bytes / bytes_of<double>(terms() * (rows + cols + 8)));
+  }
   /// The teams whose sums and fragments fit in a multiprocessor's registers.
   constexpr int resident() const { return area() > 128 * 64 ? 1 : area() == 128 * 64 ? 2 : rows == 128 ? 3 : 4; }
 };
 
-constexpr TensorShape shapes[] = {{128, 128}, {128, 64}, {64, 64}, {32, 32}, {128, 32}, {64, 16}};
+constexpr TensorShape shapes[] = {{128, 128}, {128, 64}, {64, 64}, {32, 32}, {64, 128}, {128, 32}, {64, 16}};
 /// The others suit only a result that is not square.
 constexpr int shapes_for_triangles = 4;
 
@@ -63,8 +65,9 @@ index_t tiles_with_work(const Matmul<T>& p, const Strips& strips) {
   /// Slices also store partial sums, which a second kernel adds.
   constexpr double per_partial_sum = 128;
   constexpr double per_launch = 1e6;
-  // The last team runs partly alone, with no other to hide its waits.
-  const double turns = static_cast<double>(ceil_div(teams, multiprocessors)) + 0.5;
+  /// A lone team has no other to hide its waits.
+  constexpr double alone = 1.25;
+  const double turns = std::max(alone, static_cast<double>(ceil_div(teams, multiprocessors)));
   const double per_term = shape.area() + per_load * (shape.rows + shape.cols);
   const double partial_sums = static_cast<double>(teams * shape.area()) / static_cast<double>(multiprocessors);
   return turns * per_term * (static_cast<double>(terms) + terms_to_start_and_end) +
@@ -109,7 +112,7 @@ PerOperand<index_t> TensorBlock<Exec, T>::workspace() const {
 template <class Exec, class T>
 void TensorBlock<Exec, T>::run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const {
   const Matmul<T>& p = m_matmul;
-  const Region region(routine, "tensor cores");
+  const Region region(exec, routine, "tensor cores");
   const Operand<T> a = buffer.a == nullptr ? p.a : staged(routine, exec, p.a, buffer.a);
   Operand<T> b = p.has_triangle() ? p.adjoint_of(a) : p.b;
   if (buffer.b != nullptr) b = staged(routine, exec, b, buffer.b, true);

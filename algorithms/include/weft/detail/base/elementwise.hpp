@@ -11,25 +11,26 @@ namespace weft::detail {
 template <int Rank>
 using MultiIndex = Kokkos::Array<index_t, Rank>;
 
-template <class V, int... R>
-KOKKOS_FORCEINLINE_FUNCTION auto& element_at(const V& view, const MultiIndex<sizeof...(R)>& index,
-                                             std::integer_sequence<int, R...> /*axes*/) {
-  return view(index[R]...);
+template <class Operand, int... Axes>
+KOKKOS_FORCEINLINE_FUNCTION auto& element_at(const Operand& view, const MultiIndex<sizeof...(Axes)>& index,
+                                             std::integer_sequence<int, Axes...> /*axes*/) {
+  return view(index[Axes]...);
 }
 
-template <class V>
-KOKKOS_FORCEINLINE_FUNCTION auto& element_at(const V& view, const MultiIndex<rank_of<V>>& index) {
-  return element_at(view, index, std::make_integer_sequence<int, rank_of<V>>{});
+template <class Operand>
+KOKKOS_FORCEINLINE_FUNCTION auto& element_at(const Operand& view, const MultiIndex<rank_of<Operand>>& index) {
+  return detail::element_at(view, index, std::make_integer_sequence<int, rank_of<Operand>>{});
 }
 
 /// Calls `visit(index)` for each index of `view` that starts with `index[0]`, in row-major order.
-template <int Axis = 1, class V, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_inner_index(const V& view, MultiIndex<rank_of<V>> index, const Visit& visit) {
-  if constexpr (Axis == rank_of<V>) {
+template <int Axis = 1, class Operand, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_inner_index(const Operand& view, MultiIndex<rank_of<Operand>> index,
+                                                      const Visit& visit) {
+  if constexpr (Axis == rank_of<Operand>) {
     visit(index);
   } else {
-    for (index[Axis] = 0; index[Axis] < extent_of(view, Axis); ++index[Axis]) {
-      for_each_inner_index<Axis + 1>(view, index, visit);
+    for (index[Axis] = 0; index[Axis] < detail::extent_of(view, Axis); ++index[Axis]) {
+      detail::for_each_inner_index<Axis + 1>(view, index, visit);
     }
   }
 }
@@ -40,15 +41,15 @@ struct GenerateRow {
   Generate generate;
 
   KOKKOS_FUNCTION void operator()(index_t i) const {
-    for_each_inner_index(out, {i},
-                         [&](const MultiIndex<rank_of<Out>>& index) { element_at(out, index) = generate(index); });
+    detail::for_each_inner_index(
+        out, {i}, [&](const MultiIndex<rank_of<Out>>& index) { detail::element_at(out, index) = generate(index); });
   }
 };
 
 /// Sets each element of `out` to `generate(index)`.
 template <class Exec, class Out, class Generate>
 void generate_elements(const char* label, const Exec& exec, const Out& out, const Generate& generate) {
-  for_each_index(label, exec, extent_of(out, 0), GenerateRow<Out, Generate>{out, generate});
+  detail::for_each_index(label, exec, detail::extent_of(out, 0), GenerateRow<Out, Generate>{out, generate});
 }
 
 }  // namespace weft::detail

@@ -14,31 +14,40 @@ KOKKOS_FORCEINLINE_FUNCTION void copy_item(const Src& src, index_t from, const D
     const value_of<Dst> record = src[from];
     dst[to] = record;
   } else if constexpr (!is_records<Src> && !is_records<Dst>) {
-    for_each_inner_index(dst, {to}, [&](MultiIndex<rank_of<Dst>> index) {
-      auto& target = element_at(dst, index);
+    detail::for_each_inner_index(dst, {to}, [&](MultiIndex<rank_of<Dst>> index) {
+      auto& target = detail::element_at(dst, index);
       index[0] = from;
-      target = element_at(src, index);
+      target = detail::element_at(src, index);
     });
   }
 }
 
 template <class Exec, class Src, class Dst>
-void require_alike_items(const char* routine, const Src& src, const Dst& dst) {
+auto require_alike_items(const char* routine, const Src& src, const Dst& dst) {
   static_assert((is_records<Src> && is_records<Dst>) || (ViewLike<Src> && ViewLike<Dst>),
                 "weft: the source and the destination must be two Views or two Records");
   static_assert(rank_of<Src> != 0, "weft: the source and the destination must have a rank of 1 or more");
-  require_reachable<Exec, Src, Dst>();
-  require_copyable<Src, Dst>();
+  detail::require_reachable<Exec, Src, Dst>();
+  detail::require_copyable<Src, Dst>();
   for (int r = 1; r < rank_of<Src>; ++r) {
-    require(extent_of(src, r) == extent_of(dst, r), routine,
-            "the source and the destination must have the same extents after the first", src, dst);
+    detail::require(detail::extent_of(src, r) == detail::extent_of(dst, r), routine,
+                    "the source and the destination must have the same extents after the first", src, dst);
   }
-  require_disjoint(routine, dst, src);
+  detail::require_disjoint(routine, dst, src);
+}
+
+template <class Predicate, class... Items>
+KOKKOS_FUNCTION constexpr bool gives_bool() {
+  if constexpr (std::is_invocable_v<const Predicate&, Items...>) {
+    return std::is_constructible_v<bool, std::invoke_result_t<const Predicate&, Items...>>;
+  } else {
+    return false;
+  }
 }
 
 template <class Predicate, class... Items>
 KOKKOS_FORCEINLINE_FUNCTION bool satisfies(const Predicate& predicate, Items&&... items) {
-  constexpr bool suits = requires { static_cast<bool>(predicate(static_cast<Items&&>(items)...)); };
+  constexpr bool suits = detail::gives_bool<Predicate, Items...>();
   static_assert(suits,
                 "weft: a predicate is called as a const object, with a read-only element or row of each input, "
                 "and gives a bool");
@@ -50,7 +59,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool satisfies(const Predicate& predicate, Items&&..
 }
 
 template <class... Sequences>
-KOKKOS_FUNCTION constexpr void require_sequences() {
+KOKKOS_FUNCTION constexpr auto require_sequences() {
   static_assert(((is_records<Sequences> || (ViewLike<Sequences> && rank_of<Sequences> == 1)) && ...),
                 "weft: a search or a selection takes Views of rank 1, or Records");
 }

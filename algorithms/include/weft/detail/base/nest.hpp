@@ -70,7 +70,7 @@ void for_each_piece(Nest<Streams> nest, const Visit& visit) {  // NOLINT(misc-no
     Nest<Streams> piece = nest;
     piece.add({extent, outer.stride});
     for (int s = 0; s < Streams; ++s) piece.origin[s] += start * outer.stride[s];
-    for_each_piece(piece, visit);
+    detail::for_each_piece(piece, visit);
   }
 }
 
@@ -84,23 +84,23 @@ class Decoder {
   }
 
   /// Several at once, so that each axis is fetched once.
-  template <int N>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint32_t (&position)[N],
-                                              Offsets<Streams, Offset> (&offsets)[N]) const {
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint32_t (&position)[Count],
+                                              Offsets<Streams, Offset> (&offsets)[Count]) const {
     WEFT_UNROLL
-    for (int k = 0; k < N; ++k) offsets[k] = m_origin;
+    for (int k = 0; k < Count; ++k) offsets[k] = m_origin;
     WEFT_UNROLL_BY(1)
     for (int r = 0; r < m_last; ++r) {
       const Step step = m_axis[r];
       WEFT_UNROLL
-      for (int k = 0; k < N; ++k) {
+      for (int k = 0; k < Count; ++k) {
         const std::uint32_t outer = step.extent.quotient(position[k]);
         advance(offsets[k], step, position[k] - outer * step.extent.value());
         position[k] = outer;
       }
     }
     WEFT_UNROLL
-    for (int k = 0; k < N; ++k) advance(offsets[k], m_axis[m_last], position[k]);
+    for (int k = 0; k < Count; ++k) advance(offsets[k], m_axis[m_last], position[k]);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Offsets<Streams, Offset> operator()(std::uint32_t position) const {

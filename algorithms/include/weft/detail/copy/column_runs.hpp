@@ -8,10 +8,10 @@
 namespace weft::detail {
 
 /// How far into an AoSoA block record i lies.
-template <class R>
-index_t phase_of([[maybe_unused]] const R& records, [[maybe_unused]] index_t i = 0) {
-  if constexpr (is_aosoa<typename R::layout>) {
-    return (RecordsAccess::first(records) + i) % R::layout::width;
+template <class Handle>
+index_t phase_of([[maybe_unused]] const Handle& records, [[maybe_unused]] index_t i = 0) {
+  if constexpr (is_aosoa<typename Handle::layout>) {
+    return (RecordsAccess::first(records) + i) % Handle::layout::width;
   } else {
     return 0;
   }
@@ -27,9 +27,9 @@ void for_each_column(const Src& src, index_t i, const Dst& dst, index_t j, const
             to + c * StorageOf<Dst>::step(RecordsAccess::total(dst)));
     }
   };
-  [&]<int... F>(std::integer_sequence<int, F...> /*fields*/) {
-    (visit_field(RecordsAccess::address<F>(src, RecordsAccess::first(src) + i),
-                 RecordsAccess::address<F>(dst, RecordsAccess::first(dst) + j), Fields::components[F]),
+  [&]<int... Number>(std::integer_sequence<int, Number...> /*fields*/) {
+    (visit_field(RecordsAccess::address<Number>(src, RecordsAccess::first(src) + i),
+                 RecordsAccess::address<Number>(dst, RecordsAccess::first(dst) + j), Fields::components[Number]),
      ...);
   }
   (std::make_integer_sequence<int, Fields::count>{});

@@ -13,19 +13,20 @@ namespace weft::detail {
 template <class Src, class Dst, class CopyRun>
 void for_each_run(const Src& src, const Dst& dst, const CopyRun& copy_run) {
   const auto copy_range = [&](index_t first, index_t last) {
-    const auto from = subrange(src, first, last);
-    const auto to = subrange(dst, first, last);
+    const auto from = weft::subrange(src, first, last);
+    const auto to = weft::subrange(dst, first, last);
     if (from.is_contiguous() && to.is_contiguous()) {
       copy_run(from.data(), to.data(), static_cast<index_t>(to.size_bytes()));
     } else if (first < last) {
-      for_each_column(from, 0, to, 0,
-                      [&](const auto* in, auto* out) { copy_run(in, out, (last - first) * index_t{sizeof(*out)}); });
+      detail::for_each_column(from, 0, to, 0, [&](const auto* in, auto* out) {
+        copy_run(in, out, (last - first) * index_t{sizeof(*out)});
+      });
     }
   };
   if constexpr (is_aosoa<typename Dst::layout>) {
     if (!src.is_contiguous() || !dst.is_contiguous()) {
       constexpr index_t width = Dst::layout::width;
-      const index_t head = least(dst.size(), (width - phase_of(dst)) % width);
+      const index_t head = least(dst.size(), (width - detail::phase_of(dst)) % width);
       const index_t tail = head + (dst.size() - head) / width * width;
       copy_range(0, head);
       copy_range(head, tail);
@@ -43,10 +44,10 @@ void copy_records(const Exec& exec, const Src& src, const Dst& dst) {
   if constexpr (same_layout<Src, Dst>) {
     if (src.is_contiguous() && dst.is_contiguous()) {
       const auto bytes = static_cast<index_t>(dst.size_bytes());
-      return transfer("copy", exec, byte_box(src.data(), bytes), byte_box(dst.data(), bytes));
+      return detail::transfer("copy", exec, detail::byte_box(src.data(), bytes), detail::byte_box(dst.data(), bytes));
     }
   }
-  move_records(Schedule<Exec>{}, "copy", exec, reader(src), dst);
+  detail::move_records(Schedule<Exec>{}, "copy", exec, detail::reader(src), dst);
 }
 
 /// `size` records in the workspace of `Exec`, with the layout and phase of a model.
@@ -56,9 +57,9 @@ class StagedRecords {
   using Staged = Records<value_of<Model>, typename Model::layout, typename Exec::memory_space>;
 
   StagedRecords(const Exec& exec, const Model& model, index_t size)
-      : m_lease(exec, static_cast<index_t>(Staged::required_bytes(phase_of(model) + size))),
-        m_records(subrange(Staged(m_lease.as<std::byte>(), phase_of(model) + size), phase_of(model),
-                           phase_of(model) + size)) {}
+      : m_lease(exec, static_cast<index_t>(Staged::required_bytes(detail::phase_of(model) + size))),
+        m_records(weft::subrange(Staged(m_lease.as<std::byte>(), detail::phase_of(model) + size),
+                                 detail::phase_of(model), detail::phase_of(model) + size)) {}
 
   const Staged& get() const { return m_records; }
 
@@ -69,19 +70,19 @@ class StagedRecords {
 
 template <Direction To, class Exec, class Src, class Dst>
 void send_records(const Exec& exec, const Src& src, const Dst& dst) {
-  const Region region("copy", To == Direction::ToDevice ? "to device" : "to host");
-  const auto send = [&](const void* from, void* to, index_t bytes) { send_bytes(exec, To, from, to, bytes); };
+  const Region region(exec, "copy", To == Direction::ToDevice ? "to device" : "to host");
+  const auto send = [&](const void* from, void* to, index_t bytes) { detail::send_bytes(exec, To, from, to, bytes); };
   if constexpr (same_layout<Src, Dst>) {
-    if (phase_of(src) == phase_of(dst)) return for_each_run(src, dst, send);
+    if (detail::phase_of(src) == detail::phase_of(dst)) return detail::for_each_run(src, dst, send);
   }
   if constexpr (To == Direction::ToDevice) {
     const StagedRecords<Exec, Src> staged(exec, src, src.size());
-    for_each_run(src, staged.get(), send);
-    copy_records(exec, staged.get(), dst);
+    detail::for_each_run(src, staged.get(), send);
+    detail::copy_records(exec, staged.get(), dst);
   } else {
     const StagedRecords<Exec, Dst> staged(exec, dst, dst.size());
-    copy_records(exec, src, staged.get());
-    for_each_run(staged.get(), dst, send);
+    detail::copy_records(exec, src, staged.get());
+    detail::for_each_run(staged.get(), dst, send);
   }
 }
 

@@ -8,15 +8,15 @@
 namespace weft::detail {
 
 /// A source that gives the same record at each index.
-template <class T>
+template <class Record>
 struct Repeated {
-  T record;
-  KOKKOS_FUNCTION const T& operator[](index_t /*i*/) const { return record; }
+  Record record;
+  KOKKOS_FUNCTION const Record& operator[](index_t /*i*/) const { return record; }
 };
 
-template <class T, class From>
-KOKKOS_FORCEINLINE_FUNCTION void assign_fields(const Row<T>& to, const From& from) {
-  Schema<T>::weft_zip(AssignComponent{}, to, from);
+template <class Record, class From>
+KOKKOS_FORCEINLINE_FUNCTION void assign_fields(const Row<Record>& to, const From& from) {
+  Schema<Record>::weft_zip(AssignComponent{}, to, from);
 }
 
 template <class Source, class Dst>
@@ -27,14 +27,14 @@ struct MoveRecord {
   KOKKOS_FUNCTION void operator()(index_t i) const {
     // A GPU overlaps the loads only if they all come first. A CPU would spill so many.
     KOKKOS_IF_ON_DEVICE((const value_of<Dst> record = source[i]; dst[i] = record;))
-    KOKKOS_IF_ON_HOST((assign_fields(dst[i], source[i]);))
+    KOKKOS_IF_ON_HOST((detail::assign_fields(dst[i], source[i]);))
   }
 };
 
 template <class Exec, class Source, class Dst>
 void move_records(Generic /*schedule*/, const char* routine, const Exec& exec, const Source& source, const Dst& dst) {
-  const Region region(routine, "generic");
-  for_each_index("weft::move_records", exec, dst.size(), MoveRecord<Source, Dst>{source, dst});
+  const Region region(exec, routine, "generic");
+  detail::for_each_index("weft::move_records", exec, dst.size(), MoveRecord<Source, Dst>{source, dst});
 }
 
 }  // namespace weft::detail

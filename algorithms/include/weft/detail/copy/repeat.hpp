@@ -11,9 +11,9 @@ struct Wrapped {
 
   KOKKOS_FUNCTION auto operator()(MultiIndex<rank_of<Src>> index) const {
     for (int r = 0; r < rank_of<Src>; ++r) {
-      if (index[r] >= extent_of(src, r)) index[r] %= extent_of(src, r);
+      if (index[r] >= detail::extent_of(src, r)) index[r] %= detail::extent_of(src, r);
     }
-    return element_at(src, index);
+    return detail::element_at(src, index);
   }
 };
 
@@ -21,16 +21,16 @@ struct Wrapped {
 template <class Exec, class Src, class Dst>
 void repeat_into(const char* routine, const Exec& exec, const Src& src, const Dst& dst) {
   if constexpr (is_strided<Src> && is_strided<Dst>) {
-    transfer(routine, exec, box_of(src), box_of(dst));
+    detail::transfer(routine, exec, detail::box_of(src), detail::box_of(dst));
   } else {
-    const Region region(routine, "generic");
-    generate_elements("weft::repeat", exec, dst, Wrapped<Src>{src});
+    const Region region(exec, routine, "generic");
+    detail::generate_elements("weft::repeat", exec, dst, Wrapped<Src>{src});
   }
 }
 
 template <class Src, class Dst>
-constexpr void require_copyable() {
-  require_writable<Dst>();
+constexpr auto require_copyable() {
+  detail::require_writable<Dst>();
   static_assert(rank_of<Src> == rank_of<Dst>, "weft: the input and the output must have the same rank");
   static_assert(std::is_same_v<value_of<Src>, value_of<Dst>>,
                 "weft: the input and the output must have one value type");

@@ -24,7 +24,7 @@ enum class Direction { ToDevice, ToHost };
 void send_bytes(const Device& exec, Direction direction, const void* src, void* dst, index_t bytes);
 
 inline Box byte_box(const void* data, index_t bytes) {
-  Box box{bytes_at(data), 1};
+  Box box{detail::bytes_at(data), 1};
   box.add_axis(bytes, 1);
   return box;
 }

@@ -5,21 +5,21 @@
 
 namespace weft::detail {
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, 3> cross_product(const Kokkos::Array<T, 3>& u,
-                                                              const Kokkos::Array<T, 3>& v) {
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Value, 3> cross_product(const Kokkos::Array<Value, 3>& u,
+                                                                  const Kokkos::Array<Value, 3>& v) {
   return {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};
 }
 
-template <class A, class B, class R>
+template <class First, class Second, class Result>
 struct CrossRow {
-  A a;
-  B b;
-  R r;
+  First a;
+  Second b;
+  Result r;
 
   KOKKOS_FORCEINLINE_FUNCTION auto product_at(index_t i) const {
-    using Vector = Kokkos::Array<value_of<R>, 3>;
-    return cross_product(Vector{a(i, 0), a(i, 1), a(i, 2)}, Vector{b(i, 0), b(i, 1), b(i, 2)});
+    using Vector = Kokkos::Array<value_of<Result>, 3>;
+    return detail::cross_product(Vector{a(i, 0), a(i, 1), a(i, 2)}, Vector{b(i, 0), b(i, 1), b(i, 2)});
   }
 
   /// All six loads come before the first store, which lets them overlap and lets r be a or b.
@@ -31,16 +31,16 @@ struct CrossRow {
 };
 
 /// Whether other data lie between the rows of a result.
-template <class R>
-bool has_gaps([[maybe_unused]] const R& r) {
-  if constexpr (is_strided<R>) return r.stride(0) > (r.stride(1) == 1 ? 3 : 1);
+template <class Result>
+bool has_gaps([[maybe_unused]] const Result& r) {
+  if constexpr (is_strided<Result>) return r.stride(0) > (r.stride(1) == 1 ? 3 : 1);
   return false;
 }
 
-template <class Exec, class A, class B, class R>
-void cross_rows(Generic /*schedule*/, const Exec& exec, const A& a, const B& b, const R& r) {
-  const Region region("cross", "generic");
-  for_each_index("weft::cross", exec, extent_of(r, 0), CrossRow<A, B, R>{a, b, r});
+template <class Exec, class First, class Second, class Result>
+void cross_rows(Generic /*schedule*/, const Exec& exec, const First& a, const Second& b, const Result& r) {
+  const Region region(exec, "cross", "generic");
+  detail::for_each_index("weft::cross", exec, detail::extent_of(r, 0), CrossRow<First, Second, Result>{a, b, r});
 }
 
 }  // namespace weft::detail

@@ -13,49 +13,53 @@ concept NamesParameterFor = requires(const Function& function) {
 };
 
 /// Converts to a row, but not on to the struct.
-template <class T>
+template <class Record>
 struct OnlyRow {
-  KOKKOS_FUNCTION operator Row<T>() const;
+  KOKKOS_FUNCTION operator Row<Record>() const;
 };
 
 /// Whether a function takes the struct by a reference that it can write through.
-template <class Function, class T>
+template <class Function, class Record>
 KOKKOS_FUNCTION constexpr bool writes_to_struct() {
-  if constexpr (!std::is_const_v<T> && (NamesParameterFor<Function, T&&> || NamesParameterFor<Function, T&>)) {
-    return !std::is_invocable_v<const Function&, index_t, const T&> &&
-           !std::is_invocable_v<const Function&, index_t, OnlyRow<T>> &&
-           (std::is_invocable_v<const Function&, index_t, T&&> || std::is_invocable_v<const Function&, index_t, T&>);
+  if constexpr (!std::is_const_v<Record> &&
+                (NamesParameterFor<Function, Record&&> || NamesParameterFor<Function, Record&>)) {
+    return !std::is_invocable_v<const Function&, index_t, const Record&> &&
+           !std::is_invocable_v<const Function&, index_t, OnlyRow<Record>> &&
+           (std::is_invocable_v<const Function&, index_t, Record&&> ||
+            std::is_invocable_v<const Function&, index_t, Record&>);
   } else {
     return false;
   }
 }
 
-template <class R, class Function>
+template <class Handle, class Function>
 struct VisitRow {
-  using T = typename R::value_type;
-  R records;
+  using Record = typename Handle::value_type;
+  Handle records;
   Function function;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t i) const { visit(i, records[i]); }
 
-  KOKKOS_FORCEINLINE_FUNCTION void visit(index_t i, Row<T> row) const {
-    if constexpr (writes_to_struct<Function, T>()) {
-      T record = row;
-      function(i, static_cast<std::conditional_t<std::is_invocable_v<const Function&, index_t, T&>, T&, T&&>>(record));
+  KOKKOS_FORCEINLINE_FUNCTION void visit(index_t i, Row<Record> row) const {
+    if constexpr (detail::writes_to_struct<Function, Record>()) {
+      Record record = row;
+      function(
+          i, static_cast<std::conditional_t<std::is_invocable_v<const Function&, index_t, Record&>, Record&, Record&&>>(
+                 record));
       row = record;
     } else {
-      static_assert(std::is_invocable_v<const Function&, index_t, Row<T>>,
+      static_assert(std::is_invocable_v<const Function&, index_t, Row<Record>>,
                     "weft: for_each calls its function as a const object, with an index and a row");
-      function(i, static_cast<Row<T>&&>(row));
+      function(i, static_cast<Row<Record>&&>(row));
     }
   }
 };
 
-template <class Exec, class R, class Function>
-void visit_rows(Generic /*schedule*/, std::string_view label, const Exec& exec, const R& records,
+template <class Exec, class Handle, class Function>
+void visit_rows(Generic /*schedule*/, std::string_view label, const Exec& exec, const Handle& records,
                 const Function& function) {
-  prepare_for_user_code(Schedule<Exec>{}, exec);
-  for_each_index(label, exec, records.size(), VisitRow<R, Function>{records, function}, unknown_weight);
+  detail::prepare_for_user_code(Schedule<Exec>{}, exec);
+  detail::for_each_index(label, exec, records.size(), VisitRow<Handle, Function>{records, function}, unknown_weight);
 }
 
 }  // namespace weft::detail

@@ -8,38 +8,53 @@
 
 namespace weft::detail {
 
-/// Storage with one stride, in the sequence's own order: a thread for each block.
-template <class Sequence>
+/// Storage with one stride, in the sequence's own order.
+template <class Exec, class Sequence>
 struct RandomLine {
-  using T = typename Sequence::T;
+  /// Blocks for a call: with fewer, preparing Philox's round keys shows in the time.
+  static constexpr int per_call = 8;
+  static constexpr int apart = side_by_side<Exec>;
+  using Value = typename Sequence::Value;
   static constexpr int width = Sequence::width;
   Sequence sequence;
-  T* out;
+  Value* out;
   index_t size;
   index_t stride;
   index_t first_index;  // of block 0, which may start before the output does
   bool takes_packets;
 
-  RandomLine(const Sequence& values, T* first, const Axis<run_streams>& axis)
+  RandomLine(const Sequence& values, Value* first, const Axis<run_streams>& axis)
       : sequence(values),
         out(first),
         size(axis.extent),
         stride(axis.stride[run_address]),
         first_index(-values.lane_of(0)),
-        takes_packets(stride == 1 && misalignment(out, sizeof(RandomBlock<T>)) == bytes_of<T>(-first_index)) {}
+        takes_packets(stride == 1 &&
+                      detail::misalignment(out, sizeof(RandomBlock<Value>)) == bytes_of<Value>(-first_index)) {}
 
   index_t blocks() const { return ceil_div(size - first_index, width); }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t block) const {
+  /// A call that meets no edge skips the checks, which cost a third as much as Philox does.
+  KOKKOS_FUNCTION void operator()(index_t call) const {
+    const index_t block = detail::first_item<Exec>(call, per_call);
     const index_t first = first_index + block * width;
-    const RandomBlock<T> values = sequence.block_of(first);
-    if (takes_packets && first >= 0 && first + width <= size) {
-      *reinterpret_cast<RandomBlock<T>*>(out + first) = values;
-    } else {
+    if (takes_packets && first >= 0 && first + ((per_call - 1) * apart + 1) * width <= size) {
+      auto* packets = reinterpret_cast<RandomBlock<Value>*>(out + first);
+      const std::uint64_t number = sequence.place(first) / width;
       WEFT_UNROLL
-      for (int k = 0; k < width; ++k) {
-        if (first + k >= 0 && first + k < size) out[(first + k) * stride] = values.at[k];
-      }
+      for (int k = 0; k < per_call; ++k) packets[k * apart] = sequence.block(number + k * apart);
+    } else {
+      WEFT_UNROLL_BY(1)
+      for (int k = 0; k < per_call; ++k) store_block(block + k * apart);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store_block(index_t block) const {
+    const index_t first = first_index + block * width;
+    const RandomBlock<Value> values = sequence.block_of(first);
+    WEFT_UNROLL
+    for (int k = 0; k < width; ++k) {
+      if (first + k >= 0 && first + k < size) out[(first + k) * stride] = values.at[k];
     }
   }
 };
@@ -48,10 +63,10 @@ struct RandomLine {
 /// same time, whichever lane of a block their runs start in.
 template <class Sequence>
 struct RandomRuns {
-  using T = typename Sequence::T;
+  using Value = typename Sequence::Value;
   static constexpr int width = Sequence::width;
   Sequence sequence;
-  T* out;
+  Value* out;
   Decoder<run_streams> decode;
   index_t axis_extent;
   index_t stride;
@@ -61,13 +76,13 @@ struct RandomRuns {
     const Offsets<run_streams> at = decode(static_cast<std::uint32_t>(run));
     const int length = static_cast<int>(least(run_length, axis_extent - at[run_start]));
     const int lane = sequence.lane_of(at[run_index]);
-    RandomBlock<T> current = sequence.block_of(at[run_index]);
+    RandomBlock<Value> current = sequence.block_of(at[run_index]);
     for (int done = 0; done < length; done += width) {
-      RandomBlock<T> next = current;
+      RandomBlock<Value> next = current;
       if (done + width - lane < length) next = sequence.block_of(at[run_index] + done + width);
       WEFT_UNROLL
       for (int k = 0; k < width; ++k) {
-        const T value = lane + k < width ? pick(current, lane + k) : pick(next, lane + k - width);
+        const Value value = lane + k < width ? detail::pick(current, lane + k) : detail::pick(next, lane + k - width);
         if (done + k < length) out[at[run_address] + (done + k) * stride] = value;
       }
       current = next;
@@ -75,14 +90,15 @@ struct RandomRuns {
   }
 };
 
-template <class Exec, class Sequence, class T>
-void fill_random_nest(Generic /*schedule*/, const Exec& exec, const Sequence& sequence, T* out,
+template <class Exec, class Sequence, class Value>
+void fill_random_nest(Generic /*schedule*/, const Exec& exec, const Sequence& sequence, Value* out,
                       const RandomNest& nest) {
   constexpr int width = Sequence::width;
-  const Region region("fill_random", "generic");
+  const Region region(exec, "fill_random", "generic");
   if (nest.rank <= 1) {
-    const RandomLine<Sequence> line(sequence, out, nest.axis[0]);
-    return for_each_index("weft::fill_random", exec, line.blocks(), line, width);
+    const RandomLine<Exec, Sequence> line(sequence, out, nest.axis[0]);
+    return detail::for_each_index("weft::fill_random", exec, detail::calls_for<Exec>(line.blocks(), line.per_call),
+                                  line, line.per_call * width);
   }
 
   // A run that starts inside a block costs one block more, so runs are long unless that would scatter the stores.
@@ -90,10 +106,10 @@ void fill_random_nest(Generic /*schedule*/, const Exec& exec, const Sequence& se
   const int last = last_axis(nest);
   const Axis<run_streams> along = nest.axis[last];
   const int length = last == 0 && along.extent > 2 * width ? width : blocks_in_long_run * width;
-  for_each_piece(cut_into_runs(nest, length), [&](const RandomNest& piece) {
+  detail::for_each_piece(cut_into_runs(nest, length), [&](const RandomNest& piece) {
     const RandomRuns<Sequence> runs{sequence, out, Decoder<run_streams>(piece), along.extent, along.stride[run_address],
                                     length};
-    for_each_index("weft::fill_random", exec, piece.size(), runs, length);
+    detail::for_each_index("weft::fill_random", exec, piece.size(), runs, length);
   });
 }
 
@@ -104,7 +120,7 @@ struct RandomElement {
 
   KOKKOS_FUNCTION auto operator()(const MultiIndex<rank_of<Out>>& index) const {
     index_t row_major = 0;
-    for (int r = 0; r < rank_of<Out>; ++r) row_major = row_major * extent_of(out, r) + index[r];
+    for (int r = 0; r < rank_of<Out>; ++r) row_major = row_major * detail::extent_of(out, r) + index[r];
     return sequence[row_major];
   }
 };
@@ -112,8 +128,8 @@ struct RandomElement {
 /// For an AoSoA field, whose first axis has no single stride.
 template <class Exec, class Sequence, class Out>
 void fill_random_fields(Generic /*schedule*/, const Exec& exec, const Sequence& sequence, const Out& out) {
-  const Region region("fill_random", "generic");
-  generate_elements("weft::fill_random", exec, out, RandomElement<Sequence, Out>{sequence, out});
+  const Region region(exec, "fill_random", "generic");
+  detail::generate_elements("weft::fill_random", exec, out, RandomElement<Sequence, Out>{sequence, out});
 }
 
 }  // namespace weft::detail

@@ -10,18 +10,18 @@
 namespace weft::detail {
 
 /// The bits that one value takes.
-template <class T>
-using WordFor = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+template <class Value>
+using WordFor = std::conditional_t<sizeof(Value) == 8, std::uint64_t, std::uint32_t>;
 
 /// The values that one Philox block gives.
-template <class T>
-inline constexpr int per_block = sizeof(T) == 8 ? 2 : 4;
+template <class Value>
+inline constexpr int per_block = sizeof(Value) == 8 ? 2 : 4;
 
-template <class T>
-using RandomBlock = Packet<T, per_block<T>>;
+template <class Value>
+using RandomBlock = Packet<Value, per_block<Value>>;
 
-template <class T>
-concept RandomReal = std::is_same_v<T, float> || std::is_same_v<T, double>;
+template <class Value>
+concept RandomReal = std::is_same_v<Value, float> || std::is_same_v<Value, double>;
 
 /// The top 52 bits, or 24 for a float, as a fraction in [0, 1).
 KOKKOS_FORCEINLINE_FUNCTION double fraction(std::uint64_t word) {
@@ -44,77 +44,77 @@ class Sampler {
                                                                             std::uint64_t block) const;
 };
 
-template <RandomReal T>
-class Sampler<Uniform<T>> {
+template <RandomReal Value>
+class Sampler<Uniform<Value>> {
  public:
-  KOKKOS_FUNCTION static const char* fault(const Uniform<T>& range) {
+  KOKKOS_FUNCTION static const char* fault(const Uniform<Value>& range) {
     const bool valid = Kokkos::isfinite(range.lo) && Kokkos::isfinite(range.hi) && range.lo <= range.hi;
     return valid ? nullptr : "Uniform needs finite bounds with lo <= hi";
   }
 
-  KOKKOS_FUNCTION explicit Sampler(const Uniform<T>& range)
+  KOKKOS_FUNCTION explicit Sampler(const Uniform<Value>& range)
       : m_halved(!Kokkos::isfinite(range.hi - range.lo)),
         m_lo(m_halved ? range.lo / 2 : range.lo),
         m_width((m_halved ? range.hi / 2 : range.hi) - m_lo),
         m_top(Kokkos::nextafter(range.hi, range.lo)) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION T from_word(WordFor<T> word) const {
-    const T value = Kokkos::fma(fraction(word), m_width, m_lo) * (m_halved ? T{2} : T{1});
+  KOKKOS_FORCEINLINE_FUNCTION Value from_word(WordFor<Value> word) const {
+    const Value value = Kokkos::fma(fraction(word), m_width, m_lo) * (m_halved ? Value{2} : Value{1});
     return value < m_top ? value : m_top;  // rounding can reach hi
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> operator()(const RandomBits& bits, const Rng& /*rng*/,
-                                                        std::uint64_t /*block*/) const {
-    RandomBlock<T> values;
+  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<Value> operator()(const RandomBits& bits, const Rng& /*rng*/,
+                                                            std::uint64_t /*block*/) const {
+    RandomBlock<Value> values;
     WEFT_UNROLL
-    for (int k = 0; k < per_block<T>; ++k) values.at[k] = from_word(bits.lane<WordFor<T>>(k));
+    for (int k = 0; k < per_block<Value>; ++k) values.at[k] = from_word(bits.lane<WordFor<Value>>(k));
     return values;
   }
 
  private:
   bool m_halved;  // where hi - lo overflows
-  T m_lo;
-  T m_width;
-  T m_top;
+  Value m_lo;
+  Value m_width;
+  Value m_top;
 };
 
-template <class T>
-concept RandomInteger = std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8;
+template <class Value>
+concept RandomInteger = std::is_integral_v<Value> && !std::is_same_v<Value, bool> && sizeof(Value) <= 8;
 
 /// Lemire's method: the high half of word * range, drawn again where the low half would make it biased.
-template <RandomInteger T>
-class Sampler<Uniform<T>> {
-  using Word = WordFor<T>;
-  using Product = std::conditional_t<sizeof(T) == 8, __uint128_t, std::uint64_t>;
+template <RandomInteger Value>
+class Sampler<Uniform<Value>> {
+  using Word = WordFor<Value>;
+  using Product = std::conditional_t<sizeof(Value) == 8, __uint128_t, std::uint64_t>;
 
  public:
-  KOKKOS_FUNCTION static const char* fault(const Uniform<T>& range) {
+  KOKKOS_FUNCTION static const char* fault(const Uniform<Value>& range) {
     return range.lo <= range.hi ? nullptr : "Uniform needs lo <= hi";
   }
 
-  KOKKOS_FUNCTION explicit Sampler(const Uniform<T>& range)
+  KOKKOS_FUNCTION explicit Sampler(const Uniform<Value>& range)
       : m_lo(widened(range.lo)),
         m_range(widened(range.hi) - m_lo),
         m_biased_below(m_range == 0 ? 0 : (0 - m_range) % m_range) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> operator()(const RandomBits& bits, const Rng& rng,
-                                                        std::uint64_t block) const {
+  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<Value> operator()(const RandomBits& bits, const Rng& rng,
+                                                            std::uint64_t block) const {
     constexpr std::uint64_t retry_step = 0xA0761D6478BD642F;  // odd, and unlike the steps of common seed sequences
-    RandomBlock<T> values;
+    RandomBlock<Value> values;
     WEFT_UNROLL
-    for (int k = 0; k < per_block<T>; ++k) {
+    for (int k = 0; k < per_block<Value>; ++k) {
       Product product = Product{bits.lane<Word>(k)} * m_range;
       for (std::uint64_t key = rng.seed; static_cast<Word>(product) < m_biased_below;) {
         key += retry_step;
         product = Product{philox(block, rng.stream, key).lane<Word>(k)} * m_range;
       }
-      values.at[k] = static_cast<T>(m_lo + static_cast<Word>(product >> (8 * sizeof(Word))));
+      values.at[k] = static_cast<Value>(m_lo + static_cast<Word>(product >> (8 * sizeof(Word))));
     }
     return values;
   }
 
  private:
-  KOKKOS_FUNCTION static Word widened(T value) { return static_cast<Word>(+value); }
+  KOKKOS_FUNCTION static Word widened(Value value) { return static_cast<Word>(+value); }
 
   Word m_lo;
   Word m_range;
@@ -122,43 +122,43 @@ class Sampler<Uniform<T>> {
 };
 
 /// The cosine and sine of `turns` whole turns, each to a few ulp even near its zeros.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void point_on_circle(T turns, T& cosine, T& sine) {
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION void point_on_circle(Value turns, Value& cosine, Value& sine) {
 #ifdef WEFT_HAS_SINCOSPI
-  if constexpr (std::is_same_v<T, float>) {
+  if constexpr (std::is_same_v<Value, float>) {
     sincospif(2 * turns, &sine, &cosine);
   } else {
     sincospi(2 * turns, &sine, &cosine);
   }
 #else
   const int quarter = static_cast<int>(Kokkos::round(4 * turns));
-  const T angle = (turns - static_cast<T>(quarter) / 4) * (2 * Kokkos::numbers::pi_v<T>);
-  const T quarters[4] = {Kokkos::cos(angle), Kokkos::sin(angle), -Kokkos::cos(angle), -Kokkos::sin(angle)};
+  const Value angle = (turns - static_cast<Value>(quarter) / 4) * (2 * Kokkos::numbers::pi_v<Value>);
+  const Value quarters[4] = {Kokkos::cos(angle), Kokkos::sin(angle), -Kokkos::cos(angle), -Kokkos::sin(angle)};
   cosine = quarters[(4 - quarter) % 4];
   sine = quarters[(5 - quarter) % 4];
 #endif
 }
 
 /// Box and Muller's method: each pair of words gives a pair of values.
-template <RandomReal T>
-class Sampler<Normal<T>> {
+template <RandomReal Value>
+class Sampler<Normal<Value>> {
  public:
-  KOKKOS_FUNCTION static const char* fault(const Normal<T>& normal) {
+  KOKKOS_FUNCTION static const char* fault(const Normal<Value>& normal) {
     const bool valid = Kokkos::isfinite(normal.mean) && Kokkos::isfinite(normal.sd) && normal.sd >= 0;
     return valid ? nullptr : "Normal needs a finite mean and a finite sd >= 0";
   }
 
-  KOKKOS_FUNCTION explicit Sampler(const Normal<T>& normal) : m_normal(normal) {}
+  KOKKOS_FUNCTION explicit Sampler(const Normal<Value>& normal) : m_normal(normal) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> operator()(const RandomBits& bits, const Rng& /*rng*/,
-                                                        std::uint64_t /*block*/) const {
-    RandomBlock<T> values;
+  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<Value> operator()(const RandomBits& bits, const Rng& /*rng*/,
+                                                            std::uint64_t /*block*/) const {
+    RandomBlock<Value> values;
     WEFT_UNROLL
-    for (int k = 0; k < per_block<T>; k += 2) {
-      const T radius = Kokkos::sqrt(-2 * Kokkos::log(above_zero(bits.lane<WordFor<T>>(k))));
-      T cosine;
-      T sine;
-      point_on_circle(fraction(bits.lane<WordFor<T>>(k + 1)), cosine, sine);
+    for (int k = 0; k < per_block<Value>; k += 2) {
+      const Value radius = Kokkos::sqrt(-2 * Kokkos::log(above_zero(bits.lane<WordFor<Value>>(k))));
+      Value cosine;
+      Value sine;
+      detail::point_on_circle(fraction(bits.lane<WordFor<Value>>(k + 1)), cosine, sine);
       values.at[k] = Kokkos::fma(radius * cosine, m_normal.sd, m_normal.mean);
       values.at[k + 1] = Kokkos::fma(radius * sine, m_normal.sd, m_normal.mean);
     }
@@ -172,23 +172,23 @@ class Sampler<Normal<T>> {
     return Kokkos::fma(static_cast<float>(word), 0x1p-32F, 0x1p-33F);
   }
 
-  Normal<T> m_normal;
+  Normal<Value> m_normal;
 };
 
 /// Element k of a block, by selects: a run-time index would move the block out of registers.
-template <class T, int N>
-KOKKOS_FORCEINLINE_FUNCTION T pick(const Packet<T, N>& block, int k) {
-  T value = block.at[0];
+template <class Value, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Value pick(const Packet<Value, Count>& block, int k) {
+  Value value = block.at[0];
   WEFT_UNROLL
-  for (int lane = 1; lane < N; ++lane) value = k == lane ? block.at[lane] : value;
+  for (int lane = 1; lane < Count; ++lane) value = k == lane ? block.at[lane] : value;
   return value;
 }
 
 /// The values of one distribution, seed and stream. Value p is lane p % width of block p / width.
 template <class Distribution>
 struct RandomSequence {
-  using T = typename Distribution::value_type;
-  static constexpr int width = per_block<T>;
+  using Value = typename Distribution::value_type;
+  static constexpr int width = per_block<Value>;
   static constexpr std::uint64_t block_mask = ~std::uint64_t{0} / width;
 
   Sampler<Distribution> sampler;
@@ -199,11 +199,13 @@ struct RandomSequence {
     return rng.offset + static_cast<std::uint64_t>(index);
   }
   KOKKOS_FORCEINLINE_FUNCTION int lane_of(index_t index) const { return static_cast<int>(place(index) % width); }
-  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> block(std::uint64_t number) const {
+  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<Value> block(std::uint64_t number) const {
     return sampler(philox(number & block_mask, rng.stream, rng.seed), rng, number & block_mask);
   }
-  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<T> block_of(index_t index) const { return block(place(index) / width); }
-  KOKKOS_FORCEINLINE_FUNCTION T operator[](index_t index) const { return pick(block_of(index), lane_of(index)); }
+  KOKKOS_FORCEINLINE_FUNCTION RandomBlock<Value> block_of(index_t index) const { return block(place(index) / width); }
+  KOKKOS_FORCEINLINE_FUNCTION Value operator[](index_t index) const {
+    return detail::pick(block_of(index), lane_of(index));
+  }
 };
 
 }  // namespace weft::detail

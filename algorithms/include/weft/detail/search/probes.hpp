@@ -10,15 +10,23 @@ namespace weft::detail {
 
 /// `==`, and for records `==` of each field, so that padding never counts.
 struct Equal {
-  template <class A, class B>
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(const A& a, const B& b) const {
-    return a == b;
+  template <class First, class Second>
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(const First& a, const Second& b) const {
+    constexpr bool compares = requires { static_cast<bool>(a == b); };
+    static_assert(compares, "weft: a search compares by ==, which these two types lack");
+    if constexpr (compares) {
+      return a == b;
+    } else {
+      return false;
+    }
   }
 
-  template <class T, class B>
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(const Row<T>& a, const B& b) const {
+  template <class Record, class Second>
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(const Row<Record>& a, const Second& b) const {
+    static_assert(std::is_class_v<Second>, "weft: a record compares only with another record");
     bool same = true;
-    Schema<T>::weft_zip([&](const auto& of_a, const auto& of_b) { same &= static_cast<bool>(of_a == of_b); }, a, b);
+    Schema<Record>::weft_zip([&](const auto& of_a, const auto& of_b) { same &= static_cast<bool>(of_a == of_b); }, a,
+                             b);
     return same;
   }
 };
@@ -27,8 +35,8 @@ template <class Value>
 struct EqualTo {
   Value value;
 
-  template <class A>
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(const A& a) const {
+  template <class First>
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(const First& a) const {
     return Equal{}(a, value);
   }
 };
@@ -39,7 +47,7 @@ struct Not {
 
   template <class... Values>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(const Values&... values) const {
-    return !satisfies(predicate, values...);
+    return !detail::satisfies(predicate, values...);
   }
 };
 
@@ -53,36 +61,41 @@ inline constexpr index_t weight_of<EqualTo<Value>> = 1;
 template <class Predicate>
 inline constexpr index_t weight_of<Not<Predicate>> = weight_of<Predicate>;
 
-template <class Test, class A>
+template <class Test, class First>
 struct ProbeOne {
   static constexpr int inputs = 1;
   Test test;
-  A a;
+  First a;
 
-  KOKKOS_FUNCTION index_t size() const { return extent_of(a, 0); }
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(index_t i) const { return satisfies(test, element(a, i)); }
+  KOKKOS_FUNCTION index_t size() const { return detail::extent_of(a, 0); }
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(index_t i) const {
+    return detail::satisfies(test, detail::element(a, i));
+  }
 };
 
-template <class Test, class A, class B>
+template <class Test, class First, class Second>
 struct ProbeTwo {
   static constexpr int inputs = 2;
   Test test;
-  A a;
-  B b;
+  First a;
+  Second b;
   index_t length;
 
   KOKKOS_FUNCTION index_t size() const { return length; }
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(index_t i) const { return test(element(a, i), element(b, i)); }
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(index_t i) const {
+    return test(detail::element(a, i), detail::element(b, i));
+  }
 };
 
-template <class Test, class A>
-KOKKOS_FUNCTION ProbeOne<Test, A> probe_for(const Test& test, const A& a) {
+template <class Test, class First>
+KOKKOS_FUNCTION ProbeOne<Test, First> probe_for(const Test& test, const First& a) {
   return {test, a};
 }
 
-template <class Same, class A, class B>
-KOKKOS_FUNCTION ProbeTwo<Not<Same>, A, B> probe_for_difference(const Same& same, const A& a, const B& b) {
-  return {{same}, a, b, least(extent_of(a, 0), extent_of(b, 0))};
+template <class Same, class First, class Second>
+KOKKOS_FUNCTION ProbeTwo<Not<Same>, First, Second> probe_for_difference(const Same& same, const First& a,
+                                                                        const Second& b) {
+  return {{same}, a, b, least(detail::extent_of(a, 0), detail::extent_of(b, 0))};
 }
 
 /// The first hit in [first, last), or `last`, found by one thread.

@@ -33,7 +33,7 @@ struct Selector {
   bool wanted;
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(index_t i) const {
-    return satisfies(predicate, element(src, i)) == wanted;
+    return detail::satisfies(predicate, detail::element(src, i)) == wanted;
   }
 };
 
@@ -65,7 +65,7 @@ struct MoveGroup {
     index_t to = marks.offsets[group];
     for (index_t w = group * Marks::words_per_group; w < (group + 1) * Marks::words_per_group; ++w) {
       for (std::uint32_t word = marks.words[w]; word != 0; word &= word - 1) {
-        copy_item(src, w * Marks::word_bits + Kokkos::Experimental::countr_zero_builtin(word), dst, to++);
+        detail::copy_item(src, w * Marks::word_bits + Kokkos::Experimental::countr_zero_builtin(word), dst, to++);
       }
     }
   }
@@ -75,12 +75,14 @@ constexpr const char* selection_path(Generic /*schedule*/) { return "generic"; }
 
 template <class Exec, class Src, class Predicate>
 void mark_items(Generic /*schedule*/, const Exec& exec, const Marks& marks, const Selector<Src, Predicate>& selects) {
-  for_each_index("weft::select::mark", exec, marks.groups(), MarkGroup<Src, Predicate>{marks, selects}, unknown_weight);
+  detail::for_each_index("weft::select::mark", exec, marks.groups(), MarkGroup<Src, Predicate>{marks, selects},
+                         unknown_weight);
 }
 
 template <class Exec, class Src, class Dst>
 void move_marked(Generic /*schedule*/, const Exec& exec, const Marks& marks, const Src& src, const Dst& dst) {
-  for_each_index("weft::select::move", exec, marks.groups(), MoveGroup<Src, Dst>{marks, src, dst}, Marks::group);
+  detail::for_each_index("weft::select::move", exec, marks.groups(), MoveGroup<Src, Dst>{marks, src, dst},
+                         Marks::group);
 }
 
 }  // namespace weft::detail

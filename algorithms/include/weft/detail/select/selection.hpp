@@ -11,22 +11,22 @@ class Selection {
   /// Selects the items of `src` for which the predicate gives `wanted`. Fences `exec`.
   template <class Src, class Predicate>
   Selection(const char* routine, const Exec& exec, const Src& src, const Predicate& predicate, bool wanted)
-      : m_region(routine, selection_path(Schedule<Exec>{})),
+      : m_region(exec, routine, detail::selection_path(Schedule<Exec>{})),
         m_exec(exec),
-        m_marks{extent_of(src, 0), nullptr, nullptr},
+        m_marks{detail::extent_of(src, 0), nullptr, nullptr},
         m_lease(exec, m_marks.groups() * (bytes_of<index_t>(1) + bytes_of<std::uint32_t>(Marks::words_per_group))) {
-    require_no_capture(routine, exec);
+    detail::require_no_capture(routine, exec);
     m_marks.offsets = m_lease.as<index_t>();
     m_marks.words = m_lease.as<std::uint32_t>(bytes_of<index_t>(m_marks.groups()));
-    mark_items(Schedule<Exec>{}, exec, m_marks, Selector<Src, Predicate>{src, predicate, wanted});
-    m_count = counts_to_offsets(exec, m_marks.offsets, m_marks.groups());
+    detail::mark_items(Schedule<Exec>{}, exec, m_marks, Selector<Src, Predicate>{src, predicate, wanted});
+    m_count = detail::counts_to_offsets(exec, m_marks.offsets, m_marks.groups());
   }
 
   index_t count() const { return m_count; }
 
   template <class Src, class Dst>
   void copy(const Src& src, const Dst& dst) const {
-    move_marked(Schedule<Exec>{}, m_exec, m_marks, src, dst);
+    detail::move_marked(Schedule<Exec>{}, m_exec, m_marks, src, dst);
   }
 
  private:

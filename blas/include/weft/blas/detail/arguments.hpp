@@ -12,7 +12,7 @@ namespace weft::blas::detail {
 
 /// The scalars of a routine follow its output, so a literal such as 1 converts.
 template <class Out>
-using Scalar = value_of<Out>;
+using ScalarOf = value_of<Out>;
 template <class Out>
 using Real = typename RealOf<value_of<Out>>::type;
 
@@ -20,7 +20,7 @@ using Real = typename RealOf<value_of<Out>>::type;
 template <class Exec, class Out>
 class Call {
  public:
-  using T = value_of<Out>;
+  using Scalar = value_of<Out>;
 
   template <class... Ins>
   Call(const char* routine, const Exec& /*exec*/, const Out& out, const Ins&... ins) : m_routine(routine) {
@@ -28,7 +28,7 @@ class Call {
     static_assert((KokkosView<Out> && ... && KokkosView<Ins>), "weft: the operands of a BLAS routine must be Views");
     static_assert(std::is_same_v<Real<Out>, float> || std::is_same_v<Real<Out>, double>,
                   "weft: the BLAS takes float, double, and Kokkos::complex of each");
-    static_assert((std::is_same_v<value_of<Ins>, T> && ...),
+    static_assert((std::is_same_v<value_of<Ins>, Scalar> && ...),
                   "weft: the operands of a BLAS routine must have one value type");
     require_reachable<Exec, Out, Ins...>();
     require_writable<Out>();
@@ -58,35 +58,36 @@ class Call {
   }
 
   template <class Stored>
-  Operand<T> applied(Op op, const Matrix<Stored>& stored, Diag diag = Diag::NonUnit) const {
+  Operand<Scalar> applied(Op op, const Matrix<Stored>& stored, Diag diag = Diag::NonUnit) const {
     check(op);
     check(diag);
     return {op == Op::NoTrans ? stored.as_const() : stored.as_const().transposed(),
-            diag == Diag::Unit ? Structure::UnitDiagonal : Structure::General, is_complex<T> && op == Op::ConjTrans};
+            diag == Diag::Unit ? Structure::UnitDiagonal : Structure::General,
+            is_complex<Scalar> && op == Op::ConjTrans};
   }
 
-  template <class V>
-  static index_t length(const V& x) {
-    static_assert(V::rank() == 1, "weft: a vector or a packed matrix must be a View of rank 1");
+  template <class View>
+  static index_t length(const View& x) {
+    static_assert(rank_of<View> == 1, "weft: a vector or a packed matrix must be a View of rank 1");
     return extent_of(x, 0);
   }
 
-  template <class V>
-  static Vector<const T> input(const V& x) {
-    return strided<const T, 1>(x);
+  template <class View>
+  static Vector<const Scalar> input(const View& x) {
+    return strided<const Scalar, 1>(x);
   }
-  static Vector<T> output(const Out& x) { return strided<T, 1>(x); }
+  static Vector<Scalar> output(const Out& x) { return strided<Scalar, 1>(x); }
 
-  template <class V>
-  static auto full(const V& a) {
-    static_assert(V::rank() == 2, "weft: a full or band matrix must be a View of rank 2");
-    const auto view = strided<Element<V>, 2>(a);
+  template <class View>
+  static auto full(const View& a) {
+    static_assert(rank_of<View> == 2, "weft: a full or band matrix must be a View of rank 2");
+    const auto view = strided<Element<View>, 2>(a);
     return full_matrix(view.data(), view.extent(0), view.extent(1), view.stride(0), view.stride(1));
   }
 
   /// A triangle of an n x n View. `sized` is the operand that gives n.
-  template <class V, class Sized>
-  auto triangle(Uplo uplo, const V& a, index_t n, const Sized& sized) const {
+  template <class View, class Sized>
+  auto triangle(Uplo uplo, const View& a, index_t n, const Sized& sized) const {
     auto matrix = full(a);
     check(uplo);
     require(matrix.rows == matrix.cols, "the matrix must be square", a);
@@ -95,21 +96,21 @@ class Call {
     return matrix;
   }
 
-  template <class V, class Sized>
-  auto packed(Uplo uplo, const V& ap, index_t n, const Sized& sized) const {
+  template <class View, class Sized>
+  auto packed(Uplo uplo, const View& ap, index_t n, const Sized& sized) const {
     check(uplo);
     constexpr index_t largest_n = 3'037'000'499;  // past it n (n + 1) overflows
     require(n <= largest_n && length(ap) == triangle_number(n),
             "a packed matrix of order n must have n (n + 1) / 2 elements", ap, sized);
-    using Packed = Matrix<Element<V>>;
-    const auto view = strided<Element<V>, 1>(ap);
+    using Packed = Matrix<Element<View>>;
+    const auto view = strided<Element<View>, 1>(ap);
     const index_t step = view.stride(0);
     return uplo == Uplo::Lower ? Packed{view.data(), n, n, {step}, {n * step, -step}, n - 1, 0}
                                : Packed{view.data(), n, n, {step}, {0, step}, 0, n - 1};
   }
 
-  template <class V, class Sized>
-  auto band(index_t kl, index_t ku, const V& ab, index_t rows, index_t cols, const Sized& sized) const {
+  template <class View, class Sized>
+  auto band(index_t kl, index_t ku, const View& ab, index_t rows, index_t cols, const Sized& sized) const {
     const auto view = full(ab);
     require(kl >= 0 && ku >= 0, "a number of diagonals must not be negative", ab);
     require(view.rows - 1 - kl == ku, "band storage must have a row for each diagonal: kl + ku + 1, or k + 1", ab);
@@ -123,21 +124,21 @@ class Call {
                           least(ku, cols - 1)};
   }
 
-  template <class V, class Sized>
-  auto band(Uplo uplo, index_t k, const V& ab, index_t n, const Sized& sized) const {
+  template <class View, class Sized>
+  auto band(Uplo uplo, index_t k, const View& ab, index_t n, const Sized& sized) const {
     check(uplo);
     return band(uplo == Uplo::Lower ? k : 0, uplo == Uplo::Lower ? 0 : k, ab, n, n, sized);
   }
 
  private:
-  template <class V>
-  using Element = std::conditional_t<std::is_same_v<V, Out>, T, const T>;
+  template <class View>
+  using Element = std::conditional_t<std::is_same_v<View, Out>, Scalar, const Scalar>;
 
   /// A wrong operand has its sentence by now, and gives no more errors.
-  template <class E, int Rank, class V>
-  static Strided<E, Rank> strided([[maybe_unused]] const V& view) {
-    if constexpr (KokkosView<V> && rank_of<V> == Rank && std::is_convertible_v<typename V::value_type*, E*>) {
-      return writer<V, E>(view);
+  template <class Target, int Rank, class View>
+  static Strided<Target, Rank> strided([[maybe_unused]] const View& view) {
+    if constexpr (KokkosView<View> && rank_of<View> == Rank && requires { static_cast<Target*>(view.data()); }) {
+      return writer<View, Target>(view);
     } else {
       return {};
     }
@@ -146,8 +147,9 @@ class Call {
   const char* m_routine;
 };
 
-template <class T>
-Operand<std::remove_const_t<T>> structured(const Matrix<T>& stored, Structure structure = Structure::General) {
+template <class Scalar>
+Operand<std::remove_const_t<Scalar>> structured(const Matrix<Scalar>& stored,
+                                                Structure structure = Structure::General) {
   return {stored.as_const(), structure};
 }
 

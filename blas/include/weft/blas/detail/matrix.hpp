@@ -10,11 +10,11 @@ namespace weft::blas::detail {
 
 using namespace weft::detail;  // NOLINT(google-build-using-namespace): both are weft's own private names
 
-template <class T>
-using Vector = Strided<T, 1>;
+template <class Scalar>
+using Vector = Strided<Scalar, 1>;
 
-template <class T>
-Vector<T> reversed(const Vector<T>& x) {
+template <class Scalar>
+Vector<Scalar> reversed(const Vector<Scalar>& x) {
   return {&x(x.extent(0) - 1), {x.extent(0)}, {-x.stride(0)}};
 }
 
@@ -46,9 +46,9 @@ struct Spacing {
 
 /// Full, packed or band storage. It holds the elements from `below` diagonals under the main one to `above` over it;
 /// -1 leaves out the main one too.
-template <class T>
+template <class Scalar>
 struct Matrix {
-  T* data;  // where (0, 0) is, or would be
+  Scalar* data;  // where (0, 0) is, or would be
   index_t rows;
   index_t cols;
   Spacing row;
@@ -56,7 +56,7 @@ struct Matrix {
   index_t below;
   index_t above;
 
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(index_t i, index_t j) const { return data[row(i) + col(j)]; }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar& operator()(index_t i, index_t j) const { return data[row(i) + col(j)]; }
   KOKKOS_FORCEINLINE_FUNCTION bool holds(index_t i, index_t j) const { return i - j <= below && j - i <= above; }
 
   // The held part of a column or a row, which is empty where the end is not past the first.
@@ -78,7 +78,7 @@ struct Matrix {
   }
 
   KOKKOS_FUNCTION Matrix transposed() const { return {data, cols, rows, col, row, above, below}; }
-  KOKKOS_FUNCTION Matrix<const T> as_const() const { return {data, rows, cols, row, col, below, above}; }
+  KOKKOS_FUNCTION Matrix<const Scalar> as_const() const { return {data, rows, cols, row, col, below, above}; }
 
   /// A triangle or a triangular band, without its diagonal.
   KOKKOS_FUNCTION Matrix strict() const {
@@ -91,8 +91,8 @@ struct Matrix {
   }
 };
 
-template <class T>
-Matrix<T> full_matrix(T* data, index_t rows, index_t cols, index_t row_step, index_t col_step) {
+template <class Scalar>
+Matrix<Scalar> full_matrix(Scalar* data, index_t rows, index_t cols, index_t row_step, index_t col_step) {
   return {data, rows, cols, {row_step}, {col_step}, rows - 1, cols - 1};
 }
 
@@ -103,36 +103,36 @@ enum class Structure {
   Hermitian
 };
 
-template <class T>
+template <class Scalar>
 inline constexpr bool is_complex = false;
 template <class Real>
 inline constexpr bool is_complex<Kokkos::complex<Real>> = true;
 
-template <class T>
+template <class Scalar>
 struct RealOf {
-  using type = T;
+  using type = Scalar;
 };
 template <class Real>
 struct RealOf<Kokkos::complex<Real>> {
   using type = Real;
 };
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T conjugate_if([[maybe_unused]] bool conjugate, T value) {
-  if constexpr (is_complex<T>) value.imag(conjugate ? -value.imag() : value.imag());
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar conjugate_if([[maybe_unused]] bool conjugate, Scalar value) {
+  if constexpr (is_complex<Scalar>) value.imag(conjugate ? -value.imag() : value.imag());
   return value;
 }
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T real_part(T value) {
-  if constexpr (is_complex<T>) value.imag(0);
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar real_part(Scalar value) {
+  if constexpr (is_complex<Scalar>) value.imag(0);
   return value;
 }
 
 /// A matrix as an algorithm reads it.
-template <class T>
+template <class Scalar>
 struct Operand {
-  Matrix<const T> stored;
+  Matrix<const Scalar> stored;
   Structure structure = Structure::General;
   bool conjugated = false;
 
@@ -143,16 +143,16 @@ struct Operand {
   KOKKOS_FUNCTION Operand transposed() const { return {stored.transposed(), structure, conjugated}; }
 
   /// Element (i, j) of the whole matrix, which has no unit diagonal.
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(index_t i, index_t j) const {
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(index_t i, index_t j) const {
     const bool held = stored.holds(i, j);
-    if (!held && !is_mirrored()) return T(0);
-    const T value = conjugate_if(held ? conjugated : mirror_is_conjugated(), stored(held ? i : j, held ? j : i));
+    if (!held && !is_mirrored()) return Scalar(0);
+    const Scalar value = conjugate_if(held ? conjugated : mirror_is_conjugated(), stored(held ? i : j, held ? j : i));
     return i == j && structure == Structure::Hermitian ? real_part(value) : value;
   }
 
   /// Reads only what the structure allows.
-  KOKKOS_FORCEINLINE_FUNCTION T diagonal(index_t i) const {
-    if (structure == Structure::UnitDiagonal) return T(1);
+  KOKKOS_FORCEINLINE_FUNCTION Scalar diagonal(index_t i) const {
+    if (structure == Structure::UnitDiagonal) return Scalar(1);
     return structure == Structure::Hermitian ? real_part(stored(i, i)) : conjugate_if(conjugated, stored(i, i));
   }
 };

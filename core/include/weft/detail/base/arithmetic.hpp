@@ -11,9 +11,9 @@ namespace weft::detail {
 KOKKOS_INLINE_FUNCTION constexpr index_t ceil_div(index_t n, index_t divisor) { return (n + divisor - 1) / divisor; }
 KOKKOS_INLINE_FUNCTION constexpr index_t round_up(index_t n, index_t unit) { return ceil_div(n, unit) * unit; }
 
-template <class T>
+template <class Value>
 KOKKOS_FUNCTION constexpr index_t bytes_of(index_t count) {
-  return count * static_cast<index_t>(sizeof(T));
+  return count * static_cast<index_t>(sizeof(Value));
 }
 
 /// Stands in for an index_t where the compiler should know the value.

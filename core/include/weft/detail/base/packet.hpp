@@ -7,9 +7,9 @@
 namespace weft::detail {
 
 /// Elements that a device's thread moves with one instruction.
-template <class T, int N>
-struct alignas(sizeof(T) * N) Packet {
-  T at[N];
+template <class Value, int Count>
+struct alignas(sizeof(Value) * Count) Packet {
+  Value at[Count];
 };
 
 /// The widest load or store of such a thread.

@@ -3,7 +3,6 @@
 // All work on a host space goes through `host_tasks`, which keeps it in the instance's order.
 
 #include <atomic>
-#include <optional>
 #include <weft/detail/base/arithmetic.hpp>
 #include <weft/detail/exec/queue.hpp>
 
@@ -22,15 +21,13 @@ index_t host_threads(const Exec& exec, index_t work) {
 template <class Exec, class Body>
 void host_tasks(std::string_view label, const Exec& exec, index_t tasks, const Body& body) {
   if (tasks <= 0) return;
-  const bool nested = is_nested(exec);
+  const bool nested = detail::is_nested(exec);
   if (tasks > 1 && !nested) {
     return Kokkos::parallel_for(for_tools(label), Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, tasks),
                                 body);
   }
-  // A tool may fence at a kernel's event, which would hang inside another kernel.
-  std::optional<KernelEvent> event;
-  if (!nested) event.emplace(label, exec);
-  const auto turn = nested ? std::unique_lock<std::mutex>() : take_turn(exec);
+  const KernelEvent event(label, exec);
+  const auto turn = nested ? std::unique_lock<std::mutex>() : detail::take_turn(exec);
   for (index_t task = 0; task < tasks; ++task) body(task);
 }
 
@@ -39,7 +36,7 @@ void host_tasks(std::string_view label, const Exec& exec, index_t tasks, const B
 template <class Exec, class Body>
 void host_task_queue(std::string_view label, const Exec& exec, index_t threads, index_t tasks, const Body& body) {
   std::atomic<index_t> next = threads;
-  host_tasks(label, exec, threads, [&](index_t thread) {
+  detail::host_tasks(label, exec, threads, [&](index_t thread) {
     for (index_t task = thread; task < tasks; task = next.fetch_add(1, std::memory_order_relaxed)) body(task, thread);
   });
 }
@@ -48,9 +45,9 @@ void host_task_queue(std::string_view label, const Exec& exec, index_t threads, 
 template <class Exec, class Body>
 void host_ranges(std::string_view label, const Exec& exec, index_t n, index_t weight, const Body& body) {
   if (n <= 0) return;
-  const index_t length = ceil_div(n, host_threads(exec, n * weight));
-  host_tasks(label, exec, ceil_div(n, length),
-             [&](index_t task) { body(task * length, least(n, (task + 1) * length)); });
+  const index_t length = ceil_div(n, detail::host_threads(exec, n * weight));
+  detail::host_tasks(label, exec, ceil_div(n, length),
+                     [&](index_t task) { body(task * length, least(n, (task + 1) * length)); });
 }
 
 }  // namespace weft::detail

@@ -34,9 +34,9 @@ class Lease {
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
 
-  template <class T>
-  T* as(index_t byte_offset = 0) const {
-    return reinterpret_cast<T*>(m_data + byte_offset);
+  template <class Value>
+  Value* as(index_t byte_offset = 0) const {
+    return reinterpret_cast<Value*>(m_data + byte_offset);
   }
 
   struct Block;

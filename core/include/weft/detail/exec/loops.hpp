@@ -22,7 +22,7 @@ void launch(std::string_view label, const Policy& policy, const Kernel& kernel) 
 
 template <class Exec, class Body>
 void launch_indices(Generic /*schedule*/, std::string_view label, const Exec& exec, index_t n, const Body& body) {
-  if (n > 0) launch(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, n), body);
+  if (n > 0) detail::launch(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, n), body);
 }
 
 /// The weight of a user's function, whose cost is unknown: any two calls are worth two threads.
@@ -33,13 +33,13 @@ template <class Exec, class Body>
 void for_each_index(std::string_view label, const Exec& exec, index_t n, const Body& body,
                     [[maybe_unused]] index_t weight = 1) {
   if constexpr (is_host<Exec>) {
-    host_ranges(label, exec, n, weight, [&](index_t first, index_t last) {
+    detail::host_ranges(label, exec, n, weight, [&](index_t first, index_t last) {
       const Body local = body;  // no store can alias a local copy, so its members stay in registers
       WEFT_SIMD
       for (index_t i = first; i < last; ++i) local(i);
     });
   } else {
-    launch_indices(Schedule<Exec>{}, label, exec, n, body);
+    detail::launch_indices(Schedule<Exec>{}, label, exec, n, body);
   }
 }
 

@@ -9,10 +9,6 @@
 
 namespace weft::detail {
 
-/// Whether this thread is inside a parallel region, from which a launch on the host space would hang or abort.
-template <class Exec>
-bool is_nested(const Exec& exec);
-
 /// Waits for the kernel that another thread runs on a host instance, and keeps the next out while the lock lives.
 template <class Exec>
 std::unique_lock<std::mutex> take_turn(const Exec& exec);
@@ -40,7 +36,8 @@ class OutsideCapture {
 template <class Exec>
 void require_no_capture([[maybe_unused]] const char* routine, [[maybe_unused]] const Exec& exec) {
   if constexpr (!is_host<Exec>) {
-    require(!is_capturing(exec), routine, "a call that fences or allocates its result cannot be captured in a graph");
+    detail::require(!detail::is_capturing(exec), routine,
+                    "a call that fences or allocates its result cannot be captured in a graph");
   }
 }
 

@@ -41,7 +41,7 @@ template <class Exec, class... Operands>
 inline constexpr bool reaches = (Kokkos::SpaceAccessibility<Exec, typename Operands::memory_space>::accessible && ...);
 
 template <class Exec, class... Operands>
-constexpr void require_reachable() {
+constexpr auto require_reachable() {
   static_assert(reaches<Exec, Operands...>, "weft: the execution space must be able to reach each operand's memory");
 }
 

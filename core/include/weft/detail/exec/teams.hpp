@@ -43,7 +43,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_thread([[maybe_unused]] const Where& w
 template <class Where, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_lane([[maybe_unused]] const Where& where, Span span, const Body& body) {
   if constexpr (is_alone<Where>) {
-    for_each_thread(where, span, body);
+    detail::for_each_thread(where, span, body);
   } else {
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(where, span.first, greatest(span.first, span.end)), body);
   }
@@ -53,18 +53,18 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_lane([[maybe_unused]] const Where& whe
 template <class Where, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_member([[maybe_unused]] const Where& where, Span span, const Body& body) {
   if constexpr (is_alone<Where>) {
-    for_each_thread(where, span, body);
+    detail::for_each_thread(where, span, body);
   } else {
     Kokkos::parallel_for(Kokkos::TeamVectorRange(where, span.first, greatest(span.first, span.end)), body);
   }
 }
 
 /// Inside `for_each_thread`: the lanes call `add(k, sum)` for each k below `count`, and each gets the total.
-template <class T, class Where, class Add>
-KOKKOS_FORCEINLINE_FUNCTION T lane_sum([[maybe_unused]] const Where& where, index_t count, const Add& add) {
-  T sum(0);
+template <class Value, class Where, class Count, class Add>
+KOKKOS_FORCEINLINE_FUNCTION Value lane_sum([[maybe_unused]] const Where& where, Count count, const Add& add) {
+  Value sum{};
   if constexpr (is_alone<Where>) {
-    for (index_t k = 0; k < count; ++k) add(k, sum);
+    for (Count k = 0; k < count; ++k) add(k, sum);
   } else {
     Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(where, count), add, sum);
   }
@@ -119,8 +119,8 @@ void for_each_block(std::string_view label, const Exec& exec, index_t blocks, [[
                     [[maybe_unused]] TeamWish wish, const Kernel& kernel) {
   if constexpr (is_host<Exec>) {
     // In turns, which balances a triangle.
-    const index_t threads = least(blocks, host_threads(exec, blocks * weight));
-    host_tasks(label, exec, threads, [&](index_t thread) {
+    const index_t threads = least(blocks, detail::host_threads(exec, blocks * weight));
+    detail::host_tasks(label, exec, threads, [&](index_t thread) {
       for (index_t block = thread; block < blocks; block += threads) kernel(Sequential{}, block);
     });
   } else {
@@ -130,7 +130,8 @@ void for_each_block(std::string_view label, const Exec& exec, index_t blocks, [[
     const int most = Policy(exec, 1, 1, lanes).team_size_max(BlockOfTeam<Kernel>{kernel, 0}, Kokkos::ParallelForTag{});
     for (index_t first = 0; first < blocks; first += largest_league) {
       const auto league = static_cast<int>(least(largest_league, blocks - first));
-      launch(label, Policy(exec, league, std::min(wish.threads, most), lanes), BlockOfTeam<Kernel>{kernel, first});
+      detail::launch(label, Policy(exec, league, std::min(wish.threads, most), lanes),
+                     BlockOfTeam<Kernel>{kernel, first});
     }
   }
 }

@@ -15,12 +15,12 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) 
 }
 
 /// Stores a value that is the first to leave the cache.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void store_streaming(T& to, const T& value) {
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION void store_streaming(Value& to, const Value& value) {
 #ifdef __CUDA_ARCH__
-  if constexpr (std::is_floating_point_v<T>) {
+  if constexpr (std::is_floating_point_v<Value>) {
     __stcs(&to, value);
-  } else if constexpr (sizeof(T) == sizeof(int4) && alignof(T) == alignof(int4)) {
+  } else if constexpr (sizeof(Value) == sizeof(int4) && alignof(Value) == alignof(int4)) {
     __stcs(reinterpret_cast<int4*>(&to), reinterpret_cast<const int4&>(value));
   } else
 #endif

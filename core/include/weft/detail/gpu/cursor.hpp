@@ -8,19 +8,19 @@ namespace weft::detail {
 
 /// Steps through memory by a run-time stride. nvcc would fold the strides that made `first` into each access, at a
 /// dozen instructions where two do, so the pointer is hidden from it.
-template <class T>
+template <class Value>
 class Cursor {
-  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+  using Byte = std::conditional_t<std::is_const_v<Value>, const char, char>;
 
  public:
   Cursor() = default;
-  KOKKOS_FORCEINLINE_FUNCTION explicit Cursor(T* first) : m_address(reinterpret_cast<Byte*>(first)) { hide(); }
+  KOKKOS_FORCEINLINE_FUNCTION explicit Cursor(Value* first) : m_address(reinterpret_cast<Byte*>(first)) { hide(); }
 
-  KOKKOS_FORCEINLINE_FUNCTION T* at(index_t bytes) const {
+  KOKKOS_FORCEINLINE_FUNCTION Value* at(index_t bytes) const {
 #ifdef __CUDA_ARCH__
     __builtin_assume(__isGlobal(m_address));
 #endif
-    return reinterpret_cast<T*>(m_address + bytes);
+    return reinterpret_cast<Value*>(m_address + bytes);
   }
   KOKKOS_FORCEINLINE_FUNCTION void advance(index_t bytes) {
     m_address += bytes;

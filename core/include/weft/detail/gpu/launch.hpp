@@ -49,12 +49,12 @@ inline constexpr int resident_here =
 template <int Resident, int Threads, class Kernel>
 __global__ __launch_bounds__(Threads, (resident_here<Resident, Threads, Kernel>)) void run_teams(
     const __grid_constant__ Kernel kernel) {
-  run_team(kernel);
+  detail::run_team(kernel);
 }
 
 template <int Threads, class Kernel>
 __global__ __launch_bounds__(Threads) void run_teams_of(const Kernel* kernel) {
-  run_team(*kernel);
+  detail::run_team(*kernel);
 }
 
 /// A piece of a kernel that is too large for an argument. It travels as one, so a graph keeps its own copy.
@@ -91,7 +91,7 @@ void launch_teams(std::string_view label, const Kokkos::Cuda& exec, index_t team
     for (index_t done = 0; done < kernel_bytes; done += StorePiece::most_bytes) {
       StorePiece piece{lease.as<std::byte>(done), least(StorePiece::most_bytes, kernel_bytes - done), {}};
       std::memcpy(piece.bytes, reinterpret_cast<const std::byte*>(&kernel) + done, piece.count);
-      launch_teams(label, exec, 1, piece);
+      detail::launch_teams(label, exec, 1, piece);
     }
     const Kernel* staged = lease.as<Kernel>();
     start(run_teams_of<Threads, Kernel>, &staged);
@@ -111,13 +111,13 @@ struct EachIndex {
 
 template <class Exec, class Body>
 void launch_indices(OnGpu /*schedule*/, std::string_view label, const Exec& exec, index_t n, const Body& body) {
-  launch_teams(label, exec, ceil_div(n, team_size), EachIndex<Body>{n, body});
+  detail::launch_teams(label, exec, ceil_div(n, team_size), EachIndex<Body>{n, body});
 }
 
 /// A user's atomics on wide types need Kokkos's locks in this file's device code. Their upload cannot be captured.
 template <class Exec>
 void prepare_for_user_code(OnGpu /*schedule*/, const Exec& exec) {
-  if (!is_capturing(exec)) desul::ensure_cuda_lock_arrays_on_device();
+  if (!detail::is_capturing(exec)) desul::ensure_cuda_lock_arrays_on_device();
 }
 
 }  // namespace weft::detail

@@ -41,8 +41,8 @@ class GpuTeam {
 };
 
 /// The `value` of the warp's lane `source`. All lanes must call.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T from_lane(T value, [[maybe_unused]] int source) {
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value from_lane(Value value, [[maybe_unused]] int source) {
   KOKKOS_IF_ON_DEVICE((value = __shfl_sync(~0U, value, source);))
   return value;
 }
@@ -55,9 +55,9 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t warp_ballot(bool flag) {
 }
 
 /// Reads what another team may have just written, past this multiprocessor's cache.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T load_fresh(const T* address) {
-  return *static_cast<const volatile T*>(address);
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value load_fresh(const Value* address) {
+  return *static_cast<const volatile Value*>(address);
 }
 
 }  // namespace weft::detail

@@ -13,16 +13,17 @@ template <class Word, class RowAt, class Step>
 [[gnu::noinline]] void turn(RowAt row_at, index_t along_row, index_t rows, index_t length, std::byte* to,
                             Step along_output, index_t between_outputs) {
   const auto move = [=](index_t w, index_t r) {
-    store_unaligned(to + r * between_outputs + w * along_output, load_unaligned<Word>(row_at(w) + r * along_row));
+    detail::store_unaligned(to + r * between_outputs + w * along_output,
+                            detail::load_unaligned<Word>(row_at(w) + r * along_row));
   };
   const index_t whole_rows = length < turn_side ? 0 : rows / turn_side * turn_side;
   for (index_t w = 0; w < whole_rows; w += turn_side) {
     std::byte* out = to + w * along_output;
     for (index_t r = 0, at = 0; r < length; ++r, at += along_row, out += between_outputs) {
-      prefetch_lines(row_at(w + turn_side + r % turn_side) + at);  // the next rows, each in turn
+      detail::prefetch_lines(row_at(w + turn_side + r % turn_side) + at);  // the next rows, each in turn
       Word column[turn_side];
-      for (index_t k = 0; k < turn_side; ++k) column[k] = load_unaligned<Word>(row_at(w + k) + at);
-      for (index_t k = 0; k < turn_side; ++k) store_unaligned(out + k * along_output, column[k]);
+      for (index_t k = 0; k < turn_side; ++k) column[k] = detail::load_unaligned<Word>(row_at(w + k) + at);
+      for (index_t k = 0; k < turn_side; ++k) detail::store_unaligned(out + k * along_output, column[k]);
     }
   }
   if (length < turn_side) {

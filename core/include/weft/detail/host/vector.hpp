@@ -15,14 +15,14 @@ inline constexpr int host_vector_bytes = 32;
 inline constexpr int host_vector_bytes = 16;
 #endif
 
-template <class T, int Bytes = host_vector_bytes>
+template <class Value, int Bytes = host_vector_bytes>
 struct HostVector {
-  static constexpr int lanes = Bytes / sizeof(T);
+  static constexpr int lanes = Bytes / sizeof(Value);
   // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias
-  typedef T type __attribute__((vector_size(Bytes)));
+  typedef Value type __attribute__((vector_size(Bytes)));
 
-  static T sum(const type& vector) {
-    T lane[lanes];
+  static Value sum(const type& vector) {
+    Value lane[lanes];
     std::memcpy(lane, &vector, Bytes);
     for (int half = lanes / 2; half > 0; half /= 2) {
       for (int k = 0; k < half; ++k) lane[k] += lane[k + half];

@@ -45,7 +45,8 @@ class HostWriter {
   void operator()(void* output, const void* block, index_t bytes) const {
     auto* to = static_cast<std::byte*>(output);
     const auto* from = static_cast<const std::byte*>(block);
-    index_t done = m_past_cache ? least(bytes, (cache_line - misalignment(to, cache_line)) % cache_line) : bytes;
+    index_t done =
+        m_past_cache ? least(bytes, (cache_line - detail::misalignment(to, cache_line)) % cache_line) : bytes;
     if (done != 0) std::memcpy(to, from, done);
     for (; done + cache_line <= bytes; done += cache_line) {
       for (int k = 0; k < 4; ++k) {
@@ -56,7 +57,7 @@ class HostWriter {
     if (done == bytes) return;
     std::memcpy(to + done, from + done, bytes - done);
     // A line that two blocks share must be read. If more such blocks follow, this is one that they share.
-    prefetch_lines(to + 3 * bytes);
+    detail::prefetch_lines(to + 3 * bytes);
   }
 #else
   void operator()(void* output, const void* block, index_t bytes) const { std::memcpy(output, block, bytes); }
@@ -66,7 +67,7 @@ class HostWriter {
   void expect(const void* output, index_t bytes) const {
     for (const std::byte* edge :
          {static_cast<const std::byte*>(output), static_cast<const std::byte*>(output) + bytes}) {
-      if (m_past_cache && misalignment(edge, cache_line) != 0) prefetch_lines(edge);
+      if (m_past_cache && detail::misalignment(edge, cache_line) != 0) detail::prefetch_lines(edge);
     }
   }
 

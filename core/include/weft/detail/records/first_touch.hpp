@@ -10,16 +10,16 @@ namespace weft::detail {
 /// Each host thread zeroes its even share.
 void zero_by_owners(void* column, index_t bytes);
 
-template <class T, class Layout>
+template <class Record, class Layout>
 void zero_records(unsigned char* buffer, index_t n) {
   if constexpr (std::is_same_v<Layout, SoA>) {
-    using Fields = FieldsOf<T>;
+    using Fields = FieldsOf<Record>;
     for (int f = 0; f < Fields::count; ++f) {
-      const index_t column_bytes = Storage<T, SoA>::step(n) * (Fields::sizes[f] / Fields::components[f]);
+      const index_t column_bytes = Storage<Record, SoA>::step(n) * (Fields::sizes[f] / Fields::components[f]);
       for (index_t c = 0; c < Fields::components[f]; ++c, buffer += column_bytes) zero_by_owners(buffer, column_bytes);
     }
   } else {
-    zero_by_owners(buffer, Storage<T, Layout>::bytes(n));
+    zero_by_owners(buffer, Storage<Record, Layout>::bytes(n));
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <limits>
+#include <cstdint>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -17,28 +17,28 @@ namespace detail {
 struct RecordsAccess;
 }
 
-/// A reference-counted handle to n records of the struct `T`, which WEFT_RECORD has described.
+/// A reference-counted handle to n records of the struct `Record`, which WEFT_RECORD has described.
 /// `Records<const T>` is the read-only form.
-template <class T, class Layout = SoA, class Space = Kokkos::DefaultExecutionSpace::memory_space>
+template <class Record, class Layout = SoA, class Space = Kokkos::DefaultExecutionSpace::memory_space>
 class Records {
-  static_assert(detail::Described<T>, "weft: describe the struct with WEFT_RECORD, in the struct's own namespace");
-  static_assert(std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T>,
+  static_assert(detail::Described<Record>, "weft: describe the struct with WEFT_RECORD, in the struct's own namespace");
+  static_assert(std::is_trivially_copyable_v<Record> && std::is_standard_layout_v<Record>,
                 "weft: a record must be a trivially copyable struct with standard layout");
 
-  using Storage = detail::Storage<std::remove_const_t<T>, Layout>;
-  using Byte = detail::const_like<T, unsigned char>;
-  using Buffer = detail::const_like<T, void>;
+  using Storage = detail::Storage<std::remove_const_t<Record>, Layout>;
+  using Byte = detail::const_like<Record, unsigned char>;
+  using Buffer = detail::const_like<Record, void>;
 
  public:
-  using value_type = T;
+  using value_type = Record;
   using layout = Layout;
   using memory_space = typename Space::memory_space;
-  using const_type = Records<const T, Layout, Space>;
-  using reference = Row<T>;
+  using const_type = Records<const Record, Layout, Space>;
+  using reference = Row<Record>;
 
   Records() = default;
 
-  /// Allocates n zeroed records and fences, as a View does.
+  /// Allocates n zeroed records and fences, as a View does. Default member values of the struct are not applied.
   Records(const std::string& label, index_t n) : Records(zeroed(label, n), n) {}
   Records(const char* label, index_t n) : Records(std::string(label), n) {}
 
@@ -46,16 +46,28 @@ class Records {
   template <class Properties, class = decltype(Properties::has_label)>
   Records(const Properties& properties, index_t n) : Records(Owner(properties, required_bytes(n)), n) {}
 
-  /// Wraps `required_bytes(n)` bytes that the user owns, aligned as `T` is.
-  Records(Buffer* buffer, index_t n) : m_base(static_cast<Byte*>(buffer)), m_size(n), m_total(n) {
-    if (required_bytes(n) > 0 && buffer == nullptr) detail::refuse("Records", "the buffer must not be null");
-    if (reinterpret_cast<std::uintptr_t>(buffer) % alignof(T) != 0) {
-      detail::refuse("Records", "the buffer must be aligned to " + std::to_string(alignof(T)) + " bytes");
-    }
+  /// Wraps `required_bytes(n)` bytes that the user owns, aligned as the struct is. In device code a bad one aborts.
+  KOKKOS_FUNCTION Records(Buffer* buffer, index_t n) : m_base(static_cast<Byte*>(buffer)), m_size(n), m_total(n) {
+    const bool is_missing = required_bytes(n) > 0 && buffer == nullptr;
+    if (!is_missing && reinterpret_cast<std::uintptr_t>(buffer) % alignof(Record) == 0) return;
+    KOKKOS_IF_ON_HOST((detail::refuse("Records", is_missing ? "the buffer must not be null"
+                                                            : "the buffer must be aligned to " +
+                                                                  std::to_string(alignof(Record)) + " bytes");))
+    KOKKOS_IF_ON_DEVICE(
+        (Kokkos::abort("weft::Records: the buffer must not be null, and must be aligned as the struct is");))
   }
 
+  template <class Struct,
+            std::enable_if_t<std::is_same_v<detail::const_like<Record, Struct>, Record> && !std::is_same_v<Layout, AoS>,
+                             int> = 0>
+  [[deprecated(
+      "weft: this reads an array of structs as another layout. Use weft::AoS, or pass a void* if the bytes are "
+      "in this layout")]] KOKKOS_FUNCTION
+  Records(Struct* structs, index_t n)
+      : Records(static_cast<Buffer*>(structs), n) {}
+
   template <class Other, class OtherSpace,
-            std::enable_if_t<std::is_same_v<detail::const_like<T, Other>, T> &&
+            std::enable_if_t<std::is_same_v<detail::const_like<Record, Other>, Record> &&
                                  std::is_same_v<typename OtherSpace::memory_space, memory_space>,
                              int> = 0>
   KOKKOS_FUNCTION Records(const Records<Other, Layout, OtherSpace>& other)
@@ -66,20 +78,22 @@ class Records {
         m_total(other.m_total),
         m_check(other.m_check) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Row<T> operator[](index_t i) const {
+  KOKKOS_FORCEINLINE_FUNCTION Row<Record> operator[](index_t i) const {
     m_check(i, m_size);
-    return row_at(m_first + i, std::make_integer_sequence<int, detail::FieldsOf<T>::count>{});
+    return row_at(m_first + i, std::make_integer_sequence<int, detail::FieldsOf<Record>::count>{});
   }
 
   KOKKOS_FUNCTION static constexpr int rank() { return 1; }
   KOKKOS_FUNCTION index_t size() const { return m_size; }
   std::string label() const { return m_owner.label(); }
 
-  static std::size_t required_bytes(index_t n) {
+  KOKKOS_FUNCTION static std::size_t required_bytes(index_t n) {
     // The bytes of one record cover the padding that any layout adds.
-    constexpr index_t most = (std::numeric_limits<index_t>::max() - Storage::bytes(1)) / index_t{sizeof(T)};
+    constexpr index_t most = (INT64_MAX - Storage::bytes(1)) / index_t{sizeof(Record)};
     if (n < 0 || n > most) {
-      detail::refuse("Records", "the size must be from 0 to " + std::to_string(most) + "; got " + std::to_string(n));
+      KOKKOS_IF_ON_HOST((detail::refuse("Records", "the size must be from 0 to " + std::to_string(most) + "; got " +
+                                                       std::to_string(n));))
+      KOKKOS_IF_ON_DEVICE((Kokkos::abort("weft::Records: the size is negative or too large");))
     }
     return static_cast<std::size_t>(Storage::bytes(n));
   }
@@ -112,13 +126,13 @@ class Records {
   using Owner = Kokkos::View<unsigned char*, memory_space>;
 
   Records(const Owner& owner, index_t n) : m_owner(owner), m_base(owner.data()), m_size(n), m_total(n), m_check(owner) {
-    static_assert(alignof(T) <= 64, "weft: Kokkos cannot allocate a record that is aligned to more than 64 bytes");
+    static_assert(alignof(Record) <= 64, "weft: Kokkos cannot allocate a record that is aligned to more than 64 bytes");
   }
 
   static Owner zeroed(const std::string& label, index_t n) {
     if constexpr (std::is_same_v<memory_space, Kokkos::HostSpace>) {
       const Owner owner(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), required_bytes(n));
-      detail::zero_records<std::remove_const_t<T>, Layout>(owner.data(), n);
+      detail::zero_records<std::remove_const_t<Record>, Layout>(owner.data(), n);
       return owner;
     } else {
       return Owner(label, required_bytes(n));
@@ -129,21 +143,23 @@ class Records {
     detail::require(is_contiguous(), "Records", "data() and size_bytes() need records that are contiguous", *this);
   }
 
-  template <int F>
+  template <int Number>
   KOKKOS_FORCEINLINE_FUNCTION auto* component_at(index_t offset) const {
-    return reinterpret_cast<detail::const_like<T, std::remove_all_extents_t<detail::FieldType<T, F>>>*>(m_base +
-                                                                                                        offset);
+    return reinterpret_cast<detail::const_like<Record, std::remove_all_extents_t<detail::FieldType<Record, Number>>>*>(
+        m_base + offset);
   }
 
-  template <int F>
+  template <int Number>
   KOKKOS_FORCEINLINE_FUNCTION decltype(auto) field_at(index_t offset) const {
-    return detail::refer_to<detail::const_like<T, detail::FieldType<T, F>>>(component_at<F>(offset),
-                                                                            Storage::step(m_total));
+    return detail::refer_to<detail::const_like<Record, detail::FieldType<Record, Number>>>(component_at<Number>(offset),
+                                                                                           Storage::step(m_total));
   }
 
-  template <int... F>
-  KOKKOS_FORCEINLINE_FUNCTION Row<T> row_at(index_t position, std::integer_sequence<int, F...> /*fields*/) const {
-    return Row<T>(detail::References<T>{field_at<F>(Storage::template offset<F>(position, m_total))...});
+  template <int... Number>
+  KOKKOS_FORCEINLINE_FUNCTION Row<Record> row_at(index_t position,
+                                                 std::integer_sequence<int, Number...> /*fields*/) const {
+    return Row<Record>(
+        detail::References<Record>{field_at<Number>(Storage::template offset<Number>(position, m_total))...});
   }
 
   Owner m_owner;
@@ -156,46 +172,47 @@ class Records {
 
 namespace detail {
 
-template <class T, class Layout, class Space>
-inline constexpr bool is_records<Records<T, Layout, Space>> = true;
+template <class Record, class Layout, class Space>
+inline constexpr bool is_records<Records<Record, Layout, Space>> = true;
 
-template <class R>
-concept AnyRecords = is_records<R>;
+template <class Handle>
+concept AnyRecords = is_records<Handle>;
 
-template <class R>
-using StorageOf = Storage<value_of<R>, typename R::layout>;
+template <class Handle>
+using StorageOf = Storage<value_of<Handle>, typename Handle::layout>;
 
 /// What weft's own routines need of a Records beyond its public face.
 struct RecordsAccess {
-  template <class R>
-  KOKKOS_FUNCTION static index_t first(const R& records) {
+  template <class Handle>
+  KOKKOS_FUNCTION static index_t first(const Handle& records) {
     return records.m_first;
   }
-  template <class R>
-  KOKKOS_FUNCTION static index_t total(const R& records) {
+  template <class Handle>
+  KOKKOS_FUNCTION static index_t total(const Handle& records) {
     return records.m_total;
   }
-  template <class R>
-  KOKKOS_FUNCTION static const BoundsCheck& bounds_check(const R& records) {
+  template <class Handle>
+  KOKKOS_FUNCTION static const BoundsCheck& bounds_check(const Handle& records) {
     return records.m_check;
   }
 
   /// The first component of field F of the record at `position` in the whole container.
-  template <int F, class R>
-  KOKKOS_FUNCTION static auto* address(const R& records, index_t position) {
-    return records.template component_at<F>(StorageOf<R>::template offset<F>(position, records.m_total));
+  template <int Number, class Handle>
+  KOKKOS_FUNCTION static auto* address(const Handle& records, index_t position) {
+    return records.template component_at<Number>(StorageOf<Handle>::template offset<Number>(position, records.m_total));
   }
 
   /// A row of an AoSoA without the division, for loops that vectorise over the lanes of a block.
-  template <class R, int... F>
-  KOKKOS_FORCEINLINE_FUNCTION static auto row_in(const R& records, index_t block, index_t lane,
-                                                 std::integer_sequence<int, F...> /*fields*/) {
-    using T = typename R::value_type;
-    return Row<T>(References<T>{records.template field_at<F>(StorageOf<R>::template offset_in<F>(block, lane))...});
+  template <class Handle, int... Number>
+  KOKKOS_FORCEINLINE_FUNCTION static auto row_in(const Handle& records, index_t block, index_t lane,
+                                                 std::integer_sequence<int, Number...> /*fields*/) {
+    using Record = typename Handle::value_type;
+    return Row<Record>(References<Record>{
+        records.template field_at<Number>(StorageOf<Handle>::template offset_in<Number>(block, lane))...});
   }
 
-  template <class R>
-  KOKKOS_FUNCTION static R narrowed(R records, index_t first, index_t last) {
+  template <class Handle>
+  KOKKOS_FUNCTION static Handle narrowed(Handle records, index_t first, index_t last) {
     records.m_first += first;
     records.m_size = last - first;
     return records;
@@ -205,8 +222,8 @@ struct RecordsAccess {
 }  // namespace detail
 
 /// The records [first, last), without a copy.
-template <detail::AnyRecords R>
-KOKKOS_FUNCTION R subrange(const R& records, index_t first, index_t last) {
+template <detail::AnyRecords Handle>
+KOKKOS_FUNCTION Handle subrange(const Handle& records, index_t first, index_t last) {
   if (first < 0 || first > last || last > records.size()) {
     KOKKOS_IF_ON_HOST((detail::refuse("subrange",
                                       "[" + std::to_string(first) + ", " + std::to_string(last) +
@@ -218,16 +235,19 @@ KOKKOS_FUNCTION R subrange(const R& records, index_t first, index_t last) {
 }
 
 /// New zeroed records of the same size and layout, in the memory of `space`.
-template <class Space, detail::AnyRecords R>
-auto create_mirror(const Space& /*space*/, const R& records) {
-  using Mirror = Records<detail::value_of<R>, typename R::layout, typename Space::memory_space>;
+template <class Space, detail::AnyRecords Handle>
+auto create_mirror(const Space& /*space*/, const Handle& records) {
+  using Mirror = Records<detail::value_of<Handle>, typename Handle::layout, typename Space::memory_space>;
   return Mirror(records.label() + "_mirror", records.size());
 }
 
 /// The same on the host.
-template <detail::AnyRecords R>
-auto create_mirror(const R& records) {
+template <detail::AnyRecords Handle>
+auto create_mirror(const Handle& records) {
   return weft::create_mirror(Kokkos::HostSpace(), records);
 }
+
+WEFT_USAGE(subrange, "Records and two indices");
+WEFT_USAGE(create_mirror, "Records, after a memory space or none");
 
 }  // namespace weft

@@ -11,8 +11,8 @@
 
 namespace weft::detail {
 
-template <class Record, class T>
-using const_like = std::conditional_t<std::is_const_v<Record>, const T, T>;
+template <class Record, class Type>
+using const_like = std::conditional_t<std::is_const_v<Record>, const Type, Type>;
 
 template <class Member>
 inline constexpr index_t components_of = static_cast<index_t>(sizeof(Member)) /
@@ -50,7 +50,12 @@ class ArrayReference {
 
   KOKKOS_FUNCTION static constexpr index_t size() { return std::extent_v<Array>; }
   KOKKOS_FUNCTION Reference<Inner> operator[](index_t k) const {
-    return refer_to<Inner>(m_first + k * components_of<Inner> * m_step, m_step);
+    return detail::refer_to<Inner>(m_first + k * components_of<Inner> * m_step, m_step);
+  }
+
+  KOKKOS_FUNCTION friend void swap(ArrayReference a, ArrayReference b) {
+    for (index_t k = 0; k < components_of<Array>; ++k)
+      Kokkos::kokkos_swap(a.m_first[k * a.m_step], b.m_first[k * b.m_step]);
   }
 
  private:
@@ -63,11 +68,11 @@ class ArrayReference {
 };
 
 /// Calls `visit(a, b)` on each pair of components of one member.
-template <class Member, class Visit, class A, class B>
-KOKKOS_FORCEINLINE_FUNCTION void zip_components(const Visit& visit, A&& a, B&& b) {
+template <class Member, class Visit, class First, class Second>
+KOKKOS_FORCEINLINE_FUNCTION void zip_components(const Visit& visit, First&& a, Second&& b) {
   if constexpr (std::is_array_v<Member>) {
     for (std::size_t k = 0; k < std::extent_v<Member>; ++k) {
-      zip_components<std::remove_extent_t<Member>>(visit, a[k], b[k]);
+      detail::zip_components<std::remove_extent_t<Member>>(visit, a[k], b[k]);
     }
   } else {
     visit(a, b);
@@ -93,8 +98,8 @@ struct FieldList {
   static constexpr std::array<index_t, count> alignments{static_cast<index_t>(alignof(typename Fields::type))...};
   static constexpr std::array<index_t, count> components{components_of<typename Fields::type>...};
 
-  template <int F>
-  using type = typename std::tuple_element_t<F, std::tuple<Fields...>>::type;
+  template <int Number>
+  using type = typename std::tuple_element_t<Number, std::tuple<Fields...>>::type;
 
   /// The position of a member, or `count` if it is none of this record's.
   template <class Tag>
@@ -116,18 +121,36 @@ struct FieldList {
 template <class Placeholder, class... Fields>
 using FieldListAfter = FieldList<Fields...>;
 
-template <class T>
-struct RecordTag {};
+/// Whether WEFT_RECORD can paste this name into another.
+KOKKOS_INLINE_FUNCTION constexpr bool is_plain_name(const char* name) {
+  while (*name != '\0' && *name != ':' && *name != '<') ++name;
+  return *name == '\0';
+}
 
-template <class T>
-concept Described = requires {
-  weft_schema(RecordTag<std::remove_const_t<T>>{});
+template <class Type>
+struct AnyBaseOf {
+  template <class Base, std::enable_if_t<std::is_base_of_v<Base, Type> && !std::is_same_v<Base, Type>, int> = 0>
+  operator Base() const;
 };
 
-template <class T>
-using Schema = decltype(weft_schema(RecordTag<std::remove_const_t<T>>{}));
+/// Whether each pair of braces in the struct's initialiser is one field.
+template <class Type>
+concept BracesCountFields = std::is_aggregate_v<Type> && !requires {
+  Type{AnyBaseOf<Type>()};
+};
 
-template <class T>
-using FieldsOf = typename Schema<T>::weft_fields;
+template <class Type>
+struct RecordTag {};
+
+template <class Type>
+concept Described = requires {
+  weft_schema(RecordTag<std::remove_const_t<Type>>{});
+};
+
+template <class Type>
+using Schema = decltype(weft_schema(RecordTag<std::remove_const_t<Type>>{}));
+
+template <class Type>
+using FieldsOf = typename Schema<Type>::weft_fields;
 
 }  // namespace weft::detail

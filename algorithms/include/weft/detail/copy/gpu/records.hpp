@@ -9,24 +9,24 @@
 
 namespace weft::detail {
 
-template <class T>
+template <class Record>
 struct RecordTile {
   /// No wider than the struct's alignment, which any address of a record has.
-  using Word = std::conditional_t<alignof(T) < 4, Packet<std::uint8_t, alignof(T)>,
-                                  std::conditional_t<alignof(T) == 4, std::uint32_t, std::uint64_t>>;
-  static constexpr int words = sizeof(T) / sizeof(Word);
+  using Word = std::conditional_t<alignof(Record) < 4, Packet<std::uint8_t, alignof(Record)>,
+                                  std::conditional_t<alignof(Record) == 4, std::uint32_t, std::uint64_t>>;
+  static constexpr int words = sizeof(Record) / sizeof(Word);
   /// An odd multiple of the alignment, so that neighbouring records start in different banks.
-  static constexpr int pitch = (sizeof(T) / alignof(T) | 1) * alignof(T) / sizeof(Word);
+  static constexpr int pitch = (sizeof(Record) / alignof(Record) | 1) * alignof(Record) / sizeof(Word);
   static constexpr int records = least(team_size, most_scratch_bytes / (pitch * sizeof(Word)) / warp_size * warp_size);
 };
 
 template <class Source, class Dst>
 struct MoveRecordTile {
-  using T = value_of<Dst>;
-  using Tile = RecordTile<T>;
+  using Record = value_of<Dst>;
+  using Tile = RecordTile<Record>;
   using Word = typename Tile::Word;
   struct Scratch {
-    alignas(T) Word words[Tile::records * Tile::pitch];
+    alignas(Record) Word words[Tile::records * Tile::pitch];
   };
 
   Source source;
@@ -38,12 +38,12 @@ struct MoveRecordTile {
     const index_t first = index_t{team.league_rank()} * Tile::records;
     const int count = static_cast<int>(least(Tile::records, dst.size() - first));
     if (rank < count) {
-      const T& record = source[first + rank];
+      const Record& record = source[first + rank];
       Word* slot = tile + rank * Tile::pitch;
       WEFT_UNROLL
       for (int w = 0; w < Tile::words; ++w) slot[w] = {};  // so that the padding is the same in each run
       asm volatile("" ::: "memory");  // the fields are of other types, and must be stored after that
-      Schema<T>::weft_zip(AssignComponent{}, *reinterpret_cast<T*>(slot), record);
+      Schema<Record>::weft_zip(AssignComponent{}, *reinterpret_cast<Record*>(slot), record);
     }
     team.team_barrier();
     auto* to = reinterpret_cast<Word*>(RecordsAccess::address<0>(dst, RecordsAccess::first(dst) + first));
@@ -59,11 +59,11 @@ template <class Exec, class Source, class Dst>
 void move_records(OnGpu /*schedule*/, const char* routine, const Exec& exec, const Source& source, const Dst& dst) {
   using Tile = RecordTile<value_of<Dst>>;
   if constexpr (std::is_same_v<typename Dst::layout, AoS> && Tile::records != 0) {
-    const Region region(routine, "tiles");
-    launch_teams<0, Tile::records>("weft::move_records", exec, ceil_div(dst.size(), Tile::records),
-                                   MoveRecordTile<Source, Dst>{source, dst});
+    const Region region(exec, routine, "tiles");
+    detail::launch_teams<0, Tile::records>("weft::move_records", exec, ceil_div(dst.size(), Tile::records),
+                                           MoveRecordTile<Source, Dst>{source, dst});
   } else {
-    move_records(Generic{}, routine, exec, source, dst);
+    detail::move_records(Generic{}, routine, exec, source, dst);
   }
 }
 

@@ -9,32 +9,34 @@
 namespace weft::detail {
 
 /// How many records from i on have one stride in each column.
-template <class R>
-index_t run_from(const R& records, index_t i) {
-  if constexpr (is_aosoa<typename R::layout>) return least(records.size() - i, R::layout::width - phase_of(records, i));
+template <class Handle>
+index_t run_from(const Handle& records, index_t i) {
+  if constexpr (is_aosoa<typename Handle::layout>)
+    return least(records.size() - i, Handle::layout::width - detail::phase_of(records, i));
   return records.size() - i;
 }
 
-/// Element k of the column of `R` that starts at `first`, within one run.
-template <class R, class T>
-T& column_element(T* first, index_t k) {
-  using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
-  constexpr index_t stride = std::is_same_v<typename R::layout, AoS> ? sizeof(value_of<R>) : sizeof(T);
-  return *reinterpret_cast<T*>(reinterpret_cast<Byte*>(first) + k * stride);
+/// Element k of the column of `Handle` that starts at `first`, within one run.
+template <class Handle, class Component>
+Component& column_element(Component* first, index_t k) {
+  using Byte = std::conditional_t<std::is_const_v<Component>, const std::byte, std::byte>;
+  constexpr index_t stride =
+      std::is_same_v<typename Handle::layout, AoS> ? sizeof(value_of<Handle>) : sizeof(Component);
+  return *reinterpret_cast<Component*>(reinterpret_cast<Byte*>(first) + k * stride);
 }
 
 /// Enough records for a vector of each column, and few enough for the prefetches between them to overlap the copying.
-template <class R>
+template <class Handle>
 constexpr index_t records_in_group() {
   constexpr index_t most = 8;
-  if constexpr (is_aosoa<typename R::layout>) return least(most, R::layout::width);
+  if constexpr (is_aosoa<typename Handle::layout>) return least(most, Handle::layout::width);
   return most;
 }
 
 /// Fills `dst` with the records of `src` from `first` on, and prefetches as many again.
 template <class Src, class Dst>
 void copy_on_host(const Src& src, index_t first, const Dst& dst) {
-  constexpr index_t group = least(records_in_group<Src>(), records_in_group<Dst>());
+  constexpr index_t group = least(detail::records_in_group<Src>(), detail::records_in_group<Dst>());
   constexpr bool from_soa = std::is_same_v<typename Src::layout, SoA>;
   constexpr index_t many = 1 << 20;
   constexpr index_t record_bytes = StorageOf<Src>::bytes(many) / many;  // near enough for a prefetch
@@ -43,15 +45,16 @@ void copy_on_host(const Src& src, index_t first, const Dst& dst) {
       reinterpret_cast<const std::byte*>(RecordsAccess::address<0>(src, RecordsAccess::first(src) + first)) +
       size * record_bytes;
   const auto copy_run = [&](index_t at, auto count) {
-    if constexpr (!from_soa) prefetch_lines(next + at * record_bytes, count * record_bytes);
-    for_each_column(src, first + at, dst, at, [=](const auto* from, auto* to) {
-      if constexpr (from_soa) prefetch_lines(from + size, group * sizeof(*from));
+    if constexpr (!from_soa) detail::prefetch_lines(next + at * record_bytes, count * record_bytes);
+    detail::for_each_column(src, first + at, dst, at, [=](const auto* from, auto* to) {
+      if constexpr (from_soa) detail::prefetch_lines(from + size, group * sizeof(*from));
       WEFT_SIMD
-      for (index_t k = 0; k < index_t{count}; ++k) column_element<Dst>(to, k) = column_element<Src>(from, k);
+      for (index_t k = 0; k < index_t{count}; ++k)
+        detail::column_element<Dst>(to, k) = detail::column_element<Src>(from, k);
     });
   };
   for (index_t done = 0, count = 0; done < size; done += count) {
-    count = least(group, least(run_from(src, first + done), run_from(dst, done)));
+    count = least(group, least(detail::run_from(src, first + done), detail::run_from(dst, done)));
     count == group ? copy_run(done, constant<group>) : copy_run(done, count);
   }
 }
@@ -67,46 +70,46 @@ template <class Exec, class Source, class Dst>
 void move_record_blocks(const Exec& exec, const Source& source, const Dst& dst) {
   using Layout = typename Dst::layout;
   using Staged = Records<value_of<Dst>, Layout, Kokkos::HostSpace>;
-  constexpr index_t size = records_in_host_block<Layout>();
+  constexpr index_t size = detail::records_in_host_block<Layout>();
   constexpr bool is_repeated = std::is_same_v<Source, Repeated<value_of<Dst>>>;
   const index_t phase = RecordsAccess::first(dst) % size;
-  host_ranges("weft::move_records", exec, ceil_div(phase + dst.size(), size), size,
-              [&](index_t first_block, index_t last_block) {
-                const HostWriter write;
-                alignas(cache_line) std::byte buffer[StorageOf<Dst>::bytes(size)] = {};
-                const MoveRecord<Source, Dst> direct{source, dst};
-                const Staged staged(buffer, size);
-                if constexpr (is_repeated) {
-                  for (index_t k = 0; k < size; ++k) staged[k] = source.record;
-                }
-                for (index_t first = first_block * size - phase; first < last_block * size - phase; first += size) {
-                  if (first < 0 || first + size > dst.size()) {
-                    for (index_t i = greatest(0, first); i < least(dst.size(), first + size); ++i) direct(i);
-                    continue;
-                  }
-                  if constexpr (!is_repeated) copy_on_host(direct.source, first, staged);
-                  if constexpr (std::is_same_v<Layout, SoA>) {
-                    for_each_column(staged, 0, direct.dst, first,
+  detail::host_ranges(
+      "weft::move_records", exec, ceil_div(phase + dst.size(), size), size,
+      [&](index_t first_block, index_t last_block) {
+        const HostWriter write;
+        alignas(cache_line) std::byte buffer[StorageOf<Dst>::bytes(size)] = {};
+        const MoveRecord<Source, Dst> direct{source, dst};
+        const Staged staged(buffer, size);
+        if constexpr (is_repeated) {
+          for (index_t k = 0; k < size; ++k) staged[k] = source.record;
+        }
+        for (index_t first = first_block * size - phase; first < last_block * size - phase; first += size) {
+          if (first < 0 || first + size > dst.size()) {
+            for (index_t i = greatest(0, first); i < least(dst.size(), first + size); ++i) direct(i);
+            continue;
+          }
+          if constexpr (!is_repeated) detail::copy_on_host(direct.source, first, staged);
+          if constexpr (std::is_same_v<Layout, SoA>) {
+            detail::for_each_column(staged, 0, direct.dst, first,
                                     [&](const auto* from, auto* to) { write(to, from, size * sizeof(*to)); });
-                  } else {
-                    write(RecordsAccess::address<0>(direct.dst, RecordsAccess::first(dst) + first), buffer,
-                          sizeof(buffer));
-                  }
-                }
-              });
+          } else {
+            write(RecordsAccess::address<0>(direct.dst, RecordsAccess::first(dst) + first), buffer, sizeof(buffer));
+          }
+        }
+      });
 }
 
 template <class Exec, class Source, class Dst>
 void move_records(OnHost /*schedule*/, const char* routine, const Exec& exec, const Source& source, const Dst& dst) {
   /// A block lies on its thread's stack.
   constexpr index_t most_block_bytes = index_t{128} << 10;
-  if constexpr (StorageOf<Dst>::bytes(records_in_host_block<typename Dst::layout>()) <= most_block_bytes) {
+  if constexpr (StorageOf<Dst>::bytes(detail::records_in_host_block<typename Dst::layout>()) <= most_block_bytes) {
     if (outgrows_cache(StorageOf<Dst>::bytes(dst.size()))) {
-      const Region region(routine, "blocks");
-      return move_record_blocks(exec, source, dst);
+      const Region region(exec, routine, "blocks");
+      return detail::move_record_blocks(exec, source, dst);
     }
   }
-  move_records(Generic{}, routine, exec, source, dst);
+  detail::move_records(Generic{}, routine, exec, source, dst);
 }
 
 }  // namespace weft::detail

@@ -9,45 +9,45 @@
 namespace weft::detail {
 
 /// The rows from i on that have one stride.
-template <class V>
-auto rows_from(const V& operand, index_t i) {
-  if constexpr (is_strided<V>) {
-    return V{&operand(i, 0), {operand.extent(0) - i, 3}, operand.strides};
+template <class Operand>
+auto rows_from(const Operand& operand, index_t i) {
+  if constexpr (is_strided<Operand>) {
+    return Operand{&operand(i, 0), {operand.extent(0) - i, 3}, operand.strides};
   } else {
     return weft_lanes_from(operand, i);
   }
 }
 
 /// Whether the rows, or else each column, have no gaps.
-template <bool ByRows, class T>
-bool has_no_gaps(const Strided<T, 2>& rows) {
+template <bool ByRows, class Value>
+bool has_no_gaps(const Strided<Value, 2>& rows) {
   return ByRows ? rows.stride(0) == 3 && rows.stride(1) == 1 : rows.stride(0) == 1;
 }
 
 /// For a result whose rows, or else whose columns, have no gaps.
-template <bool ByRows, class Exec, class A, class B, class R>
-void cross_blocks(const Exec& exec, const CrossRow<A, B, R>& whole, bool past_cache) {
-  using T = value_of<R>;
-  using Block = CrossRow<Strided<const T, 2>, Strided<const T, 2>, Strided<T, 2>>;
+template <bool ByRows, class Exec, class First, class Second, class Result>
+void cross_blocks(const Exec& exec, const CrossRow<First, Second, Result>& whole, bool past_cache) {
+  using Value = value_of<Result>;
+  using Block = CrossRow<Strided<const Value, 2>, Strided<const Value, 2>, Strided<Value, 2>>;
   /// With more rows, the loads and the stores take turns and no longer overlap.
-  constexpr index_t size = ceil_div(4 * cache_line, sizeof(T));
+  constexpr index_t size = ceil_div(4 * cache_line, sizeof(Value));
   /// About the latency of memory.
   constexpr index_t blocks_ahead = 4;
-  const index_t n = extent_of(whole.r, 0);
-  host_ranges("weft::cross", exec, ceil_div(n, size), size, [&](index_t first, index_t last) {
+  const index_t n = detail::extent_of(whole.r, 0);
+  detail::host_ranges("weft::cross", exec, ceil_div(n, size), size, [&](index_t first, index_t last) {
     const HostWriter write(past_cache);
-    const CrossRow<A, B, R> local = whole;
-    T result[3 * size];
+    const CrossRow<First, Second, Result> local = whole;
+    Value result[3 * size];
     // The CPU's own prefetcher falls behind on six columns, and loses its way between the blocks of an AoSoA.
     const auto prefetch_rows = [&](const auto& input, index_t i) {
       if (i >= n) return;
-      const auto rows = rows_from(input, i);
-      const index_t bytes = bytes_of<T>(least(size, rows.extent(0)));
-      if (has_no_gaps<true>(rows)) prefetch_lines(&rows(0, 0), 3 * bytes);
-      for (int c = 0; c < 3 && has_no_gaps<false>(rows); ++c) prefetch_lines(&rows(0, c), bytes);
+      const auto rows = detail::rows_from(input, i);
+      const index_t bytes = bytes_of<Value>(least(size, rows.extent(0)));
+      if (detail::has_no_gaps<true>(rows)) detail::prefetch_lines(&rows(0, 0), 3 * bytes);
+      for (int c = 0; c < 3 && detail::has_no_gaps<false>(rows); ++c) detail::prefetch_lines(&rows(0, c), bytes);
     };
     for (index_t i = first * size, rows = 0; i < least(n, last * size); i += rows) {
-      const Block block{rows_from(local.a, i), rows_from(local.b, i), rows_from(local.r, i)};
+      const Block block{detail::rows_from(local.a, i), detail::rows_from(local.b, i), detail::rows_from(local.r, i)};
       rows = std::min({size, last * size - i, block.a.extent(0), block.b.extent(0), block.r.extent(0)});
       prefetch_rows(local.a, i + blocks_ahead * size);
       prefetch_rows(local.b, i + blocks_ahead * size);
@@ -58,31 +58,31 @@ void cross_blocks(const Exec& exec, const CrossRow<A, B, R>& whole, bool past_ca
         }
       };
       // The compiler knows the count and the strides in the first call, and so uses vectors.
-      if (rows == size && has_no_gaps<ByRows>(block.a) && has_no_gaps<ByRows>(block.b)) {
+      if (rows == size && detail::has_no_gaps<ByRows>(block.a) && detail::has_no_gaps<ByRows>(block.b)) {
         multiply(size);
       } else {
         multiply(rows);
       }
       for (int c = 0; c < (ByRows ? 1 : 3); ++c)
-        write(&block.r(0, c), result + c * size, bytes_of<T>(ByRows ? 3 * rows : rows));
+        write(&block.r(0, c), result + c * size, bytes_of<Value>(ByRows ? 3 * rows : rows));
     }
   });
 }
 
-template <class Exec, class A, class B, class R>
-void cross_rows(OnHost /*schedule*/, const Exec& exec, const A& a, const B& b, const R& r) {
-  if constexpr (std::is_trivially_copyable_v<value_of<R>>) {
-    const bool past_cache = outgrows_cache(bytes_of<value_of<R>>(3 * extent_of(r, 0)));
-    if (!has_gaps(r) && (past_cache || !is_strided<R>)) {
-      const Region region("cross", "blocks");
-      const CrossRow<A, B, R> whole{a, b, r};
-      if constexpr (is_strided<R>) {
-        if (r.stride(0) != 1) return cross_blocks<true>(exec, whole, past_cache);
+template <class Exec, class First, class Second, class Result>
+void cross_rows(OnHost /*schedule*/, const Exec& exec, const First& a, const Second& b, const Result& r) {
+  if constexpr (std::is_trivially_copyable_v<value_of<Result>>) {
+    const bool past_cache = outgrows_cache(bytes_of<value_of<Result>>(3 * detail::extent_of(r, 0)));
+    if (!detail::has_gaps(r) && (past_cache || !is_strided<Result>)) {
+      const Region region(exec, "cross", "blocks");
+      const CrossRow<First, Second, Result> whole{a, b, r};
+      if constexpr (is_strided<Result>) {
+        if (r.stride(0) != 1) return detail::cross_blocks<true>(exec, whole, past_cache);
       }
-      return cross_blocks<false>(exec, whole, past_cache);
+      return detail::cross_blocks<false>(exec, whole, past_cache);
     }
   }
-  cross_rows(Generic{}, exec, a, b, r);
+  detail::cross_rows(Generic{}, exec, a, b, r);
 }
 
 }  // namespace weft::detail

@@ -5,47 +5,24 @@
 
 namespace weft::detail {
 
-/// Teams that meet no edge skip the checks, which cost a third as much as Philox does.
-template <class Sequence>
-struct RandomLineTeams {
-  /// Blocks for a thread: with fewer, preparing Philox's round keys shows in the time.
-  static constexpr int per_thread = 8;
-  static constexpr int width = Sequence::width;
-  RandomLine<Sequence> line;
-
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    const index_t team_block = index_t{team.league_rank()} * (team_size * per_thread);
-    const index_t team_first = line.first_index + team_block * width;
-    if (line.takes_packets && team_first >= 0 && team_first + team_size * per_thread * width <= line.size) {
-      auto* out = reinterpret_cast<RandomBlock<typename Sequence::T>*>(line.out + team_first) + team.team_rank();
-      const std::uint64_t block = line.sequence.place(team_first) / width + team.team_rank();
-      WEFT_UNROLL
-      for (int k = 0; k < per_thread; ++k) out[k * team_size] = line.sequence.block(block + k * team_size);
-    } else {
-      WEFT_UNROLL_BY(1)
-      for (int k = 0; k < per_thread; ++k) line(team_block + team.team_rank() + k * team_size);
-    }
-  }
-};
-
 /// For a few long columns: a team makes whole rows in scratch, and stores them column by column.
 template <class Sequence>
 struct RandomColumns {
-  using T = typename Sequence::T;
+  using Value = typename Sequence::Value;
   static constexpr int width = Sequence::width;
   static constexpr int per_thread = 4;
   static constexpr int capacity = (team_size * per_thread - 1) * width;  // the rows may start inside a block
   /// With more, the loads from scratch meet in the same banks, and RandomRuns wastes little.
   static constexpr int most_columns = 8;
   struct Scratch {
-    RandomBlock<T> blocks[team_size * per_thread];
+    RandomBlock<Value> blocks[team_size * per_thread];
   };
   Sequence sequence;
-  Strided<T, 2> out;
+  Strided<Value, 2> out;
   int rows_per_team;
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    RandomBlock<T>* blocks = team.scratch<Scratch>().blocks;
+    RandomBlock<Value>* blocks = team.scratch<Scratch>().blocks;
     const int rank = team.team_rank();
     const int columns = static_cast<int>(out.extent(1));
     const index_t first_row = index_t{team.league_rank()} * rows_per_team;
@@ -54,11 +31,11 @@ struct RandomColumns {
     for (int k = 0; k < per_thread; ++k) blocks[rank + k * team_size] = sequence.block(block + k * team_size);
     team.team_barrier();
 
-    const T* values = blocks[0].at + sequence.lane_of(first_row * columns);
+    const Value* values = blocks[0].at + sequence.lane_of(first_row * columns);
     const int rows = static_cast<int>(least(rows_per_team, out.extent(0) - first_row));
     WEFT_UNROLL_BY(1)
     for (int row = rank; row < rows; row += team_size) {
-      T* to = &out(first_row + row, 0);
+      Value* to = &out(first_row + row, 0);
       WEFT_UNROLL
       for (int column = 0; column < most_columns && column < columns; ++column, to += out.stride(1))
         *to = values[row * columns + column];
@@ -66,23 +43,17 @@ struct RandomColumns {
   }
 };
 
-template <class Exec, class Sequence, class T>
-void fill_random_nest(OnGpu /*schedule*/, const Exec& exec, const Sequence& sequence, T* out, const RandomNest& nest) {
-  if (nest.rank <= 1) {
-    using Kernel = RandomLineTeams<Sequence>;
-    const Region region("fill_random", "line");
-    const RandomLine<Sequence> line(sequence, out, nest.axis[0]);
-    return launch_teams("weft::fill_random", exec, ceil_div(line.blocks(), team_size * Kernel::per_thread),
-                        Kernel{line});
-  }
-
+template <class Exec, class Sequence, class Value>
+void fill_random_nest(OnGpu /*schedule*/, const Exec& exec, const Sequence& sequence, Value* out,
+                      const RandomNest& nest) {
   using Columns = RandomColumns<Sequence>;
-  const auto matrix = as_columns(nest, out, Columns::most_columns);
-  if (!matrix || last_axis(nest) != 1) return fill_random_nest(Generic{}, exec, sequence, out, nest);
-  const Region region("fill_random", "columns");
+  const auto matrix = detail::as_columns(nest, out, Columns::most_columns);
+  if (!matrix || nest.rank <= 1 || last_axis(nest) != 1)
+    return detail::fill_random_nest(Generic{}, exec, sequence, out, nest);
+  const Region region(exec, "fill_random", "columns");
   const int rows_per_team = static_cast<int>(Columns::capacity / matrix->extent(1) / warp_size * warp_size);
-  launch_teams("weft::fill_random", exec, ceil_div(matrix->extent(0), rows_per_team),
-               Columns{sequence, *matrix, rows_per_team});
+  detail::launch_teams("weft::fill_random", exec, ceil_div(matrix->extent(0), rows_per_team),
+                       Columns{sequence, *matrix, rows_per_team});
 }
 
 }  // namespace weft::detail

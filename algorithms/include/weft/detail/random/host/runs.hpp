@@ -15,7 +15,7 @@ void philox_run(std::uint64_t first, std::uint64_t mask, const Rng& rng, int cou
 
 template <class Sequence>
 class RandomRun {
-  using T = typename Sequence::T;
+  using Value = typename Sequence::Value;
   static constexpr int width = Sequence::width;
   static constexpr int most_blocks = 128;
 
@@ -23,28 +23,28 @@ class RandomRun {
   static constexpr int most_values = most_blocks * width;
 
   /// The values from `index` on. They last until the next call.
-  const T* make(const Sequence& sequence, index_t index, index_t count);
+  const Value* make(const Sequence& sequence, index_t index, index_t count);
 
  private:
   RandomBits m_bits[most_blocks + philox_run_unit];
-  T m_values[most_values + width];
+  Value m_values[most_values + width];
 };
 
 template <class Sequence>
-auto RandomRun<Sequence>::make(const Sequence& sequence, index_t index, index_t count) -> const T* {
+auto RandomRun<Sequence>::make(const Sequence& sequence, index_t index, index_t count) -> const Value* {
   const Sequence local = sequence;
   const std::uint64_t first = local.place(index) / width;
   const auto blocks = static_cast<int>(ceil_div(local.lane_of(index) + count, width));
   philox_run(first, Sequence::block_mask, local.rng, blocks, m_bits);
-  if constexpr (requires { local.sampler.from_word(WordFor<T>{}); }) {
+  if constexpr (requires { local.sampler.from_word(WordFor<Value>{}); }) {
     for (int k = 0; k < blocks * width; ++k) {
-      WordFor<T> word;
+      WordFor<Value> word;
       std::memcpy(&word, reinterpret_cast<const char*>(m_bits) + k * sizeof(word), sizeof(word));
       m_values[k] = local.sampler.from_word(word);
     }
   } else {
     for (int b = 0; b < blocks; ++b) {
-      const RandomBlock<T> values = local.sampler(m_bits[b], local.rng, (first + b) & Sequence::block_mask);
+      const RandomBlock<Value> values = local.sampler(m_bits[b], local.rng, (first + b) & Sequence::block_mask);
       std::memcpy(m_values + b * width, &values, sizeof(values));
     }
   }

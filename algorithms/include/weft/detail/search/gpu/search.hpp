@@ -4,7 +4,6 @@
 
 #include <weft/detail/gpu/launch.hpp>
 #include <weft/detail/search/generic.hpp>
-#include <weft/detail/search/gpu/packet_scan.hpp>
 
 namespace weft::detail {
 
@@ -22,7 +21,7 @@ KOKKOS_INLINE_FUNCTION index_t team_minimum(const GpuTeam& team, index_t value) 
   WarpMinima& minima = team.scratch<WarpMinima>();
   const int lane = team.team_rank() % warp_size;
   for (int distance = warp_size / 2; distance > 0; distance /= 2)
-    value = least(value, from_lane(value, lane ^ distance));
+    value = least(value, detail::from_lane(value, lane ^ distance));
   if (lane == 0) minima.at[team.team_rank() / warp_size] = value;
   team.team_barrier();
   for (int warp = 1; warp < team_size / warp_size && team.team_rank() == 0; ++warp)
@@ -70,7 +69,7 @@ struct SearchBody {
     for (index_t first = index_t{team.league_rank()} * chunk; first < units;
          first += index_t{team.league_size()} * chunk) {
       // One thread polls for the team: a load from every warp would queue at one L2 slice.
-      const index_t best = rank == 0 ? load_fresh(&state->best) : scan.probe.size();
+      const index_t best = rank == 0 ? detail::load_fresh(&state->best) : scan.probe.size();
       typename Scan::Loaded loaded[Scan::per_thread];
       WEFT_UNROLL
       for (int k = 0; k < Scan::per_thread; ++k) loaded[k] = scan.load(unit_at(first + rank, k));
@@ -88,7 +87,7 @@ struct SearchBody {
     Kokkos::memory_fence();
     if (Kokkos::atomic_fetch_add(&state->teams_done, 1) == team.league_size() - 1) {
       Kokkos::memory_fence();
-      answer.give(load_fresh(&state->best), scan.probe.size());
+      answer.give(detail::load_fresh(&state->best), scan.probe.size());
     }
   }
 
@@ -102,15 +101,12 @@ struct SearchBody {
     WEFT_UNROLL_BY(1)
     for (int k = 0; k < Scan::per_thread; ++k) {
       const index_t start = index_of(unit_at(first, k));
-      const index_t found = first_hit(scan.probe, start, start + Scan::width);
+      const index_t found = detail::first_hit(scan.probe, start, start + Scan::width);
       if (found < start + Scan::width) return found;
     }
     return scan.probe.size();
   }
 };
-
-/// The indices that the first kernel searches in any case.
-inline constexpr index_t search_head = team_size;
 
 template <class Exec, class Scan>
 void search_on_gpu(const Exec& exec, const Scan& scan, const Answer& answer) {
@@ -121,32 +117,25 @@ void search_on_gpu(const Exec& exec, const Scan& scan, const Answer& answer) {
   constexpr index_t one_team_size = 4 * search_head;
   const index_t size = scan.probe.size();
   if (size <= one_team_size)
-    return launch_teams("weft::search::edges", exec, 1, Edges{scan.probe, 0, 0, nullptr, answer});
+    return detail::launch_teams("weft::search::edges", exec, 1, Edges{scan.probe, 0, 0, nullptr, answer});
 
-  const index_t units = (size - scan.begin) / Scan::width - 1;  // a shifted packet reads into the next
+  const index_t units = detail::units_of(scan);
   const Lease lease(exec, sizeof(SearchState));
   auto* state = lease.as<SearchState>();
-  launch_teams("weft::search::edges", exec, 1,
-               Edges{scan.probe, scan.begin, scan.begin + units * Scan::width, state, answer});
-  const index_t teams = least(limits_of(exec).teams_at_once(resident, team_size, sizeof(WarpMinima)),
+  detail::launch_teams("weft::search::edges", exec, 1,
+                       Edges{scan.probe, scan.begin, scan.begin + units * Scan::width, state, answer});
+  const index_t teams = least(detail::limits_of(exec).teams_at_once(resident, team_size, sizeof(WarpMinima)),
                               ceil_div(units, SearchBody<Scan>::chunk));
-  launch_teams<resident>("weft::search::body", exec, teams, SearchBody<Scan>{scan, units, state, answer});
+  detail::launch_teams<resident>("weft::search::body", exec, teams, SearchBody<Scan>{scan, units, state, answer});
 }
 
 template <class Exec, class Probe>
 void search_into(OnGpu /*schedule*/, const Exec& exec, const Probe& probe, const Answer& answer) {
-  if constexpr (weight_of<decltype(probe.test)> != 1) prepare_for_user_code(OnGpu{}, exec);
-  if constexpr (may_use_packets<Probe>) {
-    if (has_unit_strides(probe)) {
-      const Region region("search", "packets");
-      // From a whole cache line, so that a warp's load touches as few as it can.
-      constexpr index_t line_bytes = 128;
-      const index_t past_line = misalignment(probe.a.data(), line_bytes) / bytes_of<typename PacketScan<Probe>::A>(1);
-      return search_on_gpu(exec, PacketScan<Probe>{probe, search_head - past_line}, answer);
-    }
-  }
-  const Region region("search", "elements");
-  search_on_gpu(exec, ElementScan<Probe>{probe, search_head}, answer);
+  if constexpr (weight_of<decltype(probe.test)> != 1) detail::prepare_for_user_code(OnGpu{}, exec);
+  detail::with_scan(probe, [&]<class Scan>(const Scan& scan) {
+    const Region region(exec, "search", std::is_same_v<Scan, ElementScan<Probe>> ? "elements" : "packets");
+    detail::search_on_gpu(exec, scan, answer);
+  });
 }
 
 }  // namespace weft::detail

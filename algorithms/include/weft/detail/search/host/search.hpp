@@ -20,20 +20,21 @@ index_t search_on_host(const Exec& exec, const Probe& probe) {
   const index_t size = probe.size();
   const index_t head = least(size, shortest_chunk);
   std::atomic<index_t> best;
-  host_tasks("weft::search::head", exec, 1, [&](index_t /*only*/) { best = first_hit(probe, 0, head); });
+  detail::host_tasks("weft::search::head", exec, 1,
+                     [&](index_t /*only*/) { best = detail::first_hit(probe, 0, head); });
   if (best < head || head == size) return best;
 
   best = size;
   std::atomic<index_t> next = head;
   const index_t threads = least(exec.concurrency(), ceil_div(size - head, shortest_chunk));
-  host_tasks("weft::search::body", exec, threads, [&](index_t /*thread*/) {
+  detail::host_tasks("weft::search::body", exec, threads, [&](index_t /*thread*/) {
     for (index_t last = 0;;) {
       const index_t length = std::clamp(last / (searched_per_chunk * threads * shortest_chunk) * shortest_chunk,
                                         shortest_chunk, longest_chunk);
       const index_t first = next.fetch_add(length, std::memory_order_relaxed);
       if (first >= best.load(std::memory_order_relaxed)) return;
       last = least(size, first + length);
-      const index_t found = first_hit(probe, first, last);
+      const index_t found = detail::first_hit(probe, first, last);
       if (found == last) continue;
       for (index_t seen = best.load(); found < seen && !best.compare_exchange_weak(seen, found);) {
       }
@@ -45,8 +46,8 @@ index_t search_on_host(const Exec& exec, const Probe& probe) {
 
 template <class Exec, class Probe>
 void search_into(OnHost /*schedule*/, const Exec& exec, const Probe& probe, const Answer& answer) {
-  const Region region("search", "chunks");
-  answer.give(search_on_host(exec, probe), probe.size());
+  const Region region(exec, "search", "chunks");
+  answer.give(detail::search_on_host(exec, probe), probe.size());
 }
 
 }  // namespace weft::detail

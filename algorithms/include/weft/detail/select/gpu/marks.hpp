@@ -72,7 +72,7 @@ struct MoveByWarps {
     team.team_barrier();
     // Starting the warp at a multiple of its size in `dst` keeps its stores to whole sectors.
     for (int k = lane - static_cast<int>(offset % warp_size); k < count; k += warp_size) {
-      if (k >= 0) copy_item(src, group * Marks::group + selected[k], dst, offset + k);
+      if (k >= 0) detail::copy_item(src, group * Marks::group + selected[k], dst, offset + k);
     }
   }
 };
@@ -81,15 +81,15 @@ constexpr const char* selection_path(OnGpu /*schedule*/) { return "marks"; }
 
 template <class Exec, class Src, class Predicate>
 void mark_items(OnGpu /*schedule*/, const Exec& exec, const Marks& marks, const Selector<Src, Predicate>& selects) {
-  prepare_for_user_code(OnGpu{}, exec);
-  launch_teams("weft::select::mark", exec, ceil_div(marks.groups(), groups_per_team),
-               MarkByWarps<Src, Predicate>{marks, selects});
+  detail::prepare_for_user_code(OnGpu{}, exec);
+  detail::launch_teams("weft::select::mark", exec, ceil_div(marks.groups(), groups_per_team),
+                       MarkByWarps<Src, Predicate>{marks, selects});
 }
 
 template <class Exec, class Src, class Dst>
 void move_marked(OnGpu /*schedule*/, const Exec& exec, const Marks& marks, const Src& src, const Dst& dst) {
-  launch_teams("weft::select::move", exec, ceil_div(marks.groups(), groups_per_team),
-               MoveByWarps<Src, Dst>{marks, src, dst});
+  detail::launch_teams("weft::select::move", exec, ceil_div(marks.groups(), groups_per_team),
+                       MoveByWarps<Src, Dst>{marks, src, dst});
 }
 
 }  // namespace weft::detail

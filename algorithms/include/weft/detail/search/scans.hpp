@@ -1,6 +1,6 @@
 #pragma once
 
-// How a GPU thread looks at a probe: in units of one element, or of one 16-byte packet where the inputs allow it.
+// How a thread looks at a probe: in units of one element, or of one 16-byte packet where the inputs allow it.
 
 #include <cstring>
 #include <weft/detail/base/packet.hpp>
@@ -24,6 +24,17 @@ struct ElementScan {
 
 using Words = Packet<std::uint32_t, packet_bytes / 4>;
 
+/// The host's compiler may assume that different types share no bytes. A device's needs the type to know the alignment.
+KOKKOS_FORCEINLINE_FUNCTION Words load_words(const void* first, index_t unit) {
+#ifdef WEFT_DEVICE_PASS
+  return static_cast<const Words*>(first)[unit];
+#else
+  Words words;
+  std::memcpy(&words, static_cast<const Words*>(first) + unit, sizeof(Words));
+  return words;
+#endif
+}
+
 /// The 16 bytes that start `shift` bytes into `low` and run on into `high`.
 KOKKOS_FORCEINLINE_FUNCTION Words shifted(const Words& low, const Words& high, int shift) {
   std::uint32_t word[8] = {low.at[0], low.at[1], low.at[2], low.at[3], high.at[0], high.at[1], high.at[2], high.at[3]};
@@ -40,16 +51,17 @@ KOKKOS_FORCEINLINE_FUNCTION Words shifted(const Words& low, const Words& high, i
   return result;
 }
 
-template <class T>
+template <class Element>
 KOKKOS_FORCEINLINE_FUNCTION auto unpacked(const Words& words) {
-  Packet<T, packet_bytes / sizeof(T)> values;
+  Packet<Element, packet_bytes / sizeof(Element)> values;
   memcpy(static_cast<void*>(&values), &words, packet_bytes);
   return values;
 }
 
 /// Taking a packet apart into bytes is slower than memory, so plain equality of bytes works on whole words.
-template <class T>
-inline constexpr bool is_byte = sizeof(T) == 1 && (std::is_integral_v<T> || std::is_same_v<T, std::byte>);
+template <class Element>
+inline constexpr bool is_byte = sizeof(Element) == 1 &&
+                                (std::is_integral_v<Element> || std::is_same_v<Element, std::byte>);
 
 template <class Test>
 inline constexpr bool seeks_integer = false;
@@ -69,8 +81,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_byte(const Words& words, std::uint8_t byte)
 /// `begin` is at a packet boundary of the first input. The second is read as whole packets too, and shifted into line.
 template <class Probe>
 struct PacketScan {
-  using A = value_of<decltype(Probe::a)>;
-  static constexpr int width = packet_bytes / sizeof(A);
+  using First = value_of<decltype(Probe::a)>;
+  static constexpr int width = packet_bytes / sizeof(First);
   static constexpr int loads_in_flight = 4;
   static constexpr int per_thread = loads_in_flight / Probe::inputs;
   struct Loaded {
@@ -80,57 +92,57 @@ struct PacketScan {
   index_t begin;
 
   KOKKOS_FORCEINLINE_FUNCTION int shift() const {
-    return static_cast<int>(misalignment(probe.b.data() + begin, packet_bytes));
+    return static_cast<int>(detail::misalignment(probe.b.data() + begin, packet_bytes));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Loaded load(index_t unit) const {
-    Loaded loaded{reinterpret_cast<const Words*>(probe.a.data() + begin)[unit], {}, {}};
+    Loaded loaded{detail::load_words(probe.a.data() + begin, unit), {}, {}};
     if constexpr (Probe::inputs == 2) {
-      const auto* b = reinterpret_cast<const Words*>(reinterpret_cast<const char*>(probe.b.data() + begin) - shift());
-      loaded.b_low = b[unit];
-      if (shift() != 0) loaded.b_high = b[unit + 1];
+      const char* b = reinterpret_cast<const char*>(probe.b.data() + begin) - shift();
+      loaded.b_low = detail::load_words(b, unit);
+      if (shift() != 0) loaded.b_high = detail::load_words(b, unit + 1);
     }
     return loaded;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool has_hit(const Loaded& loaded) const {
     using Test = decltype(Probe::test);
-    [[maybe_unused]] const auto a = unpacked<A>(loaded.a);
+    [[maybe_unused]] const auto a = detail::unpacked<First>(loaded.a);
     bool hit = false;
     if constexpr (Probe::inputs == 2) {
-      using B = value_of<decltype(Probe::b)>;
+      using Second = value_of<decltype(Probe::b)>;
       const Words aligned = shifted(loaded.b_low, loaded.b_high, shift());
-      if constexpr (is_byte<A> && std::is_same_v<A, B> && std::is_same_v<Test, Not<Equal>>) {
+      if constexpr (is_byte<First> && std::is_same_v<First, Second> && std::is_same_v<Test, Not<Equal>>) {
         WEFT_UNROLL
         for (int w = 0; w < packet_bytes / 4; ++w) hit |= loaded.a.at[w] != aligned.at[w];
       } else {
-        const auto b = unpacked<B>(aligned);
+        const auto b = detail::unpacked<Second>(aligned);
         WEFT_UNROLL
         for (int k = 0; k < width; ++k) hit |= probe.test(a.at[k], b.at[k]);
       }
-    } else if constexpr (is_byte<A> && seeks_integer<Test>) {
-      const auto sought = static_cast<A>(probe.test.value);
+    } else if constexpr (is_byte<First> && seeks_integer<Test>) {
+      const auto sought = static_cast<First>(probe.test.value);
       hit = probe.test(sought) && has_byte(loaded.a, static_cast<std::uint8_t>(sought));
     } else {
       WEFT_UNROLL
-      for (int k = 0; k < width; ++k) hit |= satisfies(probe.test, a.at[k]);
+      for (int k = 0; k < width; ++k) hit |= detail::satisfies(probe.test, a.at[k]);
     }
     return hit;
   }
 };
 
-template <class V, class T = value_of<V>>
+template <class Operand, class Element = value_of<Operand>>
 inline constexpr bool comes_in_packets =
-    is_strided<V> && sizeof(T) == alignof(T) &&
-    sizeof(T) <= packet_bytes&& std::is_trivially_copyable_v<T>&& std::is_default_constructible_v<T>;
+    is_strided<Operand> && sizeof(Element) == alignof(Element) &&
+    sizeof(Element) <= packet_bytes&& std::is_trivially_copyable_v<Element>&& std::is_default_constructible_v<Element>;
 
 template <class Probe>
 inline constexpr bool may_use_packets = false;
-template <class Test, class A>
-inline constexpr bool may_use_packets<ProbeOne<Test, A>> = comes_in_packets<A>;
-template <class Test, class A, class B>
-inline constexpr bool may_use_packets<ProbeTwo<Test, A, B>> = comes_in_packets<A>&& comes_in_packets<B> &&
-                                                              sizeof(value_of<A>) == sizeof(value_of<B>);
+template <class Test, class First>
+inline constexpr bool may_use_packets<ProbeOne<Test, First>> = comes_in_packets<First>;
+template <class Test, class First, class Second>
+inline constexpr bool may_use_packets<ProbeTwo<Test, First, Second>> =
+    comes_in_packets<First>&& comes_in_packets<Second> && sizeof(value_of<First>) == sizeof(value_of<Second>);
 
 template <class Probe>
 bool has_unit_strides(const Probe& probe) {
@@ -138,6 +150,30 @@ bool has_unit_strides(const Probe& probe) {
     if (probe.b.stride(0) != 1) return false;
   }
   return probe.a.stride(0) == 1;
+}
+
+/// The indices before a scan's first unit, which one thread or team searches on their own.
+inline constexpr index_t search_head = 256;
+
+/// Calls `visit(scan)` with the widest scan that the inputs allow.
+template <class Probe, class Visit>
+void with_scan(const Probe& probe, const Visit& visit) {
+  if constexpr (may_use_packets<Probe>) {
+    if (detail::has_unit_strides(probe)) {
+      // From a whole cache line, so that neighbouring threads touch as few as they can.
+      constexpr index_t line_bytes = 128;
+      const index_t past_line =
+          detail::misalignment(probe.a.data(), line_bytes) / bytes_of<typename PacketScan<Probe>::First>(1);
+      return visit(PacketScan<Probe>{probe, search_head - past_line});
+    }
+  }
+  visit(ElementScan<Probe>{probe, search_head});
+}
+
+/// A shifted packet reads into the next, so the last is left to the edges too.
+template <class Scan>
+index_t units_of(const Scan& scan) {
+  return greatest(0, (scan.probe.size() - scan.begin) / Scan::width - 1);
 }
 
 }  // namespace weft::detail

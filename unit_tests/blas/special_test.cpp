@@ -1,0 +1,186 @@
+// Signed zeros, extreme divisions, floating-point flags, options that are none, and the blocks of the generic schedule.
+
+#include <cfenv>
+#include <cmath>
+#include <weft/blas.hpp>
+#include <weft/blas/detail/generic/assign.hpp>
+#include <weft/blas/detail/generic/matvec.hpp>
+#include <weft/blas/detail/generic/solve.hpp>
+#include <weft/blas/detail/generic/update.hpp>
+
+#include "support/sample.hpp"
+
+namespace test {
+
+using namespace weft::blas;  // NOLINT(google-build-using-namespace)
+
+SUITE_ON_EACH_SPACE(BlasSpecial);
+
+template <class Exec, class T>
+Sample<T, Exec> filled(const Extents& extents, T value) {
+  return {Placement::compact(extents), std::vector<T>(product_of(extents), value), T(-7)};
+}
+
+TYPED_TEST(BlasSpecial, ALoneTermKeepsTheSignOfZero) {
+  const TypeParam exec;
+  const auto expect_lone = [&](index_t n, index_t lone, const auto& call) {
+    const auto x = filled<TypeParam>({n}, -0.0);
+    call(x.view());
+    EXPECT_TRUE(std::signbit(x.values()[lone])) << n << ", row " << lone;
+  };
+  for (const index_t n : {1, 5, 150, 1300}) {
+    const auto a = filled<TypeParam>({n, n}, 1.0);
+    const auto ap = filled<TypeParam>({packed_size(n)}, 1.0);
+    for (const Op op : {Op::NoTrans, Op::Trans}) {
+      for (const Diag diag : {Diag::NonUnit, Diag::Unit}) {
+        const index_t lone = op == Op::NoTrans ? 0 : n - 1;
+        expect_lone(n, lone, [&](auto x) { trmv(exec, Uplo::Lower, op, diag, a.template view<2>(), x); });
+        expect_lone(n, lone, [&](auto x) { trsv(exec, Uplo::Lower, op, diag, a.template view<2>(), x); });
+        expect_lone(n, lone, [&](auto x) { tpmv(exec, Uplo::Lower, op, diag, ap.view(), x); });
+        expect_lone(n, lone, [&](auto x) { tpsv(exec, Uplo::Lower, op, diag, ap.view(), x); });
+        for (const index_t k : {0, 2, 30}) {
+          const auto ab = filled<TypeParam>({k + 1, n}, 1.0);
+          const index_t row = k == 0 ? n / 2 : lone;
+          expect_lone(n, row, [&](auto x) { tbmv(exec, Uplo::Lower, op, diag, k, ab.template view<2>(), x); });
+          expect_lone(n, row, [&](auto x) { tbsv(exec, Uplo::Lower, op, diag, k, ab.template view<2>(), x); });
+        }
+      }
+    }
+  }
+}
+
+template <class Exec, class Real>
+void check_extreme_divisions() {
+  using Complex = Kokkos::complex<Real>;
+  using Limits = std::numeric_limits<Real>;
+  const auto quotient = [](Complex a, Complex b, index_t n) {
+    const auto diagonal = filled<Exec>({1, n}, b);
+    const auto x = filled<Exec>({n}, a);
+    tbsv(Exec(), Uplo::Upper, Op::NoTrans, Diag::NonUnit, 0, diagonal.template view<2>(), x.view());
+    return x.values()[0];
+  };
+  const Real huge = std::ldexp(Real{1}, Limits::max_exponent - 2);
+  for (const index_t n : {1, 100}) {
+    for (const Real u : {Real{1}, huge, Limits::min(), Limits::denorm_min()}) {
+      EXPECT_LE(Kokkos::abs(quotient({2 * u, -u}, {3 * u, u}, n) - Complex(0.5, -0.5)), Limits::epsilon()) << u;
+    }
+    EXPECT_EQ(quotient({3 * huge, 3 * huge}, {1, 1}, n), Complex(3 * huge, 0));
+    EXPECT_EQ(quotient({4, 0}, {huge, huge}, n), Complex(2 / huge, -2 / huge));
+    EXPECT_EQ(quotient({1, 2}, {Limits::infinity(), 1}, n), Complex(0));
+  }
+}
+
+TYPED_TEST(BlasSpecial, AComplexDivisionOverflowsOnlyWithItsQuotient) {
+  check_extreme_divisions<TypeParam, double>();
+  check_extreme_divisions<TypeParam, float>();
+}
+
+TYPED_TEST(BlasSpecial, AnInputMayRepeatAnElement) {
+  constexpr index_t n = 300;
+  const auto one = filled<TypeParam>({1}, 1.0);
+  using Strided = Kokkos::LayoutStride;
+  const Kokkos::View<double**, Strided, TypeParam> ones(one.view().data(), Strided(n, 0, n, 0));
+  const auto c = filled<TypeParam>({n, n}, 0.0);
+  symm(TypeParam(), Side::Left, Uplo::Upper, 1, ones, ones, 0, c.template view<2>());
+  EXPECT_TRUE(same_values(c.values(), std::vector<double>(n * n, n)));
+  const auto y = filled<TypeParam>({n}, 0.0);
+  symv(TypeParam(), Uplo::Lower, 1, ones, Kokkos::subview(ones, 0, Kokkos::ALL), 0, y.view());
+  EXPECT_TRUE(same_values(y.values(), std::vector<double>(n, n)));
+  EXPECT_TRUE(refuses([&] { symmetrize(TypeParam(), Uplo::Lower, ones); }, "an element of its own"));
+}
+
+TYPED_TEST(BlasSpecial, AnOptionThatIsNoneIsRefused) {
+  const TypeParam exec;
+  const auto in = filled<TypeParam>({2, 2}, 2.0);
+  const auto out = filled<TypeParam>({2, 2}, 3.0);
+  const auto packed = filled<TypeParam>({3}, 2.0);
+  const auto a = in.template view<2>();
+  const auto c = out.template view<2>();
+  const auto x = Kokkos::subview(a, Kokkos::ALL, 0);
+  const auto y = Kokkos::subview(c, Kokkos::ALL, 0);
+  const auto uplo = static_cast<Uplo>('L');
+  const auto op = static_cast<Op>('N');
+  const auto diag = static_cast<Diag>('U');
+  EXPECT_TRUE(refuses([&] { trmv(exec, uplo, Op::Trans, Diag::Unit, a, y); }, "trmv: uplo must be"));
+  EXPECT_TRUE(refuses([&] { tpsv(exec, Uplo::Upper, op, Diag::Unit, packed.view(), y); }, "tpsv: op must be"));
+  EXPECT_TRUE(refuses([&] { tbmv(exec, Uplo::Upper, Op::Trans, diag, 1, a, y); }, "tbmv: diag must be"));
+  EXPECT_TRUE(refuses([&] { sbmv(exec, uplo, 1, 1, a, x, 0, y); }, "sbmv: uplo must be"));
+  EXPECT_TRUE(refuses([&] { gbmv(exec, op, 0, 1, 1, a, x, 0, y); }, "gbmv: op must be"));
+  EXPECT_TRUE(refuses([&] { spr(exec, uplo, 1, x, packed.view()); }, "spr: uplo must be"));
+  EXPECT_TRUE(refuses([&] { symm(exec, static_cast<Side>('R'), Uplo::Lower, 1, a, a, 0, c); }, "symm: side must be"));
+  EXPECT_TRUE(refuses([&] { syrk(exec, Uplo::Lower, op, 1, a, 0, c); }, "syrk: op must be"));
+  EXPECT_TRUE(refuses([&] { symmetrize(exec, uplo, c); }, "symmetrize: uplo must be"));
+  EXPECT_EQ(out.values(), std::vector(4, 3.0));
+}
+
+/// Inside a kernel all of a call runs on this thread, whose flags can be read.
+TEST(BlasFlags, PaddingRaisesNoInvalidOperation) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  constexpr index_t n = 301;
+  constexpr double inf = std::numeric_limits<double>::infinity();
+  const Kokkos::View<double**, Kokkos::LayoutLeft, Host> a("a", n, n), c("c", n, n);
+  Kokkos::deep_copy(a, 1);
+  a(n - 1, 3) = inf;
+  const auto x = Kokkos::subview(a, Kokkos::ALL, 3);
+  const auto raises = [&](const std::function<void()>& call) {
+    bool raised = false;
+    Kokkos::parallel_for(Range<Host>(0, 1), [&](index_t /*only*/) {
+      std::feclearexcept(FE_INVALID);
+      call();
+      raised = std::fetestexcept(FE_INVALID) != 0;
+    });
+    return raised;
+  };
+  EXPECT_FALSE(raises([&] { symv(Host(), Uplo::Lower, 1, a, x, 0, Kokkos::subview(c, Kokkos::ALL, 0)); }));
+  EXPECT_FALSE(raises([&] { syrk(Host(), Uplo::Lower, Op::NoTrans, 1, a, 0, c); }));
+  EXPECT_EQ(c(n - 1, 0), inf);
+  EXPECT_EQ(c(1, 0), n);
+  EXPECT_FALSE(raises([&] { syr2k(Host(), Uplo::Upper, Op::NoTrans, 1, a, a, 0, c); }));
+  EXPECT_EQ(c(0, n - 1), inf);
+}
+
+/// With L = x x' in a packed triangle and y = L x, solves for x again and mirrors L.
+struct BlocksInOneKernel {
+  static constexpr index_t n = 37;
+  weft::blas::detail::Matrix<double> l, full;
+  weft::blas::detail::Vector<double> x, y;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    namespace blocks = weft::blas::detail;
+    const blocks::Vector<const double> input{x.data(), x.extents, x.strides};
+    blocks::update_block(team, blocks::Update<double, false>{false, 1, input, input}, l, {0, n});
+    team.team_barrier();
+    const blocks::Operand<double> triangle{l.as_const()};
+    blocks::multiply_block(team, triangle, {0, n}, {0, n}, input, [&](index_t i, double sum) { y(i) = sum; });
+    team.team_barrier();
+    blocks::solve_block(team, triangle, {0, n}, y);
+    blocks::assign_block(team, {l.as_const(), blocks::Structure::Symmetric}, blocks::Output<double>{{}, full}, {0, n},
+                         {0, n});
+  }
+};
+
+TYPED_TEST(BlasSpecial, ATeamOfAnyShapeRunsTheGenericBlocks) {
+  constexpr index_t n = BlocksInOneKernel::n;
+  std::vector<double> values(n);
+  std::vector<double> outer;
+  for (index_t i = 0; i < n; ++i) values[i] = static_cast<double>(i % 5 + 1);
+  for (index_t k = 0; k < n * n; ++k) outer.push_back(values[k / n] * values[k % n]);
+  for (const auto& [threads, lanes] : {std::pair{1, 1}, {2, 1}, {3, 4}, {7, 32}}) {
+    const Sample<double, TypeParam> x(values);
+    const auto y = filled<TypeParam>({n}, 0.0);
+    const auto l = filled<TypeParam>({packed_size(n)}, 0.0);
+    const auto full = filled<TypeParam>({n, n}, 0.0);
+    const BlocksInOneKernel kernel{{l.view().data(), n, n, {1}, {n, -1}, n - 1, 0},
+                                   weft::blas::detail::full_matrix(full.view().data(), n, n, 1, n),
+                                   weft::detail::writer(x.view()),
+                                   weft::detail::writer(y.view())};
+    using Policy = Kokkos::TeamPolicy<TypeParam>;
+    const int most = Policy(1, 1, lanes).team_size_max(kernel, Kokkos::ParallelForTag{});
+    Kokkos::parallel_for(Policy(1, std::min(threads, most), lanes), kernel);
+    EXPECT_TRUE(same_values(y.values(), values)) << threads << " x " << lanes;
+    EXPECT_TRUE(same_values(full.values(), outer)) << threads << " x " << lanes;
+  }
+}
+
+}  // namespace test

@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Holds the sources to the rules of docs/architecture.md: what may include what, and which names may stand where."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+MAY_USE = {"core": {"core"}, "algorithms": {"core", "algorithms"}, "blas": {"core", "blas"}}
+# Which kinds of tuned file each kind may include. Any file may include a generic one.
+MAY_INCLUDE = {
+    "generic": set(),
+    "host": {"host"},
+    "gpu": {"gpu"},
+    "vendor": {"vendor", "gpu"},
+    "frame": {"host", "gpu", "vendor"},
+}
+UMBRELLA = Path("algorithms/include/weft/weft.hpp")
+CHOOSES_THE_LAUNCH = Path("core/include/weft/detail/exec/loops.hpp")
+NAMES_CUDA = re.compile(r"\w*(?:cuda|cublas)\w*|__(?:global|device|shared|syncthreads|shfl)\w*", re.IGNORECASE)
+# A user's macro could replace such a name.
+IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|APPLY\b|INT64_MAX\b)[A-Z][A-Z0-9_]*\b")
+
+
+def kind_of(path: Path) -> str:
+    if path == CHOOSES_THE_LAUNCH or path.stem == "frame":
+        return "frame"
+    return next((part for part in path.parts if part in MAY_INCLUDE), "generic")
+
+
+def included_by(path: Path, text: str) -> Iterator[Path]:
+    for name in re.findall(r'#include [<"](.*)[>"]', text):
+        folders = [*(Path(module, "include") for module in MAY_USE), Path(path.parts[0], "src")]
+        yield from (folder / name for folder in folders if (ROOT / folder / name).is_file())
+
+
+def faults_of(path: Path) -> Iterator[str]:
+    text = (ROOT / path).read_text()
+    kind = kind_of(path)
+    for other in included_by(path, text):
+        if other.parts[0] not in MAY_USE[path.parts[0]] and path != UMBRELLA:
+            yield f"{path} is in a library that may not use {other}"
+        if kind_of(other) not in {"generic", "frame", *MAY_INCLUDE[kind]}:
+            yield f"{path} is {kind} code, and may not include {other}"
+    code = re.sub(r'//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"|\'.\'', "", text)
+    if kind not in ("gpu", "vendor"):
+        yield from (f"{path} is {kind} code, and may not name {name}" for name in set(NAMES_CUDA.findall(code)))
+    if "include" in path.parts:
+        code = re.sub(r"#include.*", "", code)
+        yield from (f"{path} is installed, and may not name {name}" for name in set(IN_CAPITALS.findall(code)))
+
+
+def main() -> int:
+    paths = sorted(path.relative_to(ROOT) for module in MAY_USE for path in (ROOT / module).rglob("*.?pp"))
+    faults = [fault for path in paths for fault in faults_of(path)]
+    print(*faults, f"{len(paths)} files, {len(faults)} faults", sep="\n")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

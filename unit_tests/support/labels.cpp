@@ -1,0 +1,155 @@
+#include "support/labels.hpp"
+
+#include <map>
+#include <sstream>
+
+#include "support/spaces.hpp"
+#include "support/tools.hpp"
+
+#ifdef WEFT_TEST_BLAS
+#include <weft/blas/detail/algorithms.hpp>
+#endif
+
+namespace test {
+namespace {
+
+#include "weft_paths.inc"
+
+using Labels = std::set<std::string>;
+using Device = Kokkos::DefaultExecutionSpace;
+
+/// Each list is parted by commas.
+struct Routines {
+  std::string names;
+  std::string on_host;
+  std::string on_gpu;
+};
+
+std::vector<Routines> all_routines() {
+  std::vector<Routines> routines = {
+      {"fill", "stream,blocks,generic", "stream,tiles,generic"},
+      {"copy", "stream,transpose,blocks,generic", "stream,transpose,tiles,generic,to device,to host"},
+      {"broadcast", "stream,transpose,generic", "stream,transpose,generic"},
+      {"cross", "blocks,generic", "rows"},
+      {"fill_random", "line,columns,runs,records", "columns,generic"},
+      {"search", "chunks", "packets,elements"},
+      {"count_if,copy_if,remove_if", "generic", "marks"},
+      {"gather,scatter", "generic", "generic"}};
+#ifdef WEFT_TEST_BLAS
+  namespace blas = weft::blas::detail;
+  const auto gemm = [](bool has_vendor) {
+    return std::string(has_vendor ? "vendor gemm" : "slow gemm of KokkosKernels");
+  };
+  const std::string host_3 = gemm(blas::has_vendor_gemm<Kokkos::DefaultHostExecutionSpace>()) + ",assign";
+  const std::string gpu_3 = gemm(blas::has_vendor_gemm<Device>()) + ",generic";
+#ifdef __AVX2__
+  const std::string host_tiles = ",tiles";
+#else
+  const std::string host_tiles;
+#endif
+#ifdef KOKKOS_ARCH_HOPPER90
+  const std::string tensor_cores = ",tensor cores";
+#else
+  const std::string tensor_cores;
+#endif
+  routines.insert(
+      routines.end(),
+      {{"blas::trmv,blas::tbmv", "columns,diagonals", "tiles,lines,diagonals"},
+       {"blas::tpmv", "columns", "tiles,lines"},
+       {"blas::symv,blas::hemv", "columns,diagonals,generic", "tiles,lines,generic"},
+       {"blas::spmv,blas::hpmv", "columns,generic", "tiles,lines,generic"},
+       {"blas::sbmv,blas::hbmv,blas::gbmv", "columns,diagonals,generic", "tiles,lines,diagonals,generic"},
+       {"blas::trsv,blas::tpsv,blas::tbsv", "blocks", "blocks"},
+       {"blas::spr,blas::hpr,blas::spr2,blas::hpr2", "columns", "elements"},
+       {"blas::symm,blas::hemm", host_3 + ",columns,diagonals", gpu_3 + tensor_cores + ",tiles,lines"},
+       {"blas::syrk,blas::herk", host_3 + host_tiles, gpu_3 + tensor_cores},
+       {"blas::syr2k,blas::her2k", host_3, gpu_3},
+       {"blas::pack,blas::unpack,blas::pack_band,blas::unpack_band,blas::symmetrize", "assign", "generic"}});
+#endif
+  return routines;
+}
+
+Labels split(const std::string& list) {
+  std::istringstream stream(list);
+  Labels items;
+  for (std::string item; std::getline(stream, item, ',');) items.insert(item);
+  return items;
+}
+
+template <class Exec>
+Labels labels_of() {
+  constexpr bool on_host = weft::detail::is_host<Exec>;
+  Labels labels;
+  for (const Routines& routines : all_routines()) {
+    const std::string generic = !on_host && routines.names == "copy" ? "generic,to device,to host" : "generic";
+    for (const std::string& name : split(routines.names)) {
+      for (const std::string& path : split(!is_tuned<Exec> ? generic : on_host ? routines.on_host : routines.on_gpu)) {
+        labels.insert(("weft::" + name).append("[").append(path).append("]"));
+      }
+    }
+  }
+  return labels;
+}
+
+class LabelWatch : public testing::EmptyTestEventListener {
+ public:
+  static inline std::map<bool, Labels> reached;  // by tests of the device, or of the host
+
+  void OnTestStart(const testing::TestInfo& info) override {
+    const std::string suite = info.test_suite_name();
+    m_on_device = !weft::detail::is_host<Device> && suite.find(Device::name()) != std::string::npos;
+    // The tests of the rules compare weft with itself.
+    if (suite.find("Rules") == std::string::npos) ToolEvents::watch(record);
+  }
+  void OnTestEnd(const testing::TestInfo& /*info*/) override { ToolEvents::watch(nullptr); }
+
+ private:
+  static inline bool m_on_device = false;
+
+  static void record(const char* label) {
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    if (std::string_view(label).starts_with("weft::")) reached[m_on_device].insert(label);
+  }
+};
+
+class LabelCheck : public testing::Environment {
+  void TearDown() override {
+    const testing::UnitTest& run = *testing::UnitTest::GetInstance();
+    if (run.test_to_run_count() != run.total_test_count()) return;
+    using Host = Kokkos::DefaultHostExecutionSpace;
+    check<Host>(host_paths);
+    if (!weft::detail::is_host<Device>) check<Device>(gpu_paths);
+  }
+
+  template <class Exec>
+  static void check(const std::string& paths_in_sources) {
+    const Labels listed = labels_of<Exec>();
+    const Labels of_host = labels_of<Kokkos::DefaultHostExecutionSpace>();
+    const Labels& reached = LabelWatch::reached[!weft::detail::is_host<Exec>];
+    for (const std::string& label : listed)
+      EXPECT_TRUE(reached.contains(label)) << "no test reaches " << label << " on " << Exec::name();
+    // A copy to a device may stage on the host, and any test may make its data on the default space.
+    for (const std::string& label : reached) {
+      EXPECT_TRUE(of_host.contains(label) || labels_of<Device>().contains(label)) << label << " is not listed";
+    }
+    for (const std::string& path : split(is_tuned<Exec> ? paths_in_sources : "")) {
+      const auto has_path = [&](const std::string& label) { return label.ends_with('[' + path + ']'); };
+      EXPECT_TRUE(std::any_of(listed.begin(), listed.end(), has_path)) << "no listed label has the path " << path;
+    }
+  }
+};
+
+}  // namespace
+
+void watch_labels() {
+  // Or Kokkos would fence at each region, and hide any fault in the order of the work.
+  Kokkos::Tools::Experimental::set_request_tool_settings_callback(
+      [](std::uint32_t /*count*/, Kokkos::Tools::Experimental::ToolSettings* settings) {
+        settings->requires_global_fencing = std::getenv("WEFT_TEST_FENCING_TOOL") != nullptr;
+      });
+  testing::UnitTest::GetInstance()->listeners().Append(new LabelWatch);
+  testing::AddGlobalTestEnvironment(new LabelCheck);
+}
+
+}  // namespace test
