@@ -47,6 +47,10 @@ endif()
 list(TRANSFORM sources PREPEND src/)
 
 weft_add_library(blas ${sources})
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND NOT device_space)
+  # Or Clang may multiply an infinity by a zero in a lane that it then drops, which raises a flag.
+  set_source_files_properties(src/frame/assign.cpp src/frame/matmul.cpp PROPERTIES COMPILE_OPTIONS -ftrapping-math)
+endif()
 target_link_libraries(weft_blas PUBLIC weft::core PRIVATE Kokkos::kokkoskernels)
 target_compile_definitions(weft_blas PRIVATE
   WEFT_HOST_HAS_VENDOR=${host_has_vendor} WEFT_DEVICE_HAS_VENDOR=${device_has_vendor})

@@ -133,7 +133,7 @@ struct Operands {
 #elif CASE == 45  // first: for_each calls its function as a const object
     weft::for_each("", exec, p, [](weft::Row<Particle>) {});
 #elif CASE == 46  // first: for_each calls its function as a const object
-    weft::for_each("", exec, p, [](weft::index_t, Particle&&) mutable {});
+    weft::for_each("", exec, p, [calls = 0](weft::index_t, Particle&&) mutable { ++calls; });
 #elif CASE == 47  // first: for_each takes a label
     weft::for_each(exec, p, 0);
 #elif CASE == 48  // first: fill takes an execution space instance

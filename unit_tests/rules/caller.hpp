@@ -27,9 +27,14 @@ class Caller {
 
   std::vector<std::uint64_t> output_bits() const {
     std::vector<std::uint64_t> bits(m_bench.out.size());
-    Kokkos::deep_copy(exec(), Kokkos::View<std::uint64_t*, Kokkos::HostSpace>(bits.data(), bits.size()),
-                      Workbench<Exec>::template flat<std::uint64_t>(m_bench.out, static_cast<index_t>(bits.size())));
-    exec().fence();
+    if constexpr (weft::detail::is_host<Exec>) {
+      // Kokkos's copy is a kernel, which on Threads only the first thread may launch.
+      std::memcpy(bits.data(), m_bench.out.data(), bits.size() * sizeof(double));
+    } else {
+      Kokkos::deep_copy(exec(), Kokkos::View<std::uint64_t*, Kokkos::HostSpace>(bits.data(), bits.size()),
+                        Workbench<Exec>::template flat<std::uint64_t>(m_bench.out, static_cast<index_t>(bits.size())));
+      exec().fence();
+    }
     return bits;
   }
 

@@ -70,8 +70,10 @@ class ToolEvents {
   /// In Kokkos 4.5, each thread of an OpenMP instance fences as the instance is destroyed.
   static inline std::mutex fencing;
 
-  /// Kokkos fences around each kernel for a tool's sake.
-  static bool is_from_tools(const std::string& name) { return name.starts_with("Kokkos::Tools::"); }
+  /// Kokkos fences around each kernel for a tool's sake, and Threads as a part of each launch.
+  static bool is_from_tools(const std::string& name) {
+    return name.starts_with("Kokkos::Tools::") || name.starts_with("Kokkos::ThreadsInternal::fence");
+  }
 
   static void on_kernel(const char* name, std::uint32_t device, std::uint64_t* /*id*/) {
     current->kernels.emplace_back(name);

@@ -12,9 +12,9 @@ namespace weft {
 template <detail::ExecutionSpace Exec, class Src, class Dst>
 void copy(const Exec& exec, const Src& src, const Dst& dst) {
   constexpr bool records = detail::is_records<Src> && detail::is_records<Dst>;
-  static_assert(records || (detail::ViewLike<Src> && detail::ViewLike<Dst>),
-                "weft: copy takes two Views or two Records");
-  detail::require_copyable<Src, Dst>();
+  constexpr bool are_alike = records || (detail::ViewLike<Src> && detail::ViewLike<Dst>);
+  static_assert(are_alike, "weft: copy takes two Views or two Records");
+  if constexpr (are_alike) detail::require_copyable<Src, Dst>();
   constexpr bool src_here = detail::reaches<Exec, Src>;
   constexpr bool dst_here = detail::reaches<Exec, Dst>;
   static_assert((src_here && dst_here) || (!detail::is_host<Exec> && (src_here || dst_here)),

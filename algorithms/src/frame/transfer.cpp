@@ -83,7 +83,7 @@ void send_bytes(const Device& exec, Direction direction, const void* src, void* 
   if (bytes == 0) return;
   auto* from = reinterpret_cast<char*>(bytes_at(src));
   auto* to = static_cast<char*>(dst);
-  if (direction == Direction::ToDevice) {
+  if (direction == Direction::ToDevice) {  // NOLINT(bugprone-branch-clone): alike only where there is no device
     Kokkos::deep_copy(exec, DeviceBytes(to, bytes), HostBytes(from, bytes));
   } else {
     Kokkos::deep_copy(exec, HostBytes(to, bytes), DeviceBytes(from, bytes));

@@ -29,9 +29,12 @@ struct Gemm {
   GemmOperand<T> c;
 };
 
+inline constexpr bool host_has_vendor = WEFT_HOST_HAS_VENDOR;
+inline constexpr bool device_has_vendor = WEFT_DEVICE_HAS_VENDOR;
+
 /// Whether KokkosKernels was built with a vendor's library for this space.
 template <class Exec>
-inline constexpr bool reaches_vendor = is_host<Exec> ? WEFT_HOST_HAS_VENDOR : WEFT_DEVICE_HAS_VENDOR;
+inline constexpr bool reaches_vendor = (is_host<Exec> && host_has_vendor) || (!is_host<Exec> && device_has_vendor);
 
 /// Whether weft calls that library itself.
 template <class Exec>

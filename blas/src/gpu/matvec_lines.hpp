@@ -145,11 +145,8 @@ int line_lane_bits(const Exec& exec, const Matvec<T>& matvec) {
 template <int Walks, LineKind Kind, int Threads, class Exec, class T>
 void launch_lines(const Exec& exec, const Matvec<T>& p, int lane_bits, const Halos<T>& halos) {
   constexpr int batch = Walks == 2 || sizeof(T) == 16 || Kind == LineKind::AnyStorage ? short_batch : long_batch;
-  /// 64 registers a thread, or 80 for a long batch of doubles. Packed storage takes what it needs.
-  constexpr int resident = Threads != team_size                    ? 1
-                           : Kind == LineKind::AnyStorage          ? 0
-                           : batch == long_batch && sizeof(T) == 8 ? 3
-                                                                   : 4;
+  /// 64 registers a thread. Packed storage takes what it needs.
+  constexpr int resident = Threads != team_size ? 1 : Kind == LineKind::AnyStorage ? 0 : 4;
   MatvecLines<T, Walks, Kind, batch, Threads> kernel{
       p, {}, {}, {}, {}, lane_bits, p.by_rows && !p.a.runs_along_diagonals(), halos};
   for (int w = 0; w < Walks; ++w) {

@@ -2,6 +2,7 @@
 
 #include <weft/blas/detail/generic/update.hpp>
 #include <weft/detail/base/packet.hpp>
+#include <weft/detail/gpu/cursor.hpp>
 #include <weft/detail/gpu/launch.hpp>
 
 namespace weft::blas::detail {
@@ -21,22 +22,28 @@ struct UpdateElements {
     const auto is_inside = [&](int k) {
       return static_cast<std::uint64_t>(first + k * team_size) < static_cast<std::uint64_t>(packed.extent(0));
     };
+    const Cursor<T> own(&packed(first));
+    const index_t bytes_apart = bytes_of<T>(team_size * packed.stride(0));
     T element[per_thread];
     WEFT_UNROLL
-    for (int k = 0; k < per_thread; ++k) element[k] = is_inside(k) ? packed(first + k * team_size) : T(0);
+    for (int k = 0; k < per_thread; ++k) element[k] = is_inside(k) ? *own.at(k * bytes_apart) : T(0);
 
     // An estimate that is never too high, which the loop then raises. No memory holds an order past 2^31.
     int j = static_cast<int>(Kokkos::sqrt(static_cast<float>(2 * greatest(first, 0))) * 0.999999F - 0.5F);
     int i = static_cast<int>(first - triangle_number(j));
+    typename Update<T, RankTwo>::Factors factors{};
+    int factors_column = -1;
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k, i += team_size) {
       while (i > j) i -= ++j;
-      if (is_inside(k)) element[k] = update.updated(element[k], i, update.factors(j));
+      if (!is_inside(k)) continue;
+      if (j != factors_column) factors = update.factors(factors_column = j);
+      element[k] = update.updated(element[k], i, factors);
       if (update.hermitian && i == j) element[k] = real_part(element[k]);
     }
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) {
-      if (is_inside(k)) packed(first + k * team_size) = element[k];
+      if (is_inside(k)) *own.at(k * bytes_apart) = element[k];
     }
   }
 };

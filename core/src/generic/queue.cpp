@@ -11,7 +11,7 @@ int device_number(const Device& /*exec*/) { return 0; }
 void wait_on_device(const Device& /*waiter*/, const Device& producer) { producer.fence(for_tools("weft::wait_for")); }
 
 OutsideCapture::OutsideCapture() = default;
-OutsideCapture::~OutsideCapture() = default;  // NOLINT(performance-trivially-destructible): not on each device
+OutsideCapture::~OutsideCapture() = default;
 
 QueueId queue_of(const Device& exec) { return {0, Kokkos::Tools::Experimental::device_id(exec)}; }
 

@@ -24,11 +24,11 @@ KOKKOS_FORCEINLINE_FUNCTION void copy_item(const Src& src, index_t from, const D
 
 template <class Exec, class Src, class Dst>
 auto require_alike_items(const char* routine, const Src& src, const Dst& dst) {
-  static_assert((is_records<Src> && is_records<Dst>) || (ViewLike<Src> && ViewLike<Dst>),
-                "weft: the source and the destination must be two Views or two Records");
+  constexpr bool are_alike = (is_records<Src> && is_records<Dst>) || (ViewLike<Src> && ViewLike<Dst>);
+  static_assert(are_alike, "weft: the source and the destination must be two Views or two Records");
   static_assert(rank_of<Src> != 0, "weft: the source and the destination must have a rank of 1 or more");
   detail::require_reachable<Exec, Src, Dst>();
-  detail::require_copyable<Src, Dst>();
+  if constexpr (are_alike) detail::require_copyable<Src, Dst>();
   for (int r = 1; r < rank_of<Src>; ++r) {
     detail::require(detail::extent_of(src, r) == detail::extent_of(dst, r), routine,
                     "the source and the destination must have the same extents after the first", src, dst);

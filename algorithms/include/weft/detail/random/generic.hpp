@@ -12,7 +12,7 @@ namespace weft::detail {
 template <class Exec, class Sequence>
 struct RandomLine {
   /// Blocks for a call: with fewer, preparing Philox's round keys shows in the time.
-  static constexpr int per_call = 8;
+  static constexpr int per_call = 16;
   static constexpr int apart = side_by_side<Exec>;
   using Value = typename Sequence::Value;
   static constexpr int width = Sequence::width;
@@ -41,11 +41,11 @@ struct RandomLine {
     if (takes_packets && first >= 0 && first + ((per_call - 1) * apart + 1) * width <= size) {
       auto* packets = reinterpret_cast<RandomBlock<Value>*>(out + first);
       const std::uint64_t number = sequence.place(first) / width;
-      WEFT_UNROLL
+      WEFT_UNROLL_BY(8)
       for (int k = 0; k < per_call; ++k) packets[k * apart] = sequence.block(number + k * apart);
     } else {
       WEFT_UNROLL_BY(1)
-      for (int k = 0; k < per_call; ++k) store_block(block + k * apart);
+      for (int k = 0; k < per_call && first + k * apart * width < size; ++k) store_block(block + k * apart);
     }
   }
 

@@ -33,7 +33,7 @@ template <class Exec, class Scalar>
 void update_rank_k(const char* routine, const Exec& exec, Structure structure, Scalar alpha, const Operand<Scalar>& a,
                    const Operand<Scalar>* b, Scalar beta, const Matrix<Scalar>& c);
 
-/// Whether KokkosKernels was built with cuBLAS, or for a host space with a BLAS.
+/// Whether KokkosKernels was built with a vendor's library for this space.
 template <class Exec>
 bool has_vendor_gemm();
 

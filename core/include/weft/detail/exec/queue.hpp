@@ -24,7 +24,7 @@ void wait_on_device(const Device& waiter, const Device& producer);
 class OutsideCapture {
  public:
   OutsideCapture();
-  ~OutsideCapture();
+  ~OutsideCapture();  // NOLINT(performance-trivially-destructible): not on each device
   OutsideCapture(const OutsideCapture&) = delete;
   OutsideCapture& operator=(const OutsideCapture&) = delete;
 

@@ -31,13 +31,17 @@ template <class Kernel>
 requires requires { typename Kernel::Scratch; }
 inline constexpr index_t scratch_bytes_of<Kernel> = sizeof(typename Kernel::Scratch);
 
-template <class Kernel>
+template <int Threads, class Kernel>
 __device__ __forceinline__ void run_team(const Kernel& kernel) {
+  __builtin_assume(threadIdx.x < Threads);
   void* scratch = nullptr;
   if constexpr (scratch_bytes_of<Kernel> != 0) {
     __shared__ __align__(alignof(typename Kernel::Scratch) < 16 ? 16 : alignof(typename Kernel::Scratch))
         std::byte bytes[scratch_bytes_of<Kernel>];
-    scratch = bytes;
+    // Left to itself, nvcc works the address out again at each access.
+    auto offset = static_cast<std::uint32_t>(__cvta_generic_to_shared(bytes));
+    asm volatile("" : "+r"(offset));
+    scratch = __cvta_shared_to_generic(offset);
   }
   kernel(GpuTeam(static_cast<int>(gridDim.x), static_cast<int>(blockIdx.x), static_cast<int>(threadIdx.x), scratch));
 }
@@ -49,12 +53,12 @@ inline constexpr int resident_here =
 template <int Resident, int Threads, class Kernel>
 __global__ __launch_bounds__(Threads, (resident_here<Resident, Threads, Kernel>)) void run_teams(
     const __grid_constant__ Kernel kernel) {
-  detail::run_team(kernel);
+  detail::run_team<Threads>(kernel);
 }
 
 template <int Threads, class Kernel>
 __global__ __launch_bounds__(Threads) void run_teams_of(const Kernel* kernel) {
-  detail::run_team(*kernel);
+  detail::run_team<Threads>(*kernel);
 }
 
 /// A piece of a kernel that is too large for an argument. It travels as one, so a graph keeps its own copy.
