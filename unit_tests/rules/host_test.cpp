@@ -118,7 +118,9 @@ TEST(HostRules, ASmallCallWaitsForTheRunningKernelAndHasAnEvent) {
 }
 
 TEST(HostRules, ARepeatedCallTakesNothingFromTheHeap) {
-  if (is_threads) GTEST_SKIP() << "Kokkos's Threads builds a string at each launch";
+  const index_t before_launch = heap_allocations;
+  Kokkos::parallel_for("", Range<Host>(0, 2), [](index_t /*i*/) {});
+  if (heap_allocations != before_launch) GTEST_SKIP() << "this Kokkos builds strings at each launch";
   const Caller<Host> caller;
   for (const auto& call : caller.calls()) {
     if (call.allowance == Allowance::Allocation) continue;

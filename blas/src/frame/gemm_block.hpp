@@ -124,8 +124,11 @@ class GemmBlock {
     } else if constexpr (calls_vendor<Exec>) {
       device_gemm(exec, gemm, workspace);
     } else if constexpr (is_host<Exec>) {
-      if (is_nested(exec)) return multiply_alone(a, b, out);
-      take_turn(exec);  // KokkosKernels may launch, so it cannot hold the turn
+      if (!is_nested(exec)) {
+        take_turn(exec);  // KokkosKernels may launch, so it cannot hold the turn
+      } else if (!reaches_vendor<Exec> || Kokkos::Tools::profileLibraryLoaded()) {
+        return multiply_alone(a, b, out);
+      }
       kokkos_gemm(exec, gemm);
     } else {
       const OutsideCapture outside;
@@ -133,7 +136,7 @@ class GemmBlock {
     }
   }
 
-  /// Inside a parallel region, where a launch by KokkosKernels would hang.
+  /// Inside a parallel region, where a launch or an event of KokkosKernels would hang.
   static void multiply_alone(const Operand<T>& a, const Operand<T>& b, const Output<T>& out) {
     for (index_t j = 0; j < out.c.cols; ++j) {
       multiply_block(Sequential{}, a, {0, out.c.rows}, {0, a.stored.cols}, ColumnOf<T>{b, j}, StoreInColumn<T>{out, j});
