@@ -2,6 +2,9 @@
 
 #include "gpu/hopper/tensor_tiles.hpp"
 
+// CMake does not learn of an architecture that Kokkos has detected by itself.
+#ifdef KOKKOS_ARCH_HOPPER90
+
 namespace weft::blas::detail {
 namespace {
 
@@ -58,8 +61,7 @@ index_t tiles_with_work(const Matmul<T>& p, const Strips& strips) {
 
 /// The rule that chooses a tile and the slices of the sums: the least work on the busiest multiprocessor, counted in
 /// multiplications. Large tiles load least for each, and small tiles or slices spread the work more evenly.
-[[maybe_unused]] double busiest_work(const TensorShape& shape, index_t teams, index_t terms, bool is_sliced,
-                                     index_t multiprocessors) {
+double busiest_work(const TensorShape& shape, index_t teams, index_t terms, bool is_sliced, index_t multiprocessors) {
   constexpr double per_load = 48;
   constexpr double terms_to_start_and_end = 48;
   /// Slices also store partial sums, which a second kernel adds.
@@ -142,9 +144,9 @@ void TensorBlock<Exec, T>::run(const char* routine, const Exec& exec, const Buff
                  AddSlices<T>{result, buffer.c, static_cast<int>(slices()), size, Divisor(p.m())});
 }
 
-#ifdef KOKKOS_ARCH_HOPPER90
 template class TensorBlock<Kokkos::Cuda, double>;
 template class TensorBlock<Kokkos::Cuda, Kokkos::complex<double>>;
-#endif
 
 }  // namespace weft::blas::detail
+
+#endif
