@@ -26,7 +26,9 @@ struct Lease::Block {
   /// `exec` is null for the host.
   Block(const Device* exec, int number, Memory kind, index_t size) : device(number), memory(kind), bytes(size) {
     if (exec == nullptr) {
-      allocate<Kokkos::HostSpace>();
+      data = Kokkos::HostSpace().allocate(label, bytes);
+      // The public call fences, which would hang inside a kernel. No work is left on a host's block.
+      deallocate = [](void* block, index_t count) { Kokkos::HostSpace().impl_deallocate(label, block, count); };
       return;
     }
     const OutsideCapture outside;

@@ -71,6 +71,23 @@ TEST(HostRulesDeathTest, ACallInsideAKernelEndsUnderAToolThatFences) {
   unsetenv("WEFT_TEST_FENCING_TOOL");
 }
 
+TEST(HostRulesDeathTest, ThePoolGrowsInsideAKernel) {
+  const auto grow_inside = [] {
+    alarm(20);
+    const Kokkos::View<double*, Host> x("x", 100'000);
+    index_t kept = 0;
+    Kokkos::parallel_for(Range<Host>(0, 1), [&](index_t /*only*/) {
+      for (const index_t n : {10, 100'000}) {
+        kept +=
+            weft::count_if(Host(), Kokkos::View<double*, Host>(x.data(), n), [](double value) { return value == 0; });
+      }
+      weft::release_workspace();
+    });
+    std::_Exit(kept == 100'010 ? 0 : 1);
+  };
+  EXPECT_EXIT(grow_inside(), testing::ExitedWithCode(0), "");
+}
+
 struct IsOne {
   KOKKOS_FUNCTION bool operator()(double value) const { return value == 1; }
 };
