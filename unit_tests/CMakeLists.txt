@@ -18,10 +18,12 @@ set(public_headers ${PROJECT_SOURCE_DIR}/algorithms/include/weft/*.hpp)
 
 if(WEFT_ENABLE_BLAS)
   include(${PROJECT_SOURCE_DIR}/cmake/host_blas.cmake)
-  target_sources(unit_tests PRIVATE blas/cases_test.cpp blas/paths_test.cpp blas/rounding_test.cpp
-                 blas/special_test.cpp blas/sweep_test.cpp rules/blas_calls.cpp)
+  target_sources(unit_tests PRIVATE blas/cases_test.cpp blas/level3_test.cpp blas/paths_test.cpp blas/rounding_test.cpp
+                 blas/special_test.cpp blas/sweep_test.cpp lapack/cases_test.cpp lapack/cholesky_test.cpp
+                 rules/blas_calls.cpp)
   target_compile_definitions(unit_tests PRIVATE WEFT_TEST_BLAS)
-  list(APPEND public_headers ${PROJECT_SOURCE_DIR}/blas/include/weft/blas/*.hpp)
+  list(APPEND public_headers ${PROJECT_SOURCE_DIR}/blas/include/weft/blas/*.hpp
+       ${PROJECT_SOURCE_DIR}/lapack/include/weft/lapack/*.hpp)
   target_link_libraries(unit_tests PRIVATE weft_host_blas)
 endif()
 
@@ -39,16 +41,16 @@ list(JOIN routines : routines)
 set_source_files_properties(rules/rules_test.cpp PROPERTIES COMPILE_DEFINITIONS "WEFT_PUBLIC_ROUTINES=\"${routines}\"")
 
 # The paths that the tuned schedules name, so that a new one cannot escape the test of the labels. Some builds never
-# take those of Hopper or of the host's rank-k update.
+# take those of Hopper or of the host's tiles.
 set(modules core algorithms)
 if(WEFT_ENABLE_BLAS)
-  list(APPEND modules blas)
+  list(APPEND modules blas lapack)
 endif()
 list(TRANSFORM modules REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.?pp")
 file(GLOB_RECURSE sources ${modules})
 foreach(source ${sources})
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
-  if(name MATCHES "/(host|gpu)/" AND NOT name MATCHES "hopper|rank_k")
+  if(name MATCHES "/(host|gpu)/" AND NOT name MATCHES "hopper|host/tiles")
     string(REGEX MATCH "/(host|gpu)/" kind ${name})
     set(kind ${CMAKE_MATCH_1})
     file(STRINGS ${source} regions REGEX "Region region\\(")

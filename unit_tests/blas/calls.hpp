@@ -60,22 +60,59 @@ void call_symmetric(const Trial<Exec, T>& t, const Pattern& pattern, bool hermit
   }
 }
 
-/// `hpr` takes the real part of alpha.
+/// `hpr` and `her` take the real part of alpha.
 template <class Exec, class T>
-void call_update(const Trial<Exec, T>& t, bool hermitian, bool rank_two, const Sample<T, Exec>& x,
+void call_update(const Trial<Exec, T>& t, Storage storage, bool hermitian, bool rank_two, const Sample<T, Exec>& x,
                  const Sample<T, Exec>& y, const Sample<T, Exec>& a) {
-  if (hermitian && rank_two) blas::hpr2(t.exec, t.uplo, t.alpha, x.view(), y.view(), a.view());
-  if (hermitian && !rank_two) blas::hpr(t.exec, t.uplo, Kokkos::real(t.alpha), x.view(), a.view());
-  if (!hermitian && rank_two) blas::spr2(t.exec, t.uplo, t.alpha, x.view(), y.view(), a.view());
-  if (!hermitian && !rank_two) blas::spr(t.exec, t.uplo, t.alpha, x.view(), a.view());
+  if (storage == Storage::Packed) {
+    if (hermitian && rank_two) blas::hpr2(t.exec, t.uplo, t.alpha, x.view(), y.view(), a.view());
+    if (hermitian && !rank_two) blas::hpr(t.exec, t.uplo, Kokkos::real(t.alpha), x.view(), a.view());
+    if (!hermitian && rank_two) blas::spr2(t.exec, t.uplo, t.alpha, x.view(), y.view(), a.view());
+    if (!hermitian && !rank_two) blas::spr(t.exec, t.uplo, t.alpha, x.view(), a.view());
+  } else {
+    const auto matrix = a.template view<2>();
+    if (hermitian && rank_two) blas::her2(t.exec, t.uplo, t.alpha, x.view(), y.view(), matrix);
+    if (hermitian && !rank_two) blas::her(t.exec, t.uplo, Kokkos::real(t.alpha), x.view(), matrix);
+    if (!hermitian && rank_two) blas::syr2(t.exec, t.uplo, t.alpha, x.view(), y.view(), matrix);
+    if (!hermitian && !rank_two) blas::syr(t.exec, t.uplo, t.alpha, x.view(), matrix);
+  }
 }
 
 template <class Exec, class T>
-void call_symm(const Trial<Exec, T>& t, bool hermitian, const Sample<T, Exec>& a, const Sample<T, Exec>& b,
-               const Sample<T, Exec>& c) {
-  const auto view = [](const Sample<T, Exec>& sample) { return sample.template view<2>(); };
-  if (hermitian) blas::hemm(t.exec, t.side, t.uplo, t.alpha, view(a), view(b), t.beta, view(c));
-  if (!hermitian) blas::symm(t.exec, t.side, t.uplo, t.alpha, view(a), view(b), t.beta, view(c));
+void call_symm(const Trial<Exec, T>& t, const Pattern& pattern, bool hermitian, const Sample<T, Exec>& in,
+               const Sample<T, Exec>& in_b, const Sample<T, Exec>& out) {
+  const Storage storage = pattern.storage;
+  const index_t k = pattern.below + pattern.above;
+  const auto a = in.template view<2>();
+  const auto b = in_b.template view<2>();
+  const auto c = out.template view<2>();
+  if (hermitian) {
+    if (storage == Storage::Full) blas::hemm(t.exec, t.side, t.uplo, t.alpha, a, b, t.beta, c);
+    if (storage == Storage::Packed) blas::hpmm(t.exec, t.side, t.uplo, t.alpha, in.view(), b, t.beta, c);
+    if (storage == Storage::Band) blas::hbmm(t.exec, t.side, t.uplo, k, t.alpha, a, b, t.beta, c);
+  } else {
+    if (storage == Storage::Full) blas::symm(t.exec, t.side, t.uplo, t.alpha, a, b, t.beta, c);
+    if (storage == Storage::Packed) blas::spmm(t.exec, t.side, t.uplo, t.alpha, in.view(), b, t.beta, c);
+    if (storage == Storage::Band) blas::sbmm(t.exec, t.side, t.uplo, k, t.alpha, a, b, t.beta, c);
+  }
+}
+
+template <class Exec, class T>
+void call_trmm(const Trial<Exec, T>& t, const Pattern& pattern, bool solve, const Sample<T, Exec>& in,
+               const Sample<T, Exec>& out) {
+  const Storage storage = pattern.storage;
+  const index_t k = pattern.below + pattern.above;
+  const auto a = in.template view<2>();
+  const auto b = out.template view<2>();
+  if (solve) {
+    if (storage == Storage::Full) blas::trsm(t.exec, t.side, t.uplo, t.op, t.diag, t.alpha, a, b);
+    if (storage == Storage::Packed) blas::tpsm(t.exec, t.side, t.uplo, t.op, t.diag, t.alpha, in.view(), b);
+    if (storage == Storage::Band) blas::tbsm(t.exec, t.side, t.uplo, t.op, t.diag, k, t.alpha, a, b);
+  } else {
+    if (storage == Storage::Full) blas::trmm(t.exec, t.side, t.uplo, t.op, t.diag, t.alpha, a, b);
+    if (storage == Storage::Packed) blas::tpmm(t.exec, t.side, t.uplo, t.op, t.diag, t.alpha, in.view(), b);
+    if (storage == Storage::Band) blas::tbmm(t.exec, t.side, t.uplo, t.op, t.diag, k, t.alpha, a, b);
+  }
 }
 
 /// The trial's op, or the transposing one that a rank-k update allows.
@@ -86,11 +123,15 @@ Op rank_k_op(const Trial<Exec, T>& t, bool hermitian) {
 
 /// The Hermitian routines take the real part of beta, and `herk` that of alpha.
 template <class Exec, class T>
-void call_rank_k(const Trial<Exec, T>& t, bool hermitian, bool rank_two, const Sample<T, Exec>& a,
+void call_rank_k(const Trial<Exec, T>& t, Storage storage, bool hermitian, bool rank_two, const Sample<T, Exec>& a,
                  const Sample<T, Exec>& b, const Sample<T, Exec>& c) {
   const auto view = [](const Sample<T, Exec>& sample) { return sample.template view<2>(); };
   const Op op = rank_k_op(t, hermitian);
   const auto real_beta = Kokkos::real(t.beta);
+  if (storage == Storage::Packed) {
+    return hermitian ? blas::hprk(t.exec, t.uplo, op, Kokkos::real(t.alpha), view(a), real_beta, c.view())
+                     : blas::sprk(t.exec, t.uplo, op, t.alpha, view(a), t.beta, c.view());
+  }
   if (hermitian && rank_two) blas::her2k(t.exec, t.uplo, op, t.alpha, view(a), view(b), real_beta, view(c));
   if (hermitian && !rank_two) blas::herk(t.exec, t.uplo, op, Kokkos::real(t.alpha), view(a), real_beta, view(c));
   if (!hermitian && rank_two) blas::syr2k(t.exec, t.uplo, op, t.alpha, view(a), view(b), t.beta, view(c));

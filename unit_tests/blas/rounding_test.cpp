@@ -66,13 +66,43 @@ void check_triangular(Trial<Exec, T>& t, Storage storage) {
   r.expect(out.values(), sums, vector);
 }
 
+/// Calls `visit(place in the result, place in the operand)` for each product with element (i, j) of a matrix on that
+/// side.
+template <class Visit>
+void for_each_term(Side side, const Pattern& block, index_t i, index_t j, const Visit& visit) {
+  const bool left = side == Side::Left;
+  for (index_t l = 0; l < (left ? block.cols : block.rows); ++l)
+    left ? visit(i + l * block.rows, j + l * block.rows) : visit(l + j * block.rows, l + i * block.rows);
+}
+
+template <class Exec, class T>
+void check_trmm(Trial<Exec, T>& t, Storage storage) {
+  Rounding r(t);
+  const Pattern pattern = t.small_triangle(storage, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read, 330);
+  const Pattern block = t.beside(pattern.rows, t.columns(30));
+  const Dense<T> a = r.operand(pattern, 1);
+  const Dense<T> b = r.operand(block, -1);
+  std::vector<PreciseSum> sums(b.values.size());
+  for_each_applied(pattern, a, t.op, [&](index_t i, index_t j, const Precise& element) {
+    for_each_term(t.side, block, i, j, [&](index_t to, index_t from) {
+      if (t.alpha != T(0)) sums[to].add(Precise(t.alpha) * element, b.values[from]);
+    });
+  });
+  const auto out = t.output(b, block);
+  call_trmm(t, pattern, false, t.input(a, pattern), out);
+  r.expect(out.values(), sums, block);
+}
+
 /// Substitution solves a system whose elements each differ from A's by a few roundings, whatever A's condition.
 template <class Exec, class T>
-void check_solve(Trial<Exec, T>& t, Storage storage) {
+void check_solve(Trial<Exec, T>& t, Storage storage, bool is_level3) {
   using Real = decltype(Kokkos::abs(T()));
-  const Pattern pattern = t.triangle(storage, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read, 700);
+  const Diagonal diagonal = t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read;
+  const Pattern pattern = is_level3 ? t.small_triangle(storage, diagonal, 330) : t.triangle(storage, diagonal, 700);
   const index_t n = pattern.rows;
   if (n == 0) return;
+  const Side side = is_level3 ? t.side : Side::Left;
+  const Pattern block = is_level3 ? t.beside(n, t.columns(30)) : general(n, 1);
   // Three bad steps put the condition number near 1 / epsilon or past it, and nothing overflows.
   const Real growth = std::pow(std::numeric_limits<Real>::epsilon(), Real{-0.4});
   const index_t bad = t.dice.roll(0, n - 1);
@@ -81,18 +111,21 @@ void check_solve(Trial<Exec, T>& t, Storage storage) {
     if (i == j) a.values[at] += T(1);
     if (std::abs(i - j) == 1 && std::min(i, j) >= bad && std::min(i, j) < bad + 3) a.values[at] += T(growth);
   });
-  const Dense<T> solution = t.rounded(general(n, 1), 1);
-  Dense<T> b(n, 1);
-  for_each_applied(pattern, a, t.op, [&](index_t i, index_t j, const Precise& element) {
-    b(i) += static_cast<Real>((element * Precise(solution(j))).re);
-  });
+  const auto product_with = [&](const std::vector<T>& x) {
+    std::vector<PreciseSum> sums(x.size());
+    for_each_applied(pattern, a, t.op, [&](index_t i, index_t j, const Precise& element) {
+      for_each_term(side, block, i, j, [&](index_t to, index_t from) { sums[to].add(element, x[from]); });
+    });
+    return sums;
+  };
+  Dense<T> b = t.rounded(block, 1);
+  const std::vector<PreciseSum> exact = product_with(b.values);
+  for (std::size_t k = 0; k < exact.size(); ++k) b.values[k] = static_cast<Real>(exact[k].value.re);
 
-  const auto out = t.output(b, general(n, 1));
-  call_triangular(t, pattern, true, t.input(a, pattern), out);
-  const std::vector<T> x = out.values();
-  std::vector<PreciseSum> sums(n);
-  for_each_applied(pattern, a, t.op, [&](index_t i, index_t j, const Precise& element) { sums[i].add(element, x[j]); });
-  Rounding(t).expect(b.values, sums, general(n, 1));
+  t.alpha = 1;
+  const auto out = t.output(b, block);
+  (is_level3 ? call_trmm<Exec, T> : call_triangular<Exec, T>)(t, pattern, true, t.input(a, pattern), out);
+  Rounding(t).expect(b.values, product_with(out.values()), block);
 }
 
 /// For y = alpha A x + beta y, where `for_each_element(a, visit)` lists A.
@@ -135,40 +168,36 @@ void check_gbmv(Trial<Exec, T>& t) {
 }
 
 template <class Exec, class T>
-void check_symm(Trial<Exec, T>& t, bool hermitian) {
+void check_symm(Trial<Exec, T>& t, Storage storage, bool hermitian) {
   Rounding r(t);
-  const index_t order = t.size(260);
-  const index_t other = t.dice.pick({t.dice.roll(1, 4), t.size(40)});
-  const bool left = t.side == Side::Left;
-  const Pattern pattern =
-      t.triangle_of(Storage::Full, hermitian ? Diagonal::RealPartRead : Diagonal::Read, order, order);
-  const Pattern block = left ? general(order, other) : general(other, order);
+  const Pattern pattern = t.small_triangle(storage, hermitian ? Diagonal::RealPartRead : Diagonal::Read, 300);
+  const Pattern block = t.beside(pattern.rows, t.columns(30));
   const Dense<T> a = r.operand(pattern, 1);
   const Dense<T> b = r.operand(block, -1);
   const Dense<T> c = r.operand(block);
   std::vector<PreciseSum> sums = r.start(t.beta, c);
   for_each_mirrored(pattern, a, hermitian, [&](index_t i, index_t j, const Precise& element) {
     const Precise factor = Precise(t.alpha) * element;
-    for (index_t l = 0; l < other && t.alpha != T(0); ++l) {
-      left ? sums[i + l * order].add(factor, b(j, l)) : sums[l + j * other].add(factor, b(l, i));
-    }
+    if (t.alpha != T(0))
+      for_each_term(t.side, block, i, j, [&](index_t to, index_t from) { sums[to].add(factor, b.values[from]); });
   });
   const auto out = t.output(c, block);
-  call_symm(t, hermitian, t.input(a, pattern), t.input(b, block), out);
+  call_symm(t, pattern, hermitian, t.input(a, pattern), t.input(b, block), out);
   r.expect(out.values(), sums, block);
 }
 
-/// Of rank 1 or 2 in packed storage, or of rank k or 2 k in full storage.
+enum class Factors { Vectors, Matrices };
+
 template <class Exec, class T>
-void check_update(Trial<Exec, T>& t, Storage storage, bool hermitian, bool two) {
+void check_update(Trial<Exec, T>& t, Storage storage, Factors factors, bool hermitian, bool two) {
   Rounding r(t);
-  const bool packed = storage == Storage::Packed;
+  const bool of_vectors = factors == Factors::Vectors;
   const bool is_deep = t.dice.flip();
   const index_t n = t.size(is_deep ? 60 : 300);
-  const index_t k = packed ? 1 : t.size(is_deep ? 500 : 20);
-  const bool as_given = packed || t.op == Op::NoTrans;
+  const index_t k = of_vectors ? 1 : t.size(is_deep ? 500 : 20);
+  const bool as_given = of_vectors || t.op == Op::NoTrans;
   const T alpha = hermitian && !two ? T(Kokkos::real(t.alpha)) : t.alpha;
-  const T beta = packed ? T(1) : hermitian ? T(Kokkos::real(t.beta)) : t.beta;
+  const T beta = of_vectors ? T(1) : hermitian ? T(Kokkos::real(t.beta)) : t.beta;
   Pattern pattern = t.triangle_of(storage, hermitian ? Diagonal::RealPartRead : Diagonal::Read, n, n);
   const Pattern factor = as_given ? general(n, k) : general(k, n);
   const Dense<T> a = r.operand(factor, two ? 1 : 0);
@@ -189,8 +218,8 @@ void check_update(Trial<Exec, T>& t, Storage storage, bool hermitian, bool two) 
     }
   });
   const auto out = t.output(c, pattern);
-  (packed ? call_update<Exec, T> : call_rank_k<Exec, T>)(t, hermitian, two, t.input(a, factor), t.input(b, factor),
-                                                         out);
+  (of_vectors ? call_update<Exec, T> : call_rank_k<Exec, T>)(t, storage, hermitian, two, t.input(a, factor),
+                                                             t.input(b, factor), out);
   r.expect(out.values(), sums, pattern);
 }
 
@@ -202,9 +231,9 @@ void check_update(Trial<Exec, T>& t, Storage storage, bool hermitian, bool two) 
 SWEEP(trmv, 8, check_triangular(t, Storage::Full))
 SWEEP(tpmv, 8, check_triangular(t, Storage::Packed))
 SWEEP(tbmv, 24, check_triangular(t, Storage::Band))
-SWEEP(trsv, 8, check_solve(t, Storage::Full))
-SWEEP(tpsv, 8, check_solve(t, Storage::Packed))
-SWEEP(tbsv, 16, check_solve(t, Storage::Band))
+SWEEP(trsv, 8, check_solve(t, Storage::Full, false))
+SWEEP(tpsv, 8, check_solve(t, Storage::Packed, false))
+SWEEP(tbsv, 16, check_solve(t, Storage::Band, false))
 SWEEP(symv, 6, check_symmetric(t, Storage::Full, false))
 SWEEP(hemv, 6, check_symmetric(t, Storage::Full, true))
 SWEEP(spmv, 6, check_symmetric(t, Storage::Packed, false))
@@ -212,16 +241,32 @@ SWEEP(hpmv, 6, check_symmetric(t, Storage::Packed, true))
 SWEEP(sbmv, 12, check_symmetric(t, Storage::Band, false))
 SWEEP(hbmv, 12, check_symmetric(t, Storage::Band, true))
 SWEEP(gbmv, 24, check_gbmv(t))
-SWEEP(spr, 8, check_update(t, Storage::Packed, false, false))
-SWEEP(hpr, 8, check_update(t, Storage::Packed, true, false))
-SWEEP(spr2, 8, check_update(t, Storage::Packed, false, true))
-SWEEP(hpr2, 8, check_update(t, Storage::Packed, true, true))
-SWEEP(symm, 24, check_symm(t, false))
-SWEEP(hemm, 24, check_symm(t, true))
-SWEEP(syrk, 24, check_update(t, Storage::Full, false, false))
-SWEEP(herk, 24, check_update(t, Storage::Full, true, false))
-SWEEP(syr2k, 16, check_update(t, Storage::Full, false, true))
-SWEEP(her2k, 16, check_update(t, Storage::Full, true, true))
+SWEEP(spr, 8, check_update(t, Storage::Packed, Factors::Vectors, false, false))
+SWEEP(hpr, 8, check_update(t, Storage::Packed, Factors::Vectors, true, false))
+SWEEP(spr2, 8, check_update(t, Storage::Packed, Factors::Vectors, false, true))
+SWEEP(hpr2, 8, check_update(t, Storage::Packed, Factors::Vectors, true, true))
+SWEEP(symm, 24, check_symm(t, Storage::Full, false))
+SWEEP(hemm, 24, check_symm(t, Storage::Full, true))
+SWEEP(syrk, 24, check_update(t, Storage::Full, Factors::Matrices, false, false))
+SWEEP(herk, 24, check_update(t, Storage::Full, Factors::Matrices, true, false))
+SWEEP(syr2k, 16, check_update(t, Storage::Full, Factors::Matrices, false, true))
+SWEEP(her2k, 16, check_update(t, Storage::Full, Factors::Matrices, true, true))
+SWEEP(trmm, 12, check_trmm(t, Storage::Full))
+SWEEP(trsm, 10, check_solve(t, Storage::Full, true))
+SWEEP(tpmm, 12, check_trmm(t, Storage::Packed))
+SWEEP(tpsm, 10, check_solve(t, Storage::Packed, true))
+SWEEP(tbmm, 12, check_trmm(t, Storage::Band))
+SWEEP(tbsm, 10, check_solve(t, Storage::Band, true))
+SWEEP(spmm, 8, check_symm(t, Storage::Packed, false))
+SWEEP(hpmm, 8, check_symm(t, Storage::Packed, true))
+SWEEP(sbmm, 8, check_symm(t, Storage::Band, false))
+SWEEP(hbmm, 8, check_symm(t, Storage::Band, true))
+SWEEP(sprk, 8, check_update(t, Storage::Packed, Factors::Matrices, false, false))
+SWEEP(hprk, 8, check_update(t, Storage::Packed, Factors::Matrices, true, false))
+SWEEP(syr, 4, check_update(t, Storage::Full, Factors::Vectors, false, false))
+SWEEP(her, 4, check_update(t, Storage::Full, Factors::Vectors, true, false))
+SWEEP(syr2, 4, check_update(t, Storage::Full, Factors::Vectors, false, true))
+SWEEP(her2, 4, check_update(t, Storage::Full, Factors::Vectors, true, true))
 
 TEST(RoundingBound, RefusesDoublesThatWereSummedAsFloats) {
   Dice dice(1);

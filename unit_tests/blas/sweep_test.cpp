@@ -16,20 +16,11 @@ void symmetric_product(const Pattern& pattern, T alpha, const Dense<T>& a, const
 }
 
 template <class Exec, class T>
-void check_triangular(Trial<Exec, T>& t, Storage storage, bool solve) {
-  const Pattern pattern = t.triangle(storage, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read);
+void check_triangular(Trial<Exec, T>& t, const Pattern& pattern, bool solve) {
+  const Storage storage = pattern.storage;
   const index_t n = pattern.rows;
   const index_t k = pattern.below + pattern.above;
-  Dense<T> a = t.random(pattern);
-  pattern.for_each([&](index_t i, index_t j, index_t at) {
-    // Divisors that leave each step of a solve exact. For a complex scalar the BLAS multiplies by the reciprocal.
-    if (i != j) return;
-    if constexpr (is_complex<T>) {
-      a.values[at] = t.dice.pick({T(1), T(-2), T(0, 2), T(0, -1)});
-    } else {
-      a.values[at] = t.dice.pick({T(1), T(-2), T(3), T(-7), T(49)});
-    }
-  });
+  Dense<T> a = t.random_with_divisors(pattern);
   Dense<T> x = t.random(general(n, 1));
   Dense<T> product = x;
   if (storage == Storage::Full) HOST_BLAS(trmv, trmv, t.uplo, t.op, t.diag, n, mat(a), vec(product));
@@ -40,6 +31,11 @@ void check_triangular(Trial<Exec, T>& t, Storage storage, bool solve) {
   const auto out = t.output(solve ? product : x, general(n, 1));
   call_triangular(t, pattern, solve, in, out);
   t.expect(out, solve ? x : product, general(n, 1));
+}
+
+template <class Exec, class T>
+void check_triangular(Trial<Exec, T>& t, Storage storage, bool solve) {
+  check_triangular(t, t.triangle(storage, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read), solve);
 }
 
 template <class Exec, class T>
@@ -97,11 +93,11 @@ void check_gbmv(Trial<Exec, T>& t) {
 }
 
 template <class Exec, class T>
-void check_update(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
+void check_update(Trial<Exec, T>& t, Storage storage, bool hermitian, bool rank_two) {
   const auto real_alpha = Kokkos::real(t.alpha);
   const T alpha = hermitian && !rank_two ? T(real_alpha) : t.alpha;
   const Pattern pattern =
-      t.triangle(Storage::Packed, hermitian && alpha != T(0) ? Diagonal::RealPartRead : Diagonal::Read, 600);
+      t.triangle(storage, hermitian && alpha != T(0) ? Diagonal::RealPartRead : Diagonal::Read, 600);
   const index_t n = pattern.rows;
   Dense<T> a = t.random(pattern);
   Dense<T> x = t.random(general(n, 1));
@@ -109,79 +105,20 @@ void check_update(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
   const auto in_x = t.input(x, general(n, 1), alpha != T(0));
   const auto in_y = t.input(y, general(n, 1), alpha != T(0));
   const auto out = t.output(a, pattern);
-  call_update(t, hermitian, rank_two, in_x, in_y, out);
+  call_update(t, storage, hermitian, rank_two, in_x, in_y, out);
   if (is_complex<T> && !hermitian) {
     pattern.for_each([&](index_t i, index_t j, index_t at) {
       a.values[at] += alpha * (rank_two ? x(i) * y(j) + y(i) * x(j) : x(i) * x(j));
     });
+  } else if (storage == Storage::Full) {
+    rank_two ? HOST_BLAS(syr2, her2, t.uplo, n, alpha, vec(x), vec(y), mat(a))
+             : HOST_BLAS(syr, her, t.uplo, n, real_alpha, vec(x), mat(a));
   } else if (rank_two) {
     HOST_BLAS(spr2, hpr2, t.uplo, n, alpha, vec(x), vec(y), a.values.data());
   } else {
     HOST_BLAS(spr, hpr, t.uplo, n, real_alpha, vec(x), a.values.data());
   }
   t.expect(out, a, pattern);
-}
-
-template <class Exec, class T>
-void check_symm(Trial<Exec, T>& t, bool hermitian, index_t order, index_t other) {
-  const Pattern pattern =
-      t.triangle_of(Storage::Full, hermitian ? Diagonal::RealPartRead : Diagonal::Read, order, order);
-  const Pattern block = t.side == Side::Left ? general(pattern.rows, other) : general(other, pattern.rows);
-  Dense<T> a = t.random(pattern);
-  Dense<T> b = t.random(block);
-  Dense<T> c = t.random(block);
-  const auto in_a = t.input(a, pattern, t.alpha != T(0));
-  const auto in_b = t.input(b, block, t.alpha != T(0));
-  const auto out = t.output(c, block, t.beta != T(0));
-  call_symm(t, hermitian, in_a, in_b, out);
-  if (hermitian) {
-    HOST_BLAS(symm, hemm, t.side, t.uplo, c.rows, c.cols, t.alpha, mat(a), mat(b), t.beta, mat(c));
-  } else {
-    HOST_BLAS(symm, symm, t.side, t.uplo, c.rows, c.cols, t.alpha, mat(a), mat(b), t.beta, mat(c));
-  }
-  t.expect(out, c, block);
-}
-
-template <class Exec, class T>
-void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two, index_t n, index_t k) {
-  const Op op = rank_k_op(t, hermitian);
-  const auto real_alpha = Kokkos::real(t.alpha);
-  const auto real_beta = Kokkos::real(t.beta);
-  const bool does_nothing = (t.alpha == T(0) || k == 0) && real_beta == 1;
-  const Pattern pattern =
-      t.triangle_of(Storage::Full, hermitian && !does_nothing ? Diagonal::RealPartRead : Diagonal::Read, n, n);
-  const Pattern factor = op == Op::NoTrans ? general(n, k) : general(k, n);
-  Dense<T> a = t.random(factor);
-  Dense<T> b = t.random(factor);
-  Dense<T> c = t.random(pattern);
-  const auto in_a = t.input(a, factor, t.alpha != T(0));
-  const auto in_b = t.input(b, factor, t.alpha != T(0));
-  const auto out = t.output(c, pattern, t.beta != T(0));
-  call_rank_k(t, hermitian, rank_two, in_a, in_b, out);
-  if (hermitian && rank_two) {
-    HOST_BLAS(syr2k, her2k, t.uplo, op, n, k, t.alpha, mat(a), mat(b), real_beta, mat(c));
-  } else if (hermitian) {
-    HOST_BLAS(syrk, herk, t.uplo, op, n, k, real_alpha, mat(a), real_beta, mat(c));
-  } else if (rank_two) {
-    HOST_BLAS(syr2k, syr2k, t.uplo, op, n, k, t.alpha, mat(a), mat(b), t.beta, mat(c));
-  } else {
-    HOST_BLAS(syrk, syrk, t.uplo, op, n, k, t.alpha, mat(a), t.beta, mat(c));
-  }
-  t.expect(out, c, pattern);
-}
-
-template <class Exec, class T>
-void check_symm(Trial<Exec, T>& t, bool hermitian) {
-  const index_t order = t.size(600);
-  check_symm(t, hermitian, order, t.size(150));
-}
-
-/// A large triangle, or long sums.
-template <class Exec, class T>
-void check_rank_k(Trial<Exec, T>& t, bool hermitian, bool rank_two) {
-  const bool is_deep = t.dice.flip();
-  const index_t n = t.size(is_deep ? 400 : 1100);
-  check_rank_k(t, hermitian, rank_two, n, t.size(is_deep ? 700 : 100));
 }
 
 /// From full storage to packed or band storage, and back.
@@ -240,18 +177,26 @@ SWEEP(hpmv, 16, check_symmetric(t, Storage::Packed, true))
 SWEEP(sbmv, 32, check_symmetric(t, Storage::Band, false))
 SWEEP(hbmv, 32, check_symmetric(t, Storage::Band, true))
 SWEEP(gbmv, 64, check_gbmv(t))
-SWEEP(spr, 16, check_update(t, false, false))
-SWEEP(hpr, 16, check_update(t, true, false))
-SWEEP(spr2, 16, check_update(t, false, true))
-SWEEP(hpr2, 16, check_update(t, true, true))
-SWEEP(symm, 64, check_symm(t, false))
-SWEEP(hemm, 64, check_symm(t, true))
-SWEEP(syrk, 20, check_rank_k(t, false, false))
-SWEEP(herk, 20, check_rank_k(t, true, false))
-SWEEP(syr2k, 20, check_rank_k(t, false, true))
-SWEEP(her2k, 20, check_rank_k(t, true, true))
+SWEEP(spr, 16, check_update(t, Storage::Packed, false, false))
+SWEEP(hpr, 16, check_update(t, Storage::Packed, true, false))
+SWEEP(spr2, 16, check_update(t, Storage::Packed, false, true))
+SWEEP(hpr2, 16, check_update(t, Storage::Packed, true, true))
+SWEEP(syr, 10, check_update(t, Storage::Full, false, false))
+SWEEP(her, 10, check_update(t, Storage::Full, true, false))
+SWEEP(syr2, 10, check_update(t, Storage::Full, false, true))
+SWEEP(her2, 10, check_update(t, Storage::Full, true, true))
 SWEEP(pack, 16, check_storage(t, Storage::Packed))
 SWEEP(pack_band, 24, check_storage(t, Storage::Band))
+
+TYPED_TEST(BlasSweep, SolvesThatAHostSharesAmongThreads) {
+  int seed = 0;
+  for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
+    for (int variant = 0; variant < 4; ++variant) {
+      Trial<TypeParam, ComplexDouble> t(++seed);
+      check_triangular(t, t.triangle_of(storage, Diagonal::Read, 1400, storage == Storage::Band ? 1030 : 1400), true);
+    }
+  }
+}
 
 /// Sizes past those of the sweeps, from which a GPU takes other paths, and alpha = 0 for each routine.
 TYPED_TEST(BlasSweep, PathsOfLargerSizes) {
@@ -269,30 +214,6 @@ TYPED_TEST(BlasSweep, PathsOfLargerSizes) {
         check_symmetric(t, t.triangle_of(Storage::Band, diagonal, 2500 / shrink, 600), hermitian);
         check_gbmv(t, 4000 / shrink, 3900 / shrink, 100, 200);
       }
-      check_symm(t, hermitian, 1100 / shrink, 1);
-    }
-  }
-}
-
-SUITE_ON_EACH_SPACE(LargeBlasSweep);
-
-/// Shapes that reach each tile of the GPU's own kernel, the transposing of a factor, and each way of halving.
-TYPED_TEST(LargeBlasSweep, Level3) {
-  SKIP_UNLESS_LARGE();
-  std::uint64_t seed = 0;
-  for (const auto& [order, other] :
-       {std::pair{2500, 10}, {3001, 30}, {4100, 61}, {2100, 250}, {4200, 380}, {60, 9000}}) {
-    for (int repeat = 0; repeat < 2; ++repeat) {
-      Trial<TypeParam, double> trial(++seed);
-      check_symm(trial, false, order, other);
-    }
-  }
-  for (const auto& [n, k] : {std::pair{2050, 600}, {4200, 40}, {1900, 1900}, {300, 60'000}}) {
-    for (const bool rank_two : {false, true}) {
-      Trial<TypeParam, double> real(++seed);
-      check_rank_k(real, false, rank_two, n, k);
-      Trial<TypeParam, ComplexDouble> complex(++seed);
-      check_rank_k(complex, true, rank_two, n, k);
     }
   }
 }

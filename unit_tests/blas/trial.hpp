@@ -62,6 +62,20 @@ struct Pattern {
 
 inline Pattern general(index_t rows, index_t cols) { return {Storage::Full, rows, cols, rows, cols}; }
 
+/// The same elements in full storage, and back.
+template <class T>
+Dense<T> in_full(const Pattern& pattern, const Dense<T>& stored) {
+  Dense<T> full(pattern.rows, pattern.cols);
+  pattern.for_each([&](index_t i, index_t j, index_t at) { full(i, j) = stored.values[at]; });
+  return full;
+}
+template <class T>
+Dense<T> stored_as(const Pattern& pattern, const Dense<T>& full) {
+  Dense<T> stored(pattern.stored_rows(), pattern.stored_cols());
+  pattern.for_each([&](index_t i, index_t j, index_t at) { stored.values[at] = full(i, j); });
+  return stored;
+}
+
 template <class Exec, class T>
 class Trial {
   using Real = decltype(Kokkos::abs(T()));
@@ -98,6 +112,16 @@ class Trial {
   Pattern triangle_of(Storage storage, Diagonal diagonal, index_t n, index_t k) const {
     return {storage, n, n, uplo == Uplo::Lower ? k : 0, uplo == Uplo::Lower ? 0 : k, diagonal};
   }
+  /// For level 3, whose references take the order's cube.
+  Pattern small_triangle(Storage storage, Diagonal diagonal, index_t most) {
+    const index_t n = size(most);
+    return triangle_of(storage, diagonal, n, storage == Storage::Band ? diagonals() : n);
+  }
+  /// What a matrix of that order multiplies, on the trial's side.
+  Pattern beside(index_t order, index_t other) const {
+    return side == Side::Left ? general(order, other) : general(other, order);
+  }
+  index_t columns(index_t most) { return dice.pick({index_t{1}, dice.roll(2, 4), size(most), size(most)}); }
   index_t diagonals() { return dice.pick({dice.roll(0, 3), dice.roll(0, 20), dice.roll(20, 70), dice.roll(190, 300)}); }
   static index_t order_for(index_t k) { return k < 20 ? 12'000 : 7000; }
 
@@ -111,7 +135,21 @@ class Trial {
     return stored;
   }
 
-  /// The same, with parts in [-scale, scale) that use every bit.
+  Dense<T> random_with_divisors(const Pattern& pattern) {
+    Dense<T> a = random(pattern);
+    pattern.for_each([&](index_t i, index_t j, index_t at) {
+      // Divisors that leave each step of a solve exact. For a complex scalar the BLAS multiplies by the reciprocal.
+      if (i != j) return;
+      if constexpr (is_complex<T>) {
+        a.values[at] = dice.pick({T(1), T(-2), T(0, 2), T(0, -1)});
+      } else {
+        a.values[at] = dice.pick({T(1), T(-2), T(3), T(-7), T(49)});
+      }
+    });
+    return a;
+  }
+
+  /// As `random`, with parts in [-scale, scale) that use every bit.
   Dense<T> rounded(const Pattern& pattern, Real scale) {
     Dense<T> stored(pattern.stored_rows(), pattern.stored_cols());
     pattern.for_each([&]([[maybe_unused]] index_t i, [[maybe_unused]] index_t j, index_t at) {

@@ -7,7 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-MAY_USE = {"core": {"core"}, "algorithms": {"core", "algorithms"}, "blas": {"core", "blas"}}
+MAY_USE = {
+    "core": {"core"},
+    "algorithms": {"core", "algorithms"},
+    "blas": {"core", "blas"},
+    "lapack": {"core", "blas", "lapack"},
+}
 # Which kinds of tuned file each kind may include. Any file may include a generic one.
 MAY_INCLUDE = {
     "generic": set(),

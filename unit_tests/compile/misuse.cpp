@@ -194,6 +194,16 @@ struct Operands {
     blas::spr(exec, blas::Uplo::Lower, 1, std::vector<double>(), x);
 #elif CASE == 76  // first: the operands of a BLAS routine must have one value type
     blas::symm(exec, blas::Side::Left, blas::Uplo::Lower, 1, View<float**>(), a, 0, a);
+#elif CASE == 77  // first: trsm takes (exec, side, uplo, op, diag, alpha, A, B)
+    blas::trsm(exec, blas::Uplo::Lower, blas::Op::Trans, blas::Diag::Unit, 1, a, a);
+#elif CASE == 78  // first: an output must not have a const value type
+    static_cast<void>(weft::lapack::potrf(exec, blas::Uplo::Lower, View<const double**>(a)));
+#elif CASE == 79  // first: the result must be a View of rank 0
+    weft::lapack::pptrf_async(exec, blas::Uplo::Lower, x, View<int>());
+#elif CASE == 80  // first: the right-hand sides must be a View of rank 1 or 2
+    weft::lapack::potrs(exec, blas::Uplo::Lower, a, View<double***>());
+#elif CASE == 81  // first: pb_logdet takes (exec, uplo, k, AB)
+    static_cast<void>(weft::lapack::pb_logdet(exec, blas::Uplo::Lower, 1, a.data()));
 #else
     blas::symmetrize(exec, blas::Uplo::Lower, a);
 #endif

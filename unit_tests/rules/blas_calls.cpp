@@ -1,10 +1,13 @@
-#include <weft/blas.hpp>
+#include <weft/fill.hpp>
+#include <weft/lapack.hpp>
+#include <weft/random.hpp>
 
 #include "rules/calls.hpp"
 
 namespace test {
 
-using namespace weft::blas;  // NOLINT(google-build-using-namespace)
+using namespace weft::blas;    // NOLINT(google-build-using-namespace)
+using namespace weft::lapack;  // NOLINT(google-build-using-namespace)
 
 template <class Exec>
 std::vector<Call<Exec>> blas_calls(const Workbench<Exec>& bench) {
@@ -35,6 +38,24 @@ std::vector<Call<Exec>> blas_calls(const Workbench<Exec>& bench) {
 
   constexpr Uplo lower = Uplo::Lower;
   constexpr Uplo upper = Uplo::Upper;
+
+  // The solves read a factor with a dominant diagonal.
+  constexpr index_t order = Bench::definite_order;
+  constexpr index_t k = 40;
+  const typename Bench::Matrix factor("factor", order, order);
+  const typename Bench::Matrix band_factor("band factor", k + 1, order);
+  const Kokkos::View<double*, Exec> packed_factor("packed factor", packed_size(order));
+  weft::fill_random(Exec(), factor, weft::Uniform<double>{-1, 1}, {.seed = 3});
+  weft::fill(Exec(), Bench::diagonal(factor.data(), order + 1), order);
+  pack(Exec(), lower, factor, packed_factor);
+  pack_band(Exec(), k, 0, factor, band_factor);
+  Kokkos::fence();
+  const auto definite = bench.definite();
+  const auto definite_band = Kokkos::View<double**, Kokkos::LayoutStride, Exec>(
+      definite.data(), Kokkos::LayoutStride(k + 1, 1, order - k, n + 1));
+  const Kokkos::View<index_t, Exec> info(reinterpret_cast<index_t*>(c.data() + n * (n - order) - 1));
+  const Kokkos::View<double, Exec> logarithm(c.data());
+
   using E = const Exec&;
   return {
       {"trmv", [=](E e) { trmv(e, upper, Op::Trans, Diag::Unit, a, y); }},
@@ -63,6 +84,40 @@ std::vector<Call<Exec>> blas_calls(const Workbench<Exec>& bench) {
       {"syr2k where KokkosKernels would use atomics",
        [=](E e) { syr2k(e, lower, Op::Trans, 1, of_a(n, 9), of_a(n, 9), 1, of_c(9, 9)); }},
       {"her2k", [=](E e) { her2k(e, upper, Op::NoTrans, 1, za_thin, za_thin, 1, zc); }},
+      {"syr", [=](E e) { syr(e, lower, 1, x, c); }},
+      {"her", [=](E e) { her(e, upper, 1, zx, zc); }},
+      {"syr2", [=](E e) { syr2(e, upper, 1, x, x, c); }},
+      {"her2", [=](E e) { her2(e, lower, 1, zx, zx, zc); }},
+      {"spmm", [=](E e) { spmm(e, Side::Right, lower, 1, ap, of_a(9, n), 1, of_c(9, n)); }},
+      {"hpmm", [=](E e) { hpmm(e, Side::Left, upper, 1, zap, za_thin, 1, zc_thin); }},
+      {"sbmm", [=](E e) { sbmm(e, Side::Left, lower, 60, 1, of_a(61, n), of_a(n, 30), 1, of_c(n, 30)); }},
+      {"hbmm", [=](E e) { hbmm(e, Side::Left, upper, 20, 1, z_band, za_thin, 1, zc_thin); }},
+      {"sprk", [=](E e) { sprk(e, lower, Op::Trans, 1, of_a(20, n), 1, cp); }},
+      {"hprk", [=](E e) { hprk(e, upper, Op::NoTrans, 1, za_thin, 1, zcp); }},
+      {"gemmt", [=](E e) { gemmt(e, lower, Op::NoTrans, Op::NoTrans, 1, of_a(n, 9), of_a(9, n), 1, c); }},
+      {"trmm", [=](E e) { trmm(e, Side::Left, lower, Op::NoTrans, Diag::NonUnit, 2, a, of_c(n, 30)); }},
+      {"tpmm", [=](E e) { tpmm(e, Side::Right, upper, Op::Trans, Diag::Unit, 2, ap, of_c(30, n)); }},
+      {"tbmm", [=](E e) { tbmm(e, Side::Left, lower, Op::Trans, Diag::NonUnit, 4, 2, of_a(5, n), of_c(n, 60)); }},
+      {"trsm", [=](E e) { trsm(e, Side::Left, lower, Op::NoTrans, Diag::NonUnit, 2, factor, of_c(order, 30)); }},
+      {"trsm with one column",
+       [=](E e) { trsm(e, Side::Right, lower, Op::NoTrans, Diag::NonUnit, 2, factor, of_c(1, order)); }},
+      {"tpsm", [=](E e) { tpsm(e, Side::Right, lower, Op::Trans, Diag::NonUnit, 2, packed_factor, of_c(30, order)); }},
+      {"tbsm", [=](E e) { tbsm(e, Side::Left, lower, Op::Trans, Diag::NonUnit, k, 2, band_factor, of_c(order, 30)); }},
+      {"potrs", [=](E e) { potrs(e, lower, factor, of_c(order, 30)); }},
+      {"pptrs", [=](E e) { pptrs(e, lower, packed_factor, Bench::flat(c, order)); }},
+      {"pbtrs", [=](E e) { pbtrs(e, lower, k, band_factor, of_c(order, 9)); }},
+      {"potrf", [=](E e) { static_cast<void>(potrf(e, upper, definite)); }, Allowance::Fence},
+      {"pptrf", [=](E e) { static_cast<void>(pptrf(e, upper, cp)); }, Allowance::Fence},
+      {"pbtrf", [=](E e) { static_cast<void>(pbtrf(e, upper, 3, of_c(4, n))); }, Allowance::Fence},
+      {"potrf_async", [=](E e) { potrf_async(e, lower, definite, info); }},
+      {"pptrf_async", [=](E e) { pptrf_async(e, lower, cp, info); }},
+      {"pbtrf_async", [=](E e) { pbtrf_async(e, lower, k, definite_band, info); }},
+      {"po_logdet", [=](E e) { static_cast<void>(po_logdet(e, lower, factor)); }, Allowance::Fence},
+      {"pp_logdet", [=](E e) { static_cast<void>(pp_logdet(e, lower, packed_factor)); }, Allowance::Fence},
+      {"pb_logdet", [=](E e) { static_cast<void>(pb_logdet(e, lower, k, band_factor)); }, Allowance::Fence},
+      {"po_logdet_async", [=](E e) { po_logdet_async(e, lower, factor, logarithm); }},
+      {"pp_logdet_async", [=](E e) { pp_logdet_async(e, lower, packed_factor, logarithm); }},
+      {"pb_logdet_async", [=](E e) { pb_logdet_async(e, lower, k, band_factor, logarithm); }},
       {"pack", [=](E e) { pack(e, lower, a, cp); }},
       {"unpack", [=](E e) { unpack(e, upper, ap, c); }},
       {"pack_band", [=](E e) { pack_band(e, 2, 3, a, of_c(6, n)); }},

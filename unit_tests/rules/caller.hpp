@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <weft/fill.hpp>
 #include <weft/random.hpp>
 
 #include "rules/calls.hpp"
@@ -23,7 +24,10 @@ class Caller {
   const Exec& exec() const { return *m_instance; }
   const std::vector<Call<Exec>>& calls() const { return m_calls; }
 
-  void restart() const { weft::fill_random(exec(), m_bench.out, weft::Uniform<double>{-1, 1}, {.seed = 2}); }
+  void restart() const {
+    weft::fill_random(exec(), m_bench.out, weft::Uniform<double>{-1, 1}, {.seed = 2});
+    weft::fill(exec(), m_bench.diagonal(m_bench.definite().data(), m_bench.n + 1), m_bench.definite_order);
+  }
 
   std::vector<std::uint64_t> output_bits() const {
     std::vector<std::uint64_t> bits(m_bench.out.size());

@@ -30,6 +30,17 @@ struct Workbench {
   Matrix in{"in", n, n};
   Matrix out{"out", n, n};
 
+  /// The last rows and columns of `out` have a dominant diagonal, and so a Cholesky factor.
+  static constexpr index_t definite_order = 300;
+  auto definite() const {
+    const std::pair<index_t, index_t> last(n - definite_order, n);
+    return Kokkos::subview(out, last, last);
+  }
+  // NOLINTNEXTLINE(readability-non-const-parameter): the View writes through it
+  static auto diagonal(double* first, index_t step) {
+    return Kokkos::View<double*, Kokkos::LayoutStride, Exec>(first, Kokkos::LayoutStride(definite_order, step));
+  }
+
   static auto block(const Matrix& a, index_t rows, index_t cols) {
     return Kokkos::subview(a, std::pair<index_t, index_t>(0, rows), std::pair<index_t, index_t>(0, cols));
   }

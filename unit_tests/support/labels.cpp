@@ -31,7 +31,7 @@ std::vector<Routines> all_routines() {
       {"copy", "stream,transpose,blocks,generic", "stream,transpose,tiles,generic,to device,to host"},
       {"broadcast", "stream,transpose,generic", "stream,transpose,generic"},
       {"cross", "blocks,generic", "rows"},
-      {"fill_random", "line,columns,runs,records", "columns,generic"},
+      {"fill_random", "line,columns,runs,tiles,records", "columns,generic"},
       {"search", "chunks", "packets,elements"},
       {"count_if,copy_if,remove_if", "generic", "marks"},
       {"gather,scatter", "generic", "generic"}};
@@ -44,8 +44,10 @@ std::vector<Routines> all_routines() {
   const std::string gpu_3 = gemm(blas::has_vendor_gemm<Device>()) + ",generic";
 #ifdef __AVX2__
   const std::string host_tiles = ",tiles";
+  const std::string only_tiles = "tiles";
 #else
   const std::string host_tiles;
+  const std::string& only_tiles = host_3;
 #endif
 #ifdef KOKKOS_ARCH_HOPPER90
   const std::string tensor_cores = ",tensor cores";
@@ -62,8 +64,20 @@ std::vector<Routines> all_routines() {
        {"blas::trsv,blas::tpsv,blas::tbsv", "blocks", "blocks"},
        {"blas::spr,blas::hpr,blas::spr2,blas::hpr2", "columns", "elements"},
        {"blas::symm,blas::hemm", host_3 + ",columns,diagonals", gpu_3 + tensor_cores + ",tiles,lines"},
+       {"blas::spmm,blas::hpmm", host_3 + ",columns", gpu_3 + ",tiles,lines"},
+       {"blas::sbmm,blas::hbmm", host_3 + ",panels,columns,diagonals", gpu_3 + tensor_cores + ",tiles,lines,diagonals"},
+       {"blas::syr,blas::her", only_tiles, gpu_3 + tensor_cores},
+       {"blas::syr2,blas::her2", only_tiles, gpu_3},
        {"blas::syrk,blas::herk", host_3 + host_tiles, gpu_3 + tensor_cores},
-       {"blas::syr2k,blas::her2k", host_3, gpu_3},
+       {"blas::sprk,blas::hprk,blas::syr2k,blas::her2k,blas::gemmt", host_3 + host_tiles, gpu_3},
+       {"blas::trmm,blas::tbmm", host_3 + ",panels,columns,diagonals", gpu_3 + ",tiles,lines,diagonals"},
+       {"blas::tpmm", only_tiles + ",assign,panels,columns", gpu_3 + ",tiles,lines"},
+       {"blas::trsm,blas::tbsm,lapack::potrs,lapack::pbtrs", host_3 + ",panels,blocks", gpu_3 + ",blocks"},
+       {"blas::tpsm", only_tiles + ",assign,panels,blocks", gpu_3 + ",blocks"},
+       {"lapack::pptrs", only_tiles + ",panels,blocks", gpu_3 + ",blocks"},
+       {"lapack::potrf,lapack::pbtrf", host_3 + host_tiles + ",panels,generic", gpu_3 + tensor_cores},
+       {"lapack::pptrf", only_tiles + ",panels,generic", gpu_3},
+       {"lapack::po_logdet,lapack::pp_logdet,lapack::pb_logdet", "generic", "generic"},
        {"blas::pack,blas::unpack,blas::pack_band,blas::unpack_band,blas::symmetrize", "assign", "generic"}});
 #endif
   return routines;

@@ -45,10 +45,6 @@ auto searched(const Operand& sequence) {
   return detail::reader(sequence);
 }
 
-template <class Result, class Element>
-concept ResultView = KokkosView<Result> && rank_of<Result>
-== 0 && std::is_same_v<typename Result::value_type, Element>;
-
 template <class Exec, class Element, class Result>
 Element* result_address(const Result& result) {
   static_assert(ResultView<Result, Element>,

@@ -18,3 +18,6 @@
 #if __has_include(<weft/blas.hpp>)
 #include <weft/blas.hpp>
 #endif
+#if __has_include(<weft/lapack.hpp>)
+#include <weft/lapack.hpp>
+#endif

@@ -111,7 +111,7 @@ inline constexpr index_t usual_block_bytes = 4096;
 template <class Word, class Exec, class Source>
 void stream_on_host(const Exec& exec, TransferNest nest, const Source& source, std::byte* dst) {
   /// A shorter run does not repay building it in a buffer.
-  constexpr index_t shortest_run = 1024;
+  constexpr index_t shortest_run = 2048;
   constexpr bool from_memory = std::is_same_v<Source, FromMemory<Word>>;
   if (nest.axis[0].stride[to_stream] != sizeof(Word)) return stream_rows(exec, nest, source, dst);
   for (int r = 0; r < nest.rank && !from_memory; ++r) nest.axis[r].stride[from_stream] = 0;

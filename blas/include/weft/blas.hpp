@@ -5,6 +5,7 @@
 #include <weft/blas/options.hpp>
 #include <weft/blas/solve.hpp>
 #include <weft/blas/storage.hpp>
+#include <weft/blas/triangular.hpp>
 #include <weft/blas/update.hpp>
 #include <weft/version.hpp>
 #include <weft/wait_for.hpp>

@@ -1,7 +1,7 @@
 #include <weft/blas/detail/algorithms.hpp>
 
+#include <weft/blas/detail/instantiate.hpp>
 #include "generic/assign.hpp"
-#include "generic/instantiate.hpp"
 #ifdef WEFT_ENABLE_TUNED
 #include "host/assign.hpp"
 #endif

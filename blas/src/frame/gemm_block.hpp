@@ -1,7 +1,7 @@
 #pragma once
 
 // One block of a product as one call of GEMM. What GEMM cannot use where it lies goes through workspace: a mirrored
-// factor, a triangular result, or a block with no unit stride.
+// factor, a triangular result, a packed block, or one with no unit stride.
 
 #include <optional>
 #include <weft/blas/detail/generic/matvec.hpp>
@@ -17,6 +17,7 @@ inline constexpr index_t vendor_alignment = 256;
 /// The matrix as GEMM takes it, if it can.
 template <class T>
 std::optional<GemmOperand<T>> for_gemm(const Matrix<T>& matrix, bool conjugated = false) {
+  if (matrix.is_packed()) return std::nullopt;
   const auto leading = [](const Matrix<T>& a) -> index_t {
     const index_t step = a.cols == 1 ? a.rows : a.col.step;
     return (a.row.step == 1 || a.rows == 1) && step >= a.rows && step <= std::numeric_limits<int>::max() ? step : 0;
@@ -28,7 +29,7 @@ std::optional<GemmOperand<T>> for_gemm(const Matrix<T>& matrix, bool conjugated 
 }
 
 template <class T>
-struct ColumnOf {
+struct ColumnOfOperand {
   const Operand<T>& b;
   index_t j;
   KOKKOS_FUNCTION T operator()(index_t i) const { return b(i, j); }
@@ -139,7 +140,8 @@ class GemmBlock {
   /// Inside a parallel region, where a launch or an event of KokkosKernels would hang.
   static void multiply_alone(const Operand<T>& a, const Operand<T>& b, const Output<T>& out) {
     for (index_t j = 0; j < out.c.cols; ++j) {
-      multiply_block(Sequential{}, a, {0, out.c.rows}, {0, a.stored.cols}, ColumnOf<T>{b, j}, StoreInColumn<T>{out, j});
+      multiply_block(Sequential{}, a, {0, out.c.rows}, {0, a.stored.cols}, ColumnOfOperand<T>{b, j},
+                     StoreInColumn<T>{out, j});
     }
   }
 

@@ -1,6 +1,6 @@
 #include <weft/blas/detail/algorithms.hpp>
 
-#include "generic/instantiate.hpp"
+#include <weft/blas/detail/instantiate.hpp>
 #include "generic/solve.hpp"
 #ifdef WEFT_ENABLE_TUNED
 #include "host/solve.hpp"

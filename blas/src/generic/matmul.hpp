@@ -4,14 +4,13 @@
 
 #include <limits>
 #include <span>
-#include <weft/blas/detail/algorithms.hpp>
 #include <weft/blas/detail/scalars.hpp>
-#include <weft/detail/exec/lease.hpp>
+#include <weft/blas/detail/steps.hpp>
 #include <weft/detail/exec/loops.hpp>
 
 namespace weft::blas::detail {
 
-/// C = alpha A B + beta C. A may be mirrored. Or C is a triangle: then B is the adjoint of A, or `adds_adjoint`.
+/// C = alpha A B + beta C. A may be mirrored or have gaps, or else C may be a triangle.
 template <class T>
 struct Matmul {
   T alpha;
@@ -22,6 +21,16 @@ struct Matmul {
   Structure c_structure = Structure::General;
   /// Whether C also gets the adjoint of alpha A B, as in a rank-2k update.
   bool adds_adjoint = false;
+  /// Whether B is the adjoint of A, as in a rank-k update.
+  bool is_gram = false;
+
+  /// With a `second` factor, of rank 2 k.
+  static Matmul rank_k(Structure structure, T alpha, const Operand<T>& first, const Operand<T>* second, T beta,
+                       const Matrix<T>& c) {
+    Matmul update{alpha, first, {}, beta, c, structure, second != nullptr, second == nullptr};
+    update.b = update.adjoint_of(second != nullptr ? *second : first);
+    return update;
+  }
 
   bool has_triangle() const { return c_structure != Structure::General; }
   index_t m() const { return c.rows; }
@@ -46,7 +55,8 @@ struct Matmul {
             l == 0 ? beta : T(1),
             c.block(i, j, rows, cols),
             i == j ? c_structure : Structure::General,
-            i == j && adds_adjoint};
+            i == j && adds_adjoint,
+            i == j && is_gram};
   }
 
  private:
@@ -55,7 +65,8 @@ struct Matmul {
   static Operand<T> block_of(const Operand<T>& whole, index_t i, index_t j, index_t rows, index_t cols) {
     if (!whole.is_mirrored() || i == j)
       return {whole.stored.block(i, j, rows, cols), whole.structure, whole.conjugated};
-    if (whole.stored.holds(i, j)) return {whole.stored.block(i, j, rows, cols), Structure::General, whole.conjugated};
+    if ((i > j) == (whole.stored.below > 0))
+      return {whole.stored.block(i, j, rows, cols), Structure::General, whole.conjugated};
     return {whole.stored.transposed().block(i, j, rows, cols), Structure::General,
             is_complex<T> && whole.mirror_is_conjugated()};
   }
@@ -141,11 +152,6 @@ Halving halving_to_fit(const Matmul<T>& p, const PerOperand<index_t>& needed, in
 template <class T, class Visit>
 // NOLINTNEXTLINE(misc-no-recursion): `visit` may halve again
 void for_each_half(const Matmul<T>& p, const Halving& halve, const Visit& visit) {
-  /// Halves meet at a multiple of this where there is room.
-  constexpr index_t gemm_tile = 128;
-  const auto half_of = [](index_t extent) {
-    return extent > 2 * gemm_tile ? round_up(extent / 2, gemm_tile) : extent / 2;
-  };
   const index_t rows[] = {0, halve.m ? half_of(p.m()) : p.m(), p.m()};
   const index_t cols[] = {0, halve.n ? half_of(p.n()) : p.n(), p.n()};
   const index_t terms[] = {0, halve.k ? half_of(p.k()) : p.k(), p.k()};
@@ -169,13 +175,15 @@ bool with_own_kernel(Generic /*schedule*/, const Exec& /*exec*/, const Matmul<T>
   return false;
 }
 
+template <class T>
+Vector<T> column_of(const Matrix<T>& matrix, index_t j) {
+  return {&matrix(0, j), {matrix.rows}, {matrix.row.step}};
+}
+
 template <class Exec, class T>
 void multiply_each_column(const char* routine, const Exec& exec, const Matmul<T>& p) {
-  const Matrix<const T>& b = p.b.stored;
-  for (index_t j = 0; j < p.n(); ++j) {
-    multiply_vector(routine, exec, p.alpha, p.a, Vector<const T>{&b(0, j), {b.rows}, {b.row.step}}, p.beta,
-                    Vector<T>{&p.c(0, j), {p.m()}, {p.c.row.step}});
-  }
+  for (index_t j = 0; j < p.n(); ++j)
+    multiply_vector(routine, exec, p.alpha, p.a, column_of(p.b.stored, j), p.beta, column_of(p.c, j));
 }
 
 /// With a few columns the time goes to reading A, and level 2 reads its triangle once. Returns whether it did the work.

@@ -34,7 +34,8 @@ template <class Exec, class T>
 bool multiply_few_columns(OnGpu /*schedule*/, const char* routine, const Exec& exec, const Matmul<T>& matmul) {
   /// The sums of more would not fit in the registers.
   constexpr int most_columns = 4;
-  if (matmul.n() == 1 || matmul.n() > most_columns) return multiply_few_columns(Generic{}, routine, exec, matmul);
+  if (matmul.n() == 1 || matmul.n() > most_columns || matmul.a.has_gaps() || matmul.a.stored.runs_along_diagonals())
+    return multiply_few_columns(Generic{}, routine, exec, matmul);
   return matmul.n() == 2 ? multiply_by_tiles<2>(routine, exec, matmul)
                          : multiply_by_tiles<most_columns>(routine, exec, matmul);
 }

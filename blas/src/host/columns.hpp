@@ -6,12 +6,6 @@
 #include <weft/detail/host/vector.hpp>
 #include <weft/detail/host/writer.hpp>
 
-#ifdef WEFT_DEVICE_PASS
-#define WEFT_SIMD_SUM(...)
-#else
-#define WEFT_SIMD_SUM(...) WEFT_PRAGMA(omp simd reduction(+ : __VA_ARGS__))
-#endif
-
 namespace weft::blas::detail {
 
 /// How far ahead to prefetch the columns of a band, or 0. The CPU's own prefetcher follows long columns only.
@@ -30,8 +24,8 @@ index_t columns_ahead(const Matrix<T>& a) {
 /// Adds a(i, j) factor(j) to `row_sums[i]`, and a(i, j) x[i] to `column_sums[j]`, over the held elements of a block.
 template <class T, bool ByRows, bool ByColumns>
 struct ColumnPass {
-  /// Enough to load each row's sum and input seldom, and few enough for 16 vector registers.
-  static constexpr int group = is_complex<T> ? 2 : 4;
+  /// Enough to load each row's sum and input seldom, and few enough for the vector registers.
+  static constexpr int group = is_complex<T> && host_vector_bytes < 64 ? 2 : 4;
 
   Matrix<const T> a;  // its rows have no curve
   bool conjugate_by_rows;
@@ -111,68 +105,77 @@ struct ColumnPass {
       columns.data[c] = a.data + a.col(j + c);
       if constexpr (ByRows) columns.factor[c] = factors[j + c];
     }
-    if constexpr (is_complex<T>) {
-      add_complex(columns, first, end, step);
-    } else if constexpr (std::is_same_v<Step, index_t>) {
-      for (index_t i = first; i < end; ++i) add_at(columns, i, step, columns.sum);
-    } else {
-      add_vectors(columns, first, end);
-    }
+    if constexpr (!std::is_same_v<Step, index_t>) first = add_vectors(columns, first, end);
+    for (index_t i = first; i < end; ++i) add_row(columns, i, step);
     for (int c = 0; c < Count && ByColumns; ++c) column_sums[j + c] += columns.sum[c];
   }
 
-  /// Real row i, or a vector of rows from i on.
-  template <int Count, class Step, class Value>
-  [[gnu::always_inline]] void add_at(const Columns<Count>& columns, index_t i, Step step, Value (&sums)[Count]) const {
-    Value row_sum = ByRows ? load_unaligned<Value>(row_sums + i) : Value{};
-    for (int c = 0; c < Count; ++c) {
-      const auto element = load_unaligned<Value>(columns.data[c] + i * step);
-      if constexpr (ByRows) row_sum += element * columns.factor[c];
-      if constexpr (ByColumns) sums[c] += element * load_unaligned<Value>(x + i);
-    }
-    if constexpr (ByRows) store_unaligned(row_sums + i, row_sum);
-  }
-
-  /// A compiler's own reduction takes longer to start and end than a short column does to add.
-  template <int Count>
-  [[gnu::always_inline]] void add_vectors(Columns<Count>& columns, index_t i, index_t end) const {
-    constexpr int widest_bytes = 32;  // wider vectors leave more rows over
-    using Vectors = HostVector<T, least(widest_bytes, host_vector_bytes)>;
-    typename Vectors::type sums[Count]{};
-    for (; i + Vectors::lanes <= end; i += Vectors::lanes) add_at(columns, i, 1, sums);
-    for (int c = 0; c < Count; ++c) columns.sum[c] = Vectors::sum(sums[c]);
-    for (int k = 1; k < Vectors::lanes && i < end; ++k, ++i) add_at(columns, i, 1, columns.sum);
-  }
-
   template <int Count, class Step>
-  [[gnu::always_inline]] void add_complex(Columns<Count>& columns, index_t first, index_t end, Step step) const {
-    using Real = typename RealOf<T>::type;
-    [[maybe_unused]] const Real row_sign = conjugate_by_rows ? -1 : 1;
-    [[maybe_unused]] const Real column_sign = conjugate_by_columns ? -1 : 1;
-    // Only a plain variable can be reduced in vectors.
-    [[maybe_unused]] Real re0 = 0, im0 = 0, re1 = 0, im1 = 0;
-    WEFT_SIMD_SUM(re0, im0, re1, im1)
-    for (index_t i = first; i < end; ++i) {
-      Real re = ByRows ? row_sums[i].real() : 0;
-      Real im = ByRows ? row_sums[i].imag() : 0;
-      const auto visit = [&](int c, Real& sum_re, Real& sum_im) {
-        const Real a_re = columns.data[c][i * step].real();
-        const Real a_im = columns.data[c][i * step].imag();
-        if constexpr (ByRows) {
-          re += a_re * columns.factor[c].real() - a_im * (row_sign * columns.factor[c].imag());
-          im += a_re * columns.factor[c].imag() + a_im * (row_sign * columns.factor[c].real());
-        }
-        if constexpr (ByColumns) {
-          sum_re += a_re * x[i].real() - a_im * (column_sign * x[i].imag());
-          sum_im += a_re * x[i].imag() + a_im * (column_sign * x[i].real());
-        }
-      };
-      visit(0, re0, im0);
-      if constexpr (Count > 1) visit(1, re1, im1);
-      if constexpr (ByRows) row_sums[i].real(re), row_sums[i].imag(im);
+  [[gnu::always_inline]] void add_row(Columns<Count>& columns, index_t i, Step step) const {
+    T row_sum = ByRows ? row_sums[i] : T(0);
+    for (int c = 0; c < Count; ++c) {
+      const T element = columns.data[c][i * step];
+      if constexpr (ByRows) add_product(row_sum, conjugate_if(conjugate_by_rows, element), columns.factor[c]);
+      if constexpr (ByColumns) add_product(columns.sum[c], conjugate_if(conjugate_by_columns, element), x[i]);
     }
-    columns.sum[0] = T(re0, im0);
-    if constexpr (Count > 1) columns.sum[1] = T(re1, im1);
+    if constexpr (ByRows) row_sums[i] = row_sum;
+    asm volatile("");  // too few are left for the compiler's vectors
+  }
+
+  struct OtherPart {
+    constexpr int operator()(int lane) const { return lane ^ 1; }
+  };
+  template <int Lanes>
+  struct InPairs {
+    constexpr int operator()(int lane) const { return lane + lane % 2 * Lanes; }
+  };
+
+  /// Returns the first row that is left. A compiler's own reduction takes longer to start and end than a short column
+  /// does to add. A complex product is two real ones: of the parts as they lie, and with one side's parts exchanged.
+  template <int Count>
+  [[gnu::always_inline]] index_t add_vectors(Columns<Count>& columns, index_t i, index_t end) const {
+    using Real = typename RealOf<T>::type;
+    constexpr int widest_bytes = is_complex<T> ? 64 : 32;  // wider vectors leave more rows over
+    using Vectors = HostVector<Real, least(widest_bytes, host_vector_bytes)>;
+    using Lanes = typename Vectors::type;
+    constexpr index_t rows = sizeof(Lanes) / sizeof(T);
+    if (i + rows > end) return i;
+    const auto exchanged = [](const Lanes& lanes) { return Vectors::template shuffled<OtherPart>(lanes, lanes); };
+    const auto pairs_of = [](Real first, Real second) {
+      return Vectors::template shuffled<InPairs<Vectors::lanes>>(first - Lanes{}, second - Lanes{});
+    };
+    const Real row_sign = is_complex<T> && conjugate_by_rows ? -1 : 1;
+    Lanes factor[Count];
+    Lanes cross_factor[Count];
+    for (int c = 0; c < Count; ++c) {
+      const Real re = Kokkos::real(columns.factor[c]);
+      const Real im = Kokkos::imag(columns.factor[c]);
+      factor[c] = pairs_of(re, row_sign * re);
+      cross_factor[c] = pairs_of(-row_sign * im, im);
+    }
+    Lanes sums[Count]{};
+    Lanes cross_sums[Count]{};
+    for (; i + rows <= end; i += rows) {
+      Lanes row_sum = ByRows ? load_unaligned<Lanes>(row_sums + i) : Lanes{};
+      const Lanes input = ByColumns ? load_unaligned<Lanes>(x + i) : Lanes{};
+      for (int c = 0; c < Count; ++c) {
+        const auto element = load_unaligned<Lanes>(columns.data[c] + i);
+        if constexpr (ByRows) row_sum += element * factor[c];
+        if constexpr (ByRows && is_complex<T>) row_sum += exchanged(element) * cross_factor[c];
+        if constexpr (ByColumns) sums[c] += element * input;
+        if constexpr (ByColumns && is_complex<T>) cross_sums[c] += element * exchanged(input);
+      }
+      if constexpr (ByRows) store_unaligned(row_sums + i, row_sum);
+    }
+    for (int c = 0; c < Count && ByColumns; ++c) {
+      if constexpr (is_complex<T>) {
+        const Real sign = conjugate_by_columns ? -1 : 1;
+        columns.sum[c] = T(Vectors::sum(sums[c] * pairs_of(1, -sign)), Vectors::sum(cross_sums[c] * pairs_of(1, sign)));
+      } else {
+        columns.sum[c] = Vectors::sum(sums[c]);
+      }
+    }
+    return i;
   }
 };
 

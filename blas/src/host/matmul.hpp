@@ -1,6 +1,7 @@
 #pragma once
 
-#include "host/rank_k.hpp"
+#include "host/leaf.hpp"
+#include "host/tiles.hpp"
 
 namespace weft::blas::detail {
 
@@ -8,7 +9,7 @@ template <class Exec, class T, class Visit>
 // NOLINTNEXTLINE(misc-no-recursion): `visit` may halve again
 bool with_own_kernel(OnHost /*schedule*/, const Exec& exec, const Matmul<T>& matmul, const Visit& visit) {
   if (!suits_host_tiles(matmul)) return false;
-  visit(RankKBlock<Exec, T>(exec, matmul));
+  visit(TileBlock<Exec, T>(exec, matmul));
   return true;
 }
 

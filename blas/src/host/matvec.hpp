@@ -8,24 +8,49 @@
 
 #include "generic/stored_matvec.hpp"
 #include "host/columns.hpp"
+#include "host/store.hpp"
 
 namespace weft::blas::detail {
 
 /// The outputs whose sums stay in the L1 cache while a thread adds to them.
-inline constexpr index_t host_block = 512;
+template <class T>
+inline constexpr index_t host_block = 12288 / sizeof(T);
+
+/// `Matvec::store` for a block of outputs, in vectors where it can.
+template <class T>
+[[gnu::always_inline]] inline void store_outputs(const Matvec<T>& matvec, Span rows, T* __restrict sums) {
+  const Structure structure = matvec.whole.structure;
+  if (matvec.y.stride(0) != 1 || structure == Structure::UnitDiagonal || rows.within(matvec.lone).size() > 0) {
+    for (index_t i = rows.first; i < rows.end; ++i) matvec.store(i, 0, sums[i - rows.first], matvec.load_rest(i));
+    return;
+  }
+  if (matvec.whole.is_mirrored()) {
+    const Matrix<const T>& a = matvec.whole.stored;
+    const bool is_real = structure == Structure::Hermitian;
+    const auto add_diagonal = [&](const auto& element) {
+      for (index_t i = rows.first; i < rows.end; ++i)
+        add_product(sums[i - rows.first],
+                    is_real ? real_part(element(i)) : conjugate_if(matvec.whole.conjugated, element(i)),
+                    matvec.x(i, 0));
+    };
+    a.is_packed() ? add_diagonal([&](index_t i) { return a(i, i); })
+                  : add_diagonal([&, step = a.row.step + a.col.step](index_t i) { return a.data[i * step]; });
+  }
+  store_run(matvec.scaling, &matvec.y(rows.first, 0), sums, rows.size());
+}
 
 /// Calls `add(sums, first, end)` for each block of outputs, with `sums` indexed as y is, and stores the results.
 template <class Exec, class T, class Add>
 void for_each_output_block(const Exec& exec, const Matvec<T>& matvec, index_t weight, const Add& add) {
   host_ranges("weft::blas::matvec::outputs", exec, matvec.outputs(), weight, [&](index_t begin, index_t last) {
     const Matvec<T> local = matvec;
-    alignas(Lease::alignment) std::byte storage[host_block * sizeof(T)];  // an array of complex would be zeroed
-    for (index_t first = begin; first < last; first += host_block) {
-      const index_t end = least(last, first + host_block);
+    alignas(Lease::alignment) std::byte storage[host_block<T> * sizeof(T)];  // an array of complex would be zeroed
+    for (index_t first = begin; first < last; first += host_block<T>) {
+      const index_t end = least(last, first + host_block<T>);
       T* sums = reinterpret_cast<T*>(storage);
       std::fill_n(sums, end - first, T(0));
       add(sums, first, end);
-      for (index_t i = first; i < end; ++i) local.store(i, 0, sums[i - first], local.load_rest(i));
+      store_outputs(local, {first, end}, sums);
     }
   });
 }
@@ -41,7 +66,7 @@ void multiply_by_diagonals(const Exec& exec, Matvec<T> matvec) {
     const index_t step = a.row.step + a.col.step;
     // A block of a diagonal is too short for the CPU's own prefetcher, so each piece asks for its part of the next.
     constexpr index_t lines_in_piece = 8;
-    const index_t piece = step == 1 ? lines_in_piece * cache_line / bytes_of<T>(1) : host_block;
+    const index_t piece = step == 1 ? lines_in_piece * cache_line / bytes_of<T>(1) : host_block<T>;
     for (index_t d = greatest(-a.below, 1 - end); d <= least(a.above, a.cols - 1 - first); ++d) {
       const T* diagonal = a.data + d * a.col.step;
       const index_t stop = least(end, a.cols - d);

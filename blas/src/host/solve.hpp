@@ -7,7 +7,7 @@
 
 namespace weft::blas::detail {
 
-/// Substitution on one host thread. It holds -x in the unknowns' place, so that ColumnPass's sums subtract.
+/// Substitution by one host thread. It holds -x in the unknowns' place, so that ColumnPass's sums subtract.
 template <class T>
 class HostSolve {
  public:
@@ -30,31 +30,69 @@ class HostSolve {
     const Matrix<const T> a = m_a.stored;
     const bool is_short = !a.is_packed() && a.diagonals() < shortest_for_vectors;
     const auto stored = [a](index_t i, index_t j) { return a.data[i * a.row.step + j * a.col.step]; };
+    if (a.runs_along_diagonals() && a.diagonals() > 2 * rows_together) return HostSolve(*this).by_diagonals(stored);
     if (a.runs_along_diagonals() || (is_short && (!m_pushes || a.diagonals() <= longest_row_of_columns)))
-      return HostSolve(*this).by_rows(0, a.rows, stored);
+      return HostSolve(*this).by_rows(0, a.rows, stored, a.diagonals() - 1, 0);
     if (is_short) return HostSolve(*this).by_short_columns();
     // Columns that share pages are fastest one after the other.
     if (m_pushes ? bytes_of<T>(a.diagonals()) < page_bytes : m_pull.ahead != 0) return HostSolve(*this).by_columns();
     HostSolve(*this).by_groups();
   }
 
+  /// Takes the solved unknowns `cols` to the `rows`, which come later.
+  void pass_on(Span cols, Span rows) const {
+    m_pushes ? m_push(cols.first, cols.end, rows.first, rows.end) : m_pull(rows.first, rows.end, cols.first, cols.end);
+  }
+
  private:
+  /// Of a band whose memory runs along its diagonals: a line or two of each.
+  static constexpr index_t rows_together = 8;
+
   index_t direction() const { return m_forward ? 1 : -1; }
   index_t ahead_in(const Matrix<const T>& a) const { return direction() * columns_ahead(a); }
 
   /// Solves the diagonal block [first, end), term by term. Its time is that of the chain from one unknown to the next,
-  /// so the last stays in a register.
+  /// so the last stays in a register. A row reaches back over `width` unknowns, and `before` lie before the block.
   template <class Stored>
-  [[gnu::always_inline]] void by_rows(index_t first, index_t end, const Stored& stored) const {
+  [[gnu::always_inline]] void by_rows(index_t first, index_t end, const Stored& stored, index_t width,
+                                      index_t before) const {
     const index_t step = direction();
-    const index_t width = m_a.stored.diagonals() - 1;
-    T last(0);
-    for (index_t done = 0, i = m_forward ? first : end - 1; done < end - first; ++done, i += step) {
+    index_t i = m_forward ? first : end - 1;
+    T last = before > 0 ? m_x[i - step] : T(0);
+    for (index_t done = before; done < before + end - first; ++done, i += step) {
       const auto element = [&](index_t back) { return conjugate_if(m_a.conjugated, stored(i, i - back * step)); };
       T sum = m_x[i];
       for (index_t back = least(done, width); back > 1; --back) add_product(sum, element(back), m_x[i - back * step]);
       if (least(done, width) > 0) add_product(sum, element(1), last);
       m_x[i] = last = m_a.structure == Structure::UnitDiagonal ? -sum : divide(-sum, element(0));
+    }
+  }
+
+  /// The far diagonals of a few rows meet only known unknowns, and so go in vectors.
+  template <class Stored>
+  [[gnu::always_inline]] void by_diagonals(const Stored& stored) const {
+    const Matrix<const T>& a = m_a.stored;
+    const index_t width = a.diagonals() - 1;
+    const index_t along = a.row.step + a.col.step;
+    for (index_t done = 0; done < a.rows; done += rows_together) {
+      const index_t count = least(rows_together, a.rows - done);
+      const index_t first = m_forward ? done : a.rows - done - count;
+      const auto add_far = [&](auto rows, auto step) {
+        T sums[rows_together] = {};
+        for (index_t back = rows_together; back <= least(width, done + count - 1); ++back) {
+          const index_t j = first - back * direction();
+          const T* diagonal = a.data + first * a.row.step + j * a.col.step;
+          const auto add = [&](index_t r) {
+            add_product(sums[r], conjugate_if(m_a.conjugated, diagonal[r * step]), m_x[j + r]);
+          };
+          prefetch_lines(diagonal + 4 * rows_together * direction());
+          for (index_t r = 0; r < rows && back <= done; ++r) add(r);
+          for (index_t r = greatest(0, -j); back > done && r < least(rows, a.rows - j); ++r) add(r);
+        }
+        for (index_t r = 0; r < rows && done > 0; ++r) m_x[first + r] += sums[r];
+      };
+      count == rows_together&& along == 1 ? add_far(constant<rows_together>, constant<1>) : add_far(count, along);
+      by_rows(first, first + count, stored, rows_together - 1, done);
     }
   }
 
@@ -83,7 +121,7 @@ class HostSolve {
     for (index_t done = 0; done < a.rows; ++done) {
       const index_t j = m_forward ? done : a.rows - 1 - done;
       if (!m_pushes) m_pull.add_column(j, m_forward ? a.first_col(j) : j + 1, m_forward ? j : a.end_col(j));
-      by_rows(j, j + 1, a);
+      by_rows(j, j + 1, a, 0, 0);
       if (m_pushes) m_push.add_column(j, m_forward ? j + 1 : a.first_row(j), m_forward ? a.end_row(j) : j);
     }
   }
@@ -96,7 +134,7 @@ class HostSolve {
       const index_t first = m_forward ? done : greatest(0, n - done - group);
       const index_t end = m_forward ? least(n, done + group) : n - done;
       if (!m_pushes) m_pull(first, end, m_forward ? 0 : end, m_forward ? first : n);
-      by_rows(first, end, a);
+      by_rows(first, end, a, a.diagonals() - 1, 0);
       if (m_pushes) m_push(first, end, m_forward ? end : 0, m_forward ? n : first);
     }
   }
@@ -116,11 +154,26 @@ void run_solve(OnHost /*schedule*/, const char* routine, const Exec& exec, const
   const bool strided = x.stride(0) != 1;
   const Lease lease(exec, strided ? bytes_of<T>(n) : 0);
   T* work = strided ? lease.as<T>() : x.data();
-  host_tasks("weft::blas::solve", exec, 1, [&](index_t /*only*/) {
-    for (index_t i = 0; strided && i < n; ++i) work[i] = x(i);
-    HostSolve<T>(a, work)();
-    for (index_t i = 0; i < n; ++i) x(i) = -work[i];
-  });
+  /// The threads share what lies beside a diagonal block of this order. Lines that long are as fast as whole ones.
+  constexpr index_t shared_order = page_bytes / sizeof(T);
+  const bool shares =
+      exec.concurrency() > 1 && a.stored.diagonals() >= 4 * shared_order && !a.stored.runs_along_diagonals();
+  const index_t size = shares ? shared_order : n;
+  const index_t blocks = ceil_div(n, size);
+  for (index_t done = 0; done < blocks; ++done) {
+    const Span own = part_of(n, size, runs_forward(a) ? done : blocks - 1 - done);
+    host_tasks("weft::blas::solve", exec, 1, [&](index_t /*only*/) {
+      for (index_t i = 0; done == 0 && strided && i < n; ++i) work[i] = x(i);
+      HostSolve<T>({a.stored.block(own.first, own.first, own.size(), own.size()), a.structure, a.conjugated},
+                   work + own.first)();
+      for (index_t i = 0; done == blocks - 1 && i < n; ++i) x(i) = -work[i];
+    });
+    const Span later =
+        runs_forward(a) ? Span{own.end, a.stored.end_row(own.end - 1)} : Span{a.stored.first_row(own.first), own.first};
+    host_ranges("weft::blas::solve::rows", exec, later.size(), own.size(), [&](index_t first, index_t end) {
+      HostSolve<T>(a, work).pass_on(own, {later.first + first, later.first + end});
+    });
+  }
 }
 
 }  // namespace weft::blas::detail

@@ -22,11 +22,13 @@ template <class T>
 bool suits_tensor_cores(const Matmul<T>& p) {
   // The kernel keeps indices and byte strides in 32 bits.
   constexpr index_t limit = index_t{1} << 23;
+  const auto is_strided = [](const auto& x) { return !x.is_packed() && least(x.row.step, x.col.step) >= 0; };
   if (std::max({p.m(), p.n(), p.k(), p.a.stored.row.step, p.a.stored.col.step, p.b.stored.row.step,
-                p.b.stored.col.step}) > limit) {
+                p.b.stored.col.step}) > limit ||
+      !is_strided(p.a.stored) || !is_strided(p.c)) {
     return false;
   }
-  if (p.has_triangle()) return !p.adds_adjoint;
+  if (p.has_triangle()) return p.is_gram;
   /// With more columns and more work than this, GEMM's higher rate repays mirroring A.
   constexpr index_t most_columns = 384;
   constexpr index_t most_multiplications = index_t{5} << 26;

@@ -74,6 +74,34 @@ void for_each_piece(Nest<Streams> nest, const Visit& visit) {  // NOLINT(misc-no
   }
 }
 
+/// Walks a nest from a position on, for one host thread.
+template <int Streams>
+class Odometer {
+ public:
+  Odometer(const Nest<Streams>& nest, index_t position) : m_nest(nest), m_offsets(nest.origin) {
+    for (int r = 0; r < nest.rank; position /= nest.axis[r++].extent)
+      move(r, m_index[r] = position % nest.axis[r].extent);
+  }
+
+  const Offsets<Streams>& offsets() const { return m_offsets; }
+
+  void advance() {
+    for (int r = 0; r < m_nest.rank; ++r) {
+      if (++m_index[r] < m_nest.axis[r].extent) return move(r, 1);
+      move(r, 1 - std::exchange(m_index[r], 0));
+    }
+  }
+
+ private:
+  void move(int r, index_t steps) {
+    for (int s = 0; s < Streams; ++s) m_offsets[s] += steps * m_nest.axis[r].stride[s];
+  }
+
+  const Nest<Streams>& m_nest;
+  Offsets<Streams> m_offsets;
+  index_t m_index[Nest<Streams>::max_rank];
+};
+
 /// Turns a position in a nest's order into its offsets, with no division instruction. `Offset` must hold them all.
 template <int Streams, class Offset = index_t>
 class Decoder {

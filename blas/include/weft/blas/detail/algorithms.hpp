@@ -3,6 +3,7 @@
 // The algorithms behind every routine. weft::blas holds each compiled for each scalar and execution space.
 // `routine` names the profiling region. The arguments have been checked.
 
+#include <initializer_list>
 #include <weft/blas/detail/matrix.hpp>
 
 namespace weft::blas::detail {
@@ -32,6 +33,26 @@ void multiply_matrix(const char* routine, const Exec& exec, Scalar alpha, const 
 template <class Exec, class Scalar>
 void update_rank_k(const char* routine, const Exec& exec, Structure structure, Scalar alpha, const Operand<Scalar>& a,
                    const Operand<Scalar>* b, Scalar beta, const Matrix<Scalar>& c);
+
+/// C = alpha A B + beta C, on the triangle that C holds.
+template <class Exec, class Scalar>
+void multiply_into_triangle(const char* routine, const Exec& exec, Scalar alpha, const Operand<Scalar>& a,
+                            const Operand<Scalar>& b, Scalar beta, const Matrix<Scalar>& c);
+
+enum class Action { Multiply, Solve };
+
+/// B = alpha A B or B = alpha inverse(A) B, for a triangular A.
+template <class Scalar>
+struct Triangular {
+  Action action;
+  Scalar alpha;
+  Operand<Scalar> a;
+  Matrix<Scalar> b;
+};
+
+/// One after the other, on one B.
+template <class Exec, class Scalar>
+void apply_triangles(const char* routine, const Exec& exec, std::initializer_list<Triangular<Scalar>> triangles);
 
 /// Whether KokkosKernels was built with a vendor's library for this space.
 template <class Exec>

@@ -2,25 +2,44 @@
 
 // The boundary: checks a routine's Views and reduces them to the operands of its algorithm.
 
+#include <cmath>
+#include <complex>
 #include <limits>
 #include <weft/blas/detail/algorithms.hpp>
 #include <weft/blas/options.hpp>
 #include <weft/detail/base/checks.hpp>
+#include <weft/detail/base/packet.hpp>
 #include <weft/detail/exec/spaces.hpp>
 
 namespace weft::blas::detail {
 
+template <class Value>
+struct InKokkos {
+  using type = Value;
+};
+template <class Part>
+struct InKokkos<std::complex<Part>> {
+  using type = Kokkos::complex<Part>;
+};
+
 /// The scalars of a routine follow its output, so a literal such as 1 converts.
 template <class Out>
-using ScalarOf = value_of<Out>;
+using ScalarOf = typename InKokkos<value_of<Out>>::type;
 template <class Out>
-using Real = typename RealOf<value_of<Out>>::type;
+using Real = typename RealOf<ScalarOf<Out>>::type;
+
+// The storage of a structured matrix, for the routines that differ in nothing else.
+struct InFull {};
+struct InPacked {};
+struct InBand {
+  index_t k;
+};
 
 /// One call of a routine, which writes `Out`.
 template <class Exec, class Out>
 class Call {
  public:
-  using Scalar = value_of<Out>;
+  using Scalar = ScalarOf<Out>;
 
   template <class... Ins>
   Call(const char* routine, const Exec& /*exec*/, const Out& out, const Ins&... ins) : m_routine(routine) {
@@ -28,11 +47,12 @@ class Call {
     static_assert((KokkosView<Out> && ... && KokkosView<Ins>), "weft: the operands of a BLAS routine must be Views");
     static_assert(std::is_same_v<Real<Out>, float> || std::is_same_v<Real<Out>, double>,
                   "weft: the BLAS takes float, double, and Kokkos::complex of each");
-    static_assert((std::is_same_v<value_of<Ins>, Scalar> && ...),
+    static_assert((std::is_same_v<ScalarOf<Ins>, Scalar> && ...),
                   "weft: the operands of a BLAS routine must have one value type");
     require_reachable<Exec, Out, Ins...>();
     require_writable<Out>();
     require_disjoint(routine, out, ins...);
+    (require_aligned(out), ..., require_aligned(ins));
   }
 
   const char* routine() const { return m_routine; }
@@ -130,15 +150,54 @@ class Call {
     return band(uplo == Uplo::Lower ? k : 0, uplo == Uplo::Lower ? 0 : k, ab, n, n, sized);
   }
 
+  template <class View, class Sized>
+  auto stored(InFull /*storage*/, Uplo uplo, const View& a, index_t n, const Sized& sized) const {
+    return triangle(uplo, a, n, sized);
+  }
+  template <class View, class Sized>
+  auto stored(InPacked /*storage*/, Uplo uplo, const View& ap, index_t n, const Sized& sized) const {
+    return packed(uplo, ap, n, sized);
+  }
+  template <class View, class Sized>
+  auto stored(InBand storage, Uplo uplo, const View& ab, index_t n, const Sized& sized) const {
+    return band(uplo, storage.k, ab, n, sized);
+  }
+
+  /// Where no other operand gives the order.
+  template <class Storage, class View>
+  auto stored(Storage storage, Uplo uplo, const View& a) const {
+    if constexpr (std::is_same_v<Storage, InPacked>) {
+      return packed(uplo, a, static_cast<index_t>(std::sqrt(2 * static_cast<double>(length(a)))), a);
+    } else {
+      return stored(storage, uplo, a, full(a).cols, a);
+    }
+  }
+
+  /// A vector as a matrix.
+  template <class View>
+  static auto column(const View& x) {
+    const auto view = strided<Element<View>, 1>(x);
+    return full_matrix(view.data(), length(x), 1, view.stride(0), length(x) * view.stride(0));
+  }
+
  private:
+  template <class View>
+  void require_aligned([[maybe_unused]] const View& view) const {
+    if constexpr (!std::is_same_v<value_of<View>, ScalarOf<View>>) {
+      require(weft::detail::misalignment(view.data(), alignof(Scalar)) == 0,
+              "a View of std::complex must start at an address that is aligned as Kokkos::complex is", view);
+    }
+  }
+
   template <class View>
   using Element = std::conditional_t<std::is_same_v<View, Out>, Scalar, const Scalar>;
 
   /// A wrong operand has its sentence by now, and gives no more errors.
   template <class Target, int Rank, class View>
   static Strided<Target, Rank> strided([[maybe_unused]] const View& view) {
-    if constexpr (KokkosView<View> && rank_of<View> == Rank && requires { static_cast<Target*>(view.data()); }) {
-      return writer<View, Target>(view);
+    if constexpr (KokkosView<View> && rank_of<View> == Rank) {
+      const auto given = weft::detail::writer(view);
+      return {reinterpret_cast<Target*>(weft::detail::bytes_at(given.first)), given.extents, given.strides};
     } else {
       return {};
     }

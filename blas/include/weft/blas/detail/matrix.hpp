@@ -29,6 +29,9 @@ struct Spacing {
     return index * step + curve * triangle_number(index);
   }
 
+  /// For indices that count from `first`.
+  KOKKOS_FUNCTION Spacing from(index_t first) const { return {step + curve * first, curve}; }
+
   /// The offset's change over each `stride` indices from `index` on, by two additions in place of those products.
   struct Walk {
     index_t change;
@@ -85,9 +88,16 @@ struct Matrix {
     return {data, rows, cols, row, col, above == 0 ? below : -1, above == 0 ? -1 : above};
   }
 
-  /// Not for packed storage.
+  KOKKOS_FUNCTION bool holds_all() const { return below >= rows - 1 && above >= cols - 1; }
+
   KOKKOS_FUNCTION Matrix block(index_t i, index_t j, index_t block_rows, index_t block_cols) const {
-    return {&(*this)(i, j), block_rows, block_cols, row, col, below - (i - j), above - (j - i)};
+    return {data + row(i) + col(j),
+            block_rows,
+            block_cols,
+            row.from(i),
+            col.from(j),
+            least(below - (i - j), block_rows - 1),
+            least(above - (j - i), block_cols - 1)};
   }
 };
 
@@ -141,6 +151,12 @@ struct Operand {
   }
   KOKKOS_FUNCTION bool mirror_is_conjugated() const { return conjugated != (structure == Structure::Hermitian); }
   KOKKOS_FUNCTION Operand transposed() const { return {stored.transposed(), structure, conjugated}; }
+
+  /// Whether some elements are zeros or ones that no formula multiplies by, and so GEMM must not.
+  KOKKOS_FUNCTION bool has_gaps() const {
+    return is_mirrored() ? stored.diagonals() < stored.rows
+                         : structure == Structure::UnitDiagonal || !stored.holds_all();
+  }
 
   /// Element (i, j) of the whole matrix, which has no unit diagonal.
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(index_t i, index_t j) const {

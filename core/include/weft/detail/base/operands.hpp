@@ -32,6 +32,11 @@ template <class Operand>
 requires requires { Operand::rank(); }
 inline constexpr int rank_of<Operand> = static_cast<int>(Operand::rank());
 
+/// What a call without a fence writes its result to.
+template <class Result, class Element>
+concept ResultView =
+    KokkosView<Result> &&(rank_of<Result> == 0) && std::is_same_v<typename Result::value_type, Element>;
+
 // Such a check returns `auto`, so that it is compiled at once and its sentence is the first error.
 template <class Operand>
 constexpr auto require_writable() {

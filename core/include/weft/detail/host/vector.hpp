@@ -4,6 +4,7 @@
 // only weft's own source files may include this.
 
 #include <cstring>
+#include <utility>
 
 namespace weft::detail {
 
@@ -28,6 +29,19 @@ struct HostVector {
       for (int k = 0; k < half; ++k) lane[k] += lane[k + half];
     }
     return lane[0];
+  }
+
+  /// Lane k of the result is lane `Pick{}(k)` of `a` followed by `b`. Compilers make one instruction of it.
+  template <class Pick>
+  [[gnu::always_inline]] static type shuffled(const type& a, const type& b) {
+    return picked<Pick>(a, b, std::make_integer_sequence<int, lanes>{});
+  }
+
+ private:
+  template <class Pick, int... Lane>
+  [[gnu::always_inline]] static type picked(const type& a, const type& b,
+                                            std::integer_sequence<int, Lane...> /*lanes*/) {
+    return type{(Pick{}(Lane) < lanes ? a[Pick{}(Lane) % lanes] : b[Pick{}(Lane) % lanes])...};
   }
 };
 

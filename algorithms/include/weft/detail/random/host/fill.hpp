@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <weft/detail/exec/teams.hpp>
 #include <weft/detail/host/writer.hpp>
 #include <weft/detail/random/generic.hpp>
 #include <weft/detail/random/host/runs.hpp>
@@ -35,6 +37,60 @@ void fill_random_rows(const Exec& exec, const Sequence& sequence, const Strided<
                       });
 }
 
+/// For storage whose memory runs across the sequence. A tile is a few steps of the storage's first axis, and for each
+/// the same run of the axes that follow it in the sequence.
+template <class Exec, class Sequence, class Value>
+void fill_random_tiles(const Exec& exec, const Sequence& sequence, Value* out, const RandomNest& nest) {
+  /// Half of the L1 cache.
+  constexpr index_t tile_values = 16384 / sizeof(Value);
+  /// A shorter run wastes much of its first and last vector of blocks.
+  constexpr index_t usual_run = 128;
+  const Axis<run_streams> across = nest.axis[0];
+  const index_t following = across.stride[run_index];
+  const index_t longest = least(following, greatest(usual_run, tile_values / across.extent));
+  const index_t most_steps = tile_values / longest;
+
+  Nest<2> later;  // in the order of the sequence; its second stream is the address
+  RandomNest others;
+  for (int r = 1; r < nest.rank; ++r) {
+    const Axis<run_streams>& axis = nest.axis[r];
+    axis.stride[run_index] < following ? later.add({axis.extent, {axis.stride[run_index], axis.stride[run_address]}})
+                                       : others.add(axis);
+  }
+  later.simplify();
+  const index_t tiles_across = ceil_div(across.extent, most_steps);
+  const index_t tiles_in_plane = tiles_across * ceil_div(following, longest);
+  detail::host_ranges(
+      "weft::fill_random", exec, tiles_in_plane * others.size(), longest * least(most_steps, across.extent),
+      [&](index_t first, index_t last) {
+        RandomRun<Sequence> run;
+        Value tile[tile_values];
+        for (index_t number = first; number < last; ++number) {
+          const Span steps = part_of(across.extent, most_steps, number % tiles_across);
+          const Span places = part_of(following, longest, number % tiles_in_plane / tiles_across);
+          const Offsets<run_streams> plane = Odometer<run_streams>(others, number / tiles_in_plane).offsets();
+          const index_t index = plane[run_index] + steps.first * following + places.first;
+          Value* origin = out + plane[run_address] + steps.first * across.stride[run_address];
+          const bool joins = longest == following;
+          const index_t length = joins ? steps.size() * following : places.size();
+          for (index_t step = 0; step < (joins ? 1 : steps.size()); ++step) {
+            for (index_t done = 0, count = 0; done < length; done += count) {
+              count = least(length - done, RandomRun<Sequence>::most_values);
+              std::copy_n(run.make(sequence, index + step * following + done, count), count,
+                          tile + step * length + done);
+            }
+          }
+          Odometer<2> place(later, places.first);
+          for (index_t k = 0; k < places.size(); ++k, place.advance()) {
+            Value* line = origin + place.offsets()[1];
+            detail::prefetch_lines(line + steps.size(), bytes_of<Value>(least(steps.size(), tile_values / usual_run)));
+            for (index_t step = 0; step < steps.size(); ++step)
+              line[step * across.stride[run_address]] = tile[step * places.size() + k];
+          }
+        }
+      });
+}
+
 template <class Exec, class Sequence, class Out>
 void fill_random_fields(OnHost /*schedule*/, const Exec& exec, const Sequence& sequence, const Out& out) {
   const Region region(exec, "fill_random", "records");
@@ -67,11 +123,10 @@ void fill_random_nest(OnHost /*schedule*/, const Exec& exec, const Sequence& seq
     return detail::fill_random_rows(exec, sequence, *matrix);
   }
 
-  const Region region(exec, "fill_random", "runs");
-  const int last = last_axis(nest);
-  const Axis<run_streams> along = nest.axis[last];
-  // Across the storage, each value of a run lies in a cache line of its own.
-  const index_t length = last == 0 ? RandomRun<Sequence>::most_values : philox_run_unit * Sequence::width;
+  const Region region(exec, "fill_random", last_axis(nest) == 0 ? "runs" : "tiles");
+  if (last_axis(nest) != 0) return detail::fill_random_tiles(exec, sequence, out, nest);
+  const Axis<run_streams> along = nest.axis[0];
+  constexpr index_t length = RandomRun<Sequence>::most_values;
   detail::for_each_piece(cut_into_runs(nest, length), [&](const RandomNest& piece) {
     const Decoder<run_streams> decode(piece);
     detail::host_ranges("weft::fill_random", exec, piece.size(), least(length, along.extent),

@@ -1,0 +1,131 @@
+#pragma once
+
+// Cuts a product or a triangle into blocks, each for GEMM or for a kernel of weft's own.
+
+#include "frame/gemm_block.hpp"
+#include "generic/leaf.hpp"
+#ifdef WEFT_ENABLE_TUNED
+#include "host/matmul.hpp"
+#endif
+#ifdef WEFT_TUNED_GPU
+#include "gpu/matmul.hpp"
+#endif
+
+namespace weft::blas::detail {
+
+/// C = beta C, as the reference BLAS does it when there is no product to add.
+template <class Exec, class T>
+void scale(const char* routine, const Exec& exec, T beta, const Matrix<T>& c,
+           Structure structure = Structure::General) {
+  const Operand<T> nothing{{nullptr, c.rows, c.cols, {1}, {1}, -1, -1}};
+  if (beta != T(1)) assign(routine, exec, nothing, beta, c, structure);
+}
+
+template <class Exec, class T>
+template <class Block, class Needed>
+void Steps<Exec, T>::take(const Block& block, const Needed& needed) {
+  if (is_planning()) {
+    if constexpr (std::is_same_v<Block, GemmBlock<Exec, T>>) {
+      if (m_vendor_wish == 0) m_vendor_wish = Block::prepare(m_routine, m_exec);
+    }
+    m_own_bytes = greatest(m_own_bytes, bytes_of<T>(needed.a + needed.b + needed.c));
+    m_vendor_bytes = least(m_vendor_wish, (most_workspace_bytes - m_own_bytes) / vendor_alignment * vendor_alignment);
+    return;
+  }
+  const auto at = [&](index_t offset, index_t size) {
+    return size == 0 ? nullptr : m_lease->as<T>(m_vendor_bytes) + offset;
+  };
+  block.run(m_routine, m_exec,
+            {{at(0, needed.a), at(needed.a, needed.b), at(needed.a + needed.b, needed.c)},
+             {m_lease->as<std::byte>(), static_cast<std::size_t>(m_vendor_bytes)}});
+}
+
+template <class Exec, class T>
+void Steps<Exec, T>::run_product(const char* routine, const Exec& exec, const Matmul<T>& matmul) {
+  Steps steps(routine, exec);
+  steps.m_only_product = &matmul;
+  steps.multiply(matmul);
+  if (steps.is_planning()) steps.run_planned([&](Steps& planned) { planned.multiply(matmul); });
+}
+
+// NOLINTBEGIN(misc-no-recursion): each halves
+template <class Exec, class T>
+void Steps<Exec, T>::multiply(const Matmul<T>& matmul) {
+  if (matmul.a.has_gaps()) return multiply_around_gaps(matmul);
+  const auto take_or_halve = [&](const auto& block) {
+    const PerOperand<index_t> needed = block.workspace();
+    const Halving halve = halving_to_fit(matmul, needed, block.largest_triangle());
+    if (halve.m || halve.n || halve.k)
+      return for_each_half(matmul, halve, [&](const Matmul<T>& part) { multiply(part); });
+    take(block, needed);
+    if (&matmul == m_only_product) run_planned([&](Steps& planned) { planned.take(block, needed); });
+  };
+  if (!with_own_kernel(Schedule<Exec>{}, m_exec, matmul, take_or_halve)) take_or_halve(GemmBlock<Exec, T>(matmul));
+}
+
+/// A is a mirrored band, or else a corner of a band, and then beta is 1.
+template <class Exec, class T>
+void Steps<Exec, T>::multiply_around_gaps(const Matmul<T>& p) {
+  const auto part = [&p](Span rows, Span terms, T beta) {
+    Matmul<T> of_p = p.part(rows.first, rows.size(), 0, p.n(), terms.first, terms.size());
+    of_p.beta = beta;
+    return of_p;
+  };
+  const Matrix<const T>& a = p.a.stored;
+  const Span rows{a.first_row(0), a.end_row(p.k() - 1)};
+  const Span terms{a.first_col(0), a.end_col(p.m() - 1)};
+  if (rows.size() <= 0 || terms.size() <= 0) return;
+  if (rows.size() < p.m() || terms.size() < p.k()) return multiply(part(rows, terms, p.beta));
+
+  using Small = Leaf<Schedule<Exec>, Exec, T>;
+  if (Small::takes(p.a)) {
+    const Small leaf(m_exec, p, Action::Multiply);
+    return take(leaf, leaf.workspace());
+  }
+  const Span halves_of_rows[] = {{0, half_of(p.m())}, {half_of(p.m()), p.m()}};
+  const Span halves_of_terms[] = {{0, half_of(p.k())}, {half_of(p.k()), p.k()}};
+  for (const int other : {0, 1}) {
+    for (const int half : {0, 1}) {
+      if (halves_of_rows[half].size() > 0 && halves_of_terms[half ^ other].size() > 0)
+        multiply(part(halves_of_rows[half], halves_of_terms[half ^ other], other == 0 ? p.beta : T(1)));
+    }
+  }
+}
+
+/// The rows that come later in a substitution depend on the earlier ones, through one product.
+template <class Exec, class T>
+void Steps<Exec, T>::apply(const Triangular<T>& t) {
+  using Small = Leaf<Schedule<Exec>, Exec, T>;
+  if (Small::takes(t.a)) {
+    const Matmul<T> in_place{t.alpha, t.a, {t.b.as_const()}, T(0), t.b};
+    const Small leaf(m_exec, in_place, t.action);
+    return take(leaf, leaf.workspace());
+  }
+  const bool solves = t.action == Action::Solve;
+  if (solves && !is_planning()) scale(m_routine, m_exec, t.alpha, t.b);
+  Span earlier{0, half_of(t.b.rows)};
+  Span later{earlier.end, t.b.rows};
+  if (!runs_forward(t.a)) std::swap(earlier, later);
+  const auto of_a = [&](Span rows, Span cols, Structure structure) {
+    return Operand<T>{t.a.stored.block(rows.first, cols.first, rows.size(), cols.size()), structure, t.a.conjugated};
+  };
+  const auto of_b = [&](Span rows) { return t.b.block(rows.first, 0, rows.size(), t.b.cols); };
+  const auto apply_to = [&](Span rows) {
+    apply({t.action, solves ? T(1) : t.alpha, of_a(rows, rows, t.a.structure), of_b(rows)});
+  };
+  apply_to(solves ? earlier : later);
+  multiply({solves ? T(-1) : t.alpha,
+            of_a(later, earlier, Structure::General),
+            {of_b(earlier).as_const()},
+            T(1),
+            of_b(later)});
+  apply_to(solves ? later : earlier);
+}
+// NOLINTEND(misc-no-recursion)
+
+template <class Exec, class T>
+void Steps<Exec, T>::subtract_gram(const Operand<T>& a, const Matrix<T>& c) {
+  multiply(Matmul<T>::rank_k(Structure::Hermitian, T(-1), a, nullptr, T(1), c));
+}
+
+}  // namespace weft::blas::detail

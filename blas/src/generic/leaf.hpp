@@ -1,0 +1,71 @@
+#pragma once
+
+// A leaf is a product or a solve whose A has gaps, and is small or narrow enough to do without GEMM.
+
+#include <weft/blas/detail/generic/triangular.hpp>
+
+#include "generic/matmul.hpp"
+
+namespace weft::blas::detail {
+
+/// A call for each column, where B is C.
+template <class T>
+struct ApplyToColumn {
+  Triangular<T> t;
+
+  KOKKOS_FUNCTION void operator()(index_t j) const {
+    const ColumnOf<T> x{t.b, j};
+    t.action == Action::Solve ? solve_column(t.alpha, t.a, x) : multiply_column(t.alpha, t.a, x);
+  }
+};
+
+/// A call for each element of C, in the order of its memory.
+template <class T>
+struct MultiplyElement {
+  Operand<T> a;
+  Matrix<const T> b;
+  Output<T> out;
+
+  KOKKOS_FUNCTION void operator()(index_t element) const {
+    const bool down = out.c.runs_down_columns();
+    const index_t length = down ? out.c.rows : out.c.cols;
+    const index_t line = element / length;
+    const index_t i = down ? element - line * length : line;
+    const index_t j = down ? line : element - line * length;
+    out.store(i, j, row_sum(Sequential{}, a, i, {0, b.rows}, ColumnOf<const T>{b, j}));
+  }
+};
+
+template <class Kind, class Exec, class T>
+class Leaf {
+ public:
+  static bool takes(const Operand<T>& a) {
+    /// One thread adds this many terms for each row.
+    constexpr index_t most_diagonals = 32;
+    return a.stored.diagonals() <= most_diagonals;
+  }
+
+  /// B may be C, and is for a solve.
+  Leaf(const Exec& /*exec*/, const Matmul<T>& matmul, Action action) : m_matmul(matmul), m_action(action) {}
+
+  PerOperand<index_t> workspace() const { return {}; }
+
+  void run(const char* routine, const Exec& exec, const Buffers<T>& /*buffer*/) const {
+    const Matmul<T>& p = m_matmul;
+    const Region region(exec, routine, "generic");
+    const index_t terms = greatest(1, p.a.stored.diagonals());
+    if (p.b.stored.data == p.c.data) {
+      for_each_index("weft::blas::leaf::columns", exec, p.n(), ApplyToColumn<T>{{m_action, p.alpha, p.a, p.c}},
+                     p.m() * terms);
+    } else {
+      for_each_index("weft::blas::leaf::elements", exec, p.m() * p.n(), MultiplyElement<T>{p.a, p.b.stored, p.output()},
+                     terms);
+    }
+  }
+
+ private:
+  const Matmul<T>& m_matmul;
+  Action m_action;
+};
+
+}  // namespace weft::blas::detail

@@ -1,0 +1,215 @@
+#include "host/leaf.hpp"
+
+#include <weft/blas/detail/instantiate.hpp>
+
+#include "host/register_block.hpp"
+#include "host/store.hpp"
+
+namespace weft::blas::detail {
+namespace {
+
+template <class T>
+Matrix<T> upside_down(const Matrix<T>& a) {
+  const Spacing row{-a.row.step - a.row.curve * a.rows, a.row.curve};
+  return {a.data + a.row(a.rows - 1), a.rows, a.cols, row, a.col, a.below, a.above};
+}
+
+/// A panel is `width` columns of B, row after row. A is packed once, in groups of rows with each term's rows side by
+/// side. The arithmetic of the terms that a whole group holds is real: a complex row of A counts as two.
+template <class T>
+class Panels {
+  using Real = typename RealOf<T>::type;
+  using Registers = RegisterBlock<Real>;
+  static constexpr int parts = is_complex<T> ? 2 : 1;
+  static constexpr int group = Registers::count / parts;
+
+ public:
+  static constexpr int width = Registers::length / parts;
+  using Row = T[width];
+
+  Panels(const Matmul<T>& p, Action action)
+      : m_a(p.a), m_b(p.b.stored), m_out(p.output()), m_solves(action == Action::Solve) {
+    if (m_solves && !runs_forward(m_a)) {
+      m_a.stored = upside_down(upside_down(m_a.stored).transposed()).transposed();
+      std::swap(m_a.stored.below, m_a.stored.above);
+      m_b = upside_down(m_b);
+      m_out.c = upside_down(m_out.c);
+    }
+    m_shape = m_a.stored;
+    if (m_a.is_mirrored()) m_shape.below = m_shape.above = greatest(m_shape.below, m_shape.above);
+    m_terms = m_solves || is_unit() ? m_shape.strict() : m_shape;
+  }
+
+  index_t groups() const { return ceil_div(m_shape.rows, group); }
+  index_t group_size() const { return group * least(m_shape.cols, m_shape.diagonals() + group - 1); }
+  /// Of a thread's panels of B and of C.
+  index_t rows_in_buffer() const { return round_up(m_b.rows + (m_solves ? 0 : m_out.c.rows), Lease::alignment); }
+
+  void pack(index_t number, T* packed) const {
+    const Span rows = part_of(m_shape.rows, group, number);
+    const Span terms = terms_of(rows);
+    const Span shared = m_a.is_mirrored() ? Span{} : shared_by(rows);
+    // Padding repeats a row, since a zero would meet an infinity in a product that nobody asked for.
+    index_t row[group];
+    const T* start[group];
+    for (int r = 0; r < group; ++r)
+      start[r] = m_a.stored.data + m_a.stored.row(row[r] = least(rows.first + r, rows.end - 1));
+    T* to = packed + number * group_size();
+    for (index_t l = terms.first; l < terms.end; ++l, to += group) {
+      if (shared.holds(l)) {
+        const index_t offset = m_a.stored.col(l);
+        for (int r = 0; r < group; ++r) to[r] = conjugate_if(m_a.conjugated, start[r][offset]);
+      } else {
+        for (int r = 0; r < group; ++r)
+          to[r] = (is_unit() ? m_terms : m_shape).holds(row[r], l) ? m_a(row[r], l) : T(0);
+      }
+    }
+  }
+
+  void apply(index_t panel, const T* packed, Row* x) const {
+    const Span cols = part_of(m_b.cols, width, panel);
+    Row* result = m_solves ? x : x + m_b.rows;
+    load(m_b, cols, x);
+    if (m_out.scaling.reads_old()) load(m_out.c.as_const(), cols, result);
+    for (index_t number = 0; number < groups(); ++number)
+      apply_group(part_of(m_shape.rows, group, number), packed + number * group_size(), x, result);
+    for_each_element(m_out.c, cols, [result](T& element, index_t i, index_t lane) { element = result[i][lane]; });
+  }
+
+ private:
+  bool is_unit() const { return m_a.structure == Structure::UnitDiagonal; }
+  Span terms_of(Span rows) const { return {m_shape.first_col(rows.first), m_shape.end_col(rows.end - 1)}; }
+  Span shared_by(Span rows) const { return {m_terms.first_col(rows.end - 1), m_terms.end_col(rows.first)}; }
+
+  /// In the order of its memory.
+  template <class Element, class Visit>
+  static void for_each_element(const Matrix<Element> matrix, Span cols, const Visit visit) {
+    /// Either way the lines of memory are short, so each asks for a later one.
+    constexpr index_t lines_ahead = 8;
+    const auto visit_rows = [&](auto count, auto step) {
+      for (index_t i = 0; i < matrix.rows; ++i) {
+        Element* row = &matrix(i, cols.first);
+        if (i + lines_ahead < matrix.rows)
+          prefetch_lines(&matrix(i + lines_ahead, cols.first), sizeof(Row) + cache_line - 1);
+        for (index_t lane = 0; lane < count; ++lane) visit(row[lane * step], i, lane);
+      }
+    };
+    if (!matrix.runs_down_columns()) {
+      return cols.size() == width && matrix.col.step == 1 ? visit_rows(constant<width>, constant<1>)
+                                                          : visit_rows(cols.size(), matrix.col.step);
+    }
+    for (index_t lane = 0; lane < cols.size(); ++lane) {
+      Element* column = &matrix(0, cols.first + lane);
+      if (const index_t next = cols.first + lane + 1; next < matrix.cols && std::abs(matrix.row.step) == 1)
+        prefetch_lines(&matrix(matrix.row.step == 1 ? 0 : matrix.rows - 1, next), bytes_of<T>(matrix.rows));
+      for (index_t i = 0; i < matrix.rows; ++i) visit(column[i * matrix.row.step], i, lane);
+    }
+  }
+
+  static void load(const Matrix<const T>& matrix, Span cols, Row* rows) {
+    for_each_element(matrix, cols, [rows](const T& element, index_t i, index_t lane) { rows[i][lane] = element; });
+    for (index_t i = 0; i < matrix.rows && cols.size() < width; ++i)
+      std::fill(rows[i] + cols.size(), rows[i] + width, rows[i][0]);
+  }
+
+  void apply_group(Span rows, const T* packed, const Row* x, Row* result) const {
+    /// Fewer terms do not repay the registers' way through memory.
+    constexpr index_t fewest_shared = 4;
+    const T* a = packed - terms_of(rows).first * group;
+    const Span shared = shared_by(rows);
+    const bool shares = shared.size() >= fewest_shared;
+    alignas(cache_line) typename Registers::Sums block;
+    if (shares) {
+      Registers::template multiply<Registers::count>(reinterpret_cast<const Real*>(x + shared.first),
+                                                     reinterpret_cast<const Real*>(a + shared.first * group),
+                                                     shared.size(), false, block);
+    }
+    for (index_t i = rows.first, r = 0; i < rows.end; ++i, ++r) {
+      alignas(cache_line) Row sum;
+      // From this zero, a lone term of -0 keeps its sign.
+      const T nothing = m_solves ? T(0) : -T(0);
+      for (int lane = 0; lane < width; ++lane) sum[lane] = shares ? from_block(block, r, lane) : nothing;
+      const auto add = [&](index_t first, index_t end) {
+        for (index_t l = first; l < end; ++l) {
+          const T factor = a[l * group + r];
+          WEFT_SIMD
+          for (int lane = 0; lane < width; ++lane) add_product(sum[lane], factor, x[l][lane]);
+        }
+      };
+      add(m_terms.first_col(i), shares ? shared.first : m_terms.end_col(i));
+      if (shares) add(shared.end, m_terms.end_col(i));
+      m_solves ? finish_solve(sum, a[i * group + r], result[i])
+               : finish_product(sum, is_unit() ? x[i] : nullptr, result[i]);
+    }
+  }
+
+  [[gnu::always_inline]] static T from_block(const typename Registers::Sums& block, index_t r, int lane) {
+    if constexpr (is_complex<T>) {
+      return T(block[2 * r][2 * lane] - block[2 * r + 1][2 * lane + 1],
+               block[2 * r][2 * lane + 1] + block[2 * r + 1][2 * lane]);
+    } else {
+      return block[r][lane];
+    }
+  }
+
+  [[gnu::always_inline]] void finish_solve(const Row& sum, const T diagonal, Row& x) const {
+    const T alpha = m_out.scaling.alpha;
+    if (alpha != T(1)) {
+      for (int lane = 0; lane < width; ++lane) x[lane] *= alpha;
+    }
+    for (int lane = 0; lane < width; ++lane) x[lane] -= sum[lane];
+    if (is_unit()) return;
+    if (Kokkos::imag(diagonal) == 0) {
+      for (int k = 0; k < Registers::length; ++k) reinterpret_cast<Real*>(x)[k] /= Kokkos::real(diagonal);
+    } else {
+      for (int lane = 0; lane < width; ++lane) x[lane] = divide(x[lane], diagonal);
+    }
+  }
+
+  [[gnu::always_inline]] void finish_product(Row& sum, const T* unit_term, Row& result) const {
+    for (int lane = 0; lane < width && unit_term != nullptr; ++lane) sum[lane] += unit_term[lane];
+    store_run(m_out.scaling, result, sum, width);
+  }
+
+  Operand<T> m_a;
+  Matrix<const T> m_b;
+  Output<T> m_out;
+  bool m_solves;
+  Matrix<const T> m_shape;  // which elements A has
+  Matrix<const T> m_terms;  // those that multiply
+};
+
+}  // namespace
+
+template <class Exec, class T>
+Leaf<OnHost, Exec, T>::Leaf(const Exec& exec, const Matmul<T>& matmul, Action action)
+    : m_matmul(matmul), m_action(action) {
+  /// A thread adds about this many terms in the time that it moves an element.
+  constexpr index_t terms_per_element = 16;
+  const index_t work = matmul.m() * matmul.n() * (1 + matmul.a.stored.diagonals() / terms_per_element);
+  m_threads = least(host_threads(exec, work), ceil_div(matmul.n(), Panels<T>::width));
+}
+
+template <class Exec, class T>
+PerOperand<index_t> Leaf<OnHost, Exec, T>::workspace() const {
+  const Panels<T> panels(m_matmul, m_action);
+  return {round_up(panels.groups() * panels.group_size(), Lease::alignment),
+          m_threads * panels.rows_in_buffer() * Panels<T>::width, 0};
+}
+
+template <class Exec, class T>
+void Leaf<OnHost, Exec, T>::run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const {
+  const Region region(exec, routine, "panels");
+  const Panels<T> panels(m_matmul, m_action);
+  for_each_block("weft::blas::leaf::pack", exec, panels.groups(), panels.group_size(), {},
+                 [&](Sequential /*alone*/, index_t number) { panels.pack(number, buffer.a); });
+  auto* rows = reinterpret_cast<typename Panels<T>::Row*>(buffer.b);
+  host_task_queue(
+      "weft::blas::leaf::panels", exec, m_threads, ceil_div(m_matmul.n(), Panels<T>::width),
+      [&](index_t panel, index_t thread) { panels.apply(panel, buffer.a, rows + thread * panels.rows_in_buffer()); });
+}
+
+#define WEFT_INSTANTIATE(Exec, T) template class Leaf<OnHost, Exec, T>;
+WEFT_FOR_EACH_SCALAR(WEFT_FOR_EACH_HOST_SPACE, WEFT_INSTANTIATE)
+
+}  // namespace weft::blas::detail

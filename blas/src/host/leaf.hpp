@@ -1,0 +1,29 @@
+#pragma once
+
+// The host's leaf. A thread takes a few columns of B at a time, and each lies in a lane of its vectors.
+
+#include "generic/leaf.hpp"
+
+namespace weft::blas::detail {
+
+template <class Exec, class T>
+class Leaf<OnHost, Exec, T> {
+ public:
+  static bool takes(const Operand<T>& a) {
+    /// A thread's columns then stay in the L1 cache, and A in the L2 cache.
+    constexpr index_t largest_order = 256;
+    return greatest(a.stored.rows, a.stored.cols) <= largest_order;
+  }
+
+  Leaf(const Exec& exec, const Matmul<T>& matmul, Action action);
+
+  PerOperand<index_t> workspace() const;
+  void run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const;
+
+ private:
+  const Matmul<T>& m_matmul;
+  Action m_action;
+  index_t m_threads;
+};
+
+}  // namespace weft::blas::detail

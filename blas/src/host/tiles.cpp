@@ -1,0 +1,235 @@
+#include "host/tiles.hpp"
+
+#include <weft/blas/detail/instantiate.hpp>
+#include <weft/detail/exec/teams.hpp>
+#include <weft/detail/host/transpose.hpp>
+
+#include "host/register_block.hpp"
+#include "host/store.hpp"
+
+namespace weft::blas::detail {
+namespace {
+
+/// A, or the transpose of B, in panels of a few rows with each term's rows side by side. The arithmetic is real: a
+/// complex row counts as two, its real parts and its imaginary parts.
+template <class T>
+class Factor {
+ public:
+  using Real = typename RealOf<T>::type;
+  static constexpr int parts = is_complex<T> ? 2 : 1;
+  static constexpr int panel_rows = RegisterBlock<Real>::length;
+  static constexpr int height = panel_rows / parts;  ///< of a panel, in elements
+  /// A tile's panels, for this stretch of terms and the next, stay in the L2 cache.
+  static constexpr index_t stretch = 128;
+  static constexpr int most_panels_in_tile = host_vector_bytes == 64 && sizeof(Real) == 4 ? 4 : 8;
+
+  static index_t panels(index_t rows) { return ceil_div(parts * rows, panel_rows); }
+  static index_t elements(index_t rows, index_t terms) {
+    return round_up(panels(rows) * panel_rows * terms / parts, Lease::alignment);
+  }
+
+  Factor(const Operand<T>& rows, T* packed)
+      : sign(rows.conjugated ? -1 : 1), m_source(rows.stored), m_packed(reinterpret_cast<Real*>(packed)) {}
+
+  index_t terms() const { return m_source.cols; }
+  index_t packing_steps() const { return ceil_div(terms(), stretch) * steps_down(); }
+
+  /// One stretch of a few panels, read in the order of memory.
+  void pack(index_t step) const {
+    const Matrix<const T> a = m_source;
+    const Span own_terms = part_of(terms(), stretch, step / steps_down());
+    const Span own_panels = part_of(panels(a.rows), most_panels_in_tile, step % steps_down());
+    const auto target = [&](index_t panel) { return reinterpret_cast<T*>(at(own_terms.first, panel)); };
+    // Padding repeats a row, since a zero would meet an infinity in a product that nobody asked for.
+    const auto row_of = [&](index_t panel, int i) { return least(panel * height + i, a.rows - 1); };
+    if (a.runs_down_columns()) {
+      for (index_t l = 0; l < own_terms.size(); ++l) {
+        const T* column = &a(0, own_terms.first + l);
+        for (index_t panel = own_panels.first; panel < own_panels.end; ++panel) {
+          T* to = target(panel) + l * height;
+          const bool is_whole = (panel + 1) * height <= a.rows && a.row.step == 1;
+          if (is_whole) std::memcpy(static_cast<void*>(to), column + panel * height, sizeof(T) * height);
+          for (int i = 0; i < height && !is_whole; ++i) to[i] = column[row_of(panel, i) * a.row.step];
+        }
+      }
+      return;
+    }
+    for (index_t panel = own_panels.first; panel < own_panels.end; ++panel) {
+      const auto row_at = [&](index_t i) { return bytes_at(&a(row_of(panel, static_cast<int>(i)), own_terms.first)); };
+      const std::byte* starts[height + 2 * turn_side];
+      for (index_t i = 0; i < std::ssize(starts); ++i) starts[i] = row_at(i);
+      turn<T>([&](index_t i) { return starts[i]; }, bytes_of<T>(a.col.step), height, own_terms.size(),
+              bytes_at(target(panel)), constant<sizeof(T)>, bytes_of<T>(height));
+    }
+  }
+
+  Real* at(index_t first_term, index_t panel) const {
+    return m_packed + (first_term * panels(m_source.rows) + panel * least(stretch, terms() - first_term)) * panel_rows;
+  }
+
+  Real sign;  ///< of the imaginary parts
+
+ private:
+  index_t steps_down() const { return ceil_div(panels(m_source.rows), most_panels_in_tile); }
+
+  Matrix<const T> m_source;
+  Real* m_packed;
+};
+
+/// C = alpha R Q^T + beta C for two factors, in square tiles. Memory runs down C's columns.
+template <class T>
+class Tiles {
+  using Real = typename RealOf<T>::type;
+  using Registers = RegisterBlock<Real>;
+  using Block = typename Registers::Sums;
+  static constexpr int parts = Factor<T>::parts;
+  static constexpr int panel_rows = Registers::length;
+  static constexpr int group_cols = Registers::count;
+  static constexpr int most_panels = Factor<T>::most_panels_in_tile;
+  static constexpr index_t stretch = Factor<T>::stretch;
+  /// At this pace the blocks of a whole tile ask for all of the next stretch, for its rows and for its columns.
+  static constexpr int prefetched_per_term = 2 * group_cols / most_panels;
+
+ public:
+  struct Sums {
+    Block at[most_panels * panel_rows / group_cols][most_panels];
+  };
+
+  static index_t along(index_t extent, index_t tile_panels) { return ceil_div(Factor<T>::panels(extent), tile_panels); }
+
+  Tiles(const Factor<T>& rows, const Factor<T>& cols, const Output<T>& result, index_t tile_panels)
+      : m_rows(rows), m_cols(cols), m_result(result), m_tile_panels(tile_panels) {
+    if (result.c.runs_down_columns()) return;
+    m_result.c = result.c.transposed();
+    std::swap(m_rows, m_cols);
+  }
+
+  index_t count() const { return along(m_result.c.rows, m_tile_panels) * along(m_result.c.cols, m_tile_panels); }
+
+  /// Those outside a triangle take no time. Two products may share the sums, if one begins them and the other ends
+  /// them.
+  void multiply(index_t tile, Sums& sums, bool begins, bool ends) const {
+    const index_t top = tile % along(m_result.c.rows, m_tile_panels) * side();
+    const index_t left = tile / along(m_result.c.rows, m_tile_panels) * side();
+    if (!m_result.c.holds(top / parts, left / parts)) return;
+    for (index_t term = 0; term < m_rows.terms(); term += stretch)
+      multiply_stretch(top, left, term, sums, begins && term == 0, ends && term + stretch >= m_rows.terms());
+  }
+
+ private:
+  index_t side() const { return m_tile_panels * panel_rows; }
+
+  /// Each block prefetches a piece of the next stretch, which would else come from memory while the arithmetic waits.
+  void multiply_stretch(index_t top, index_t left, index_t term, Sums& sums, bool is_first, bool is_last) const {
+    const Matrix<T>& c = m_result.c;
+    const index_t terms = least(stretch, m_rows.terms() - term);
+    const index_t next = term + stretch < m_rows.terms() ? term + stretch : term;
+    const index_t for_rows = terms * side();
+    index_t asked = 0;
+    for (index_t j = left; j < least(left + side(), parts * c.cols); j += group_cols) {
+      const index_t first = greatest(top, parts * c.first_row(j / parts) / panel_rows * panel_rows);
+      const index_t end = least(top + side(), parts * c.end_row((j + group_cols - 1) / parts));
+      for (index_t i = first; i < end; i += panel_rows, asked += terms * prefetched_per_term) {
+        const Real* upcoming = asked < for_rows ? m_rows.at(next, top / panel_rows) + asked
+                                                : m_cols.at(next, left / panel_rows) + asked - for_rows;
+        Block& block = is_first && is_last ? sums.at[0][0] : sums.at[(j - left) / group_cols][(i - top) / panel_rows];
+        if (is_last) prefetch_result(i / parts, (j + group_cols) / parts);
+        Registers::template multiply<panel_rows, prefetched_per_term>(m_rows.at(term, i / panel_rows),
+                                                                      m_cols.at(term, j / panel_rows) + j % panel_rows,
+                                                                      terms, !is_first, block, upcoming);
+        if (is_last) store_block(i / parts, j / parts, block);
+      }
+    }
+  }
+
+  void prefetch_result(index_t i, index_t j) const {
+    for (index_t at = j; at < least(m_result.c.cols, j + group_cols / parts); ++at)
+      prefetch_lines(&m_result.c(i, at), bytes_of<Real>(panel_rows));
+  }
+
+  void store_block(index_t i, index_t j, const Block& block) const {
+    constexpr int length = panel_rows / parts;
+    const Output<T> result = m_result;  // which no store can alias
+    const Real both_signs = m_rows.sign * m_cols.sign;
+    for (index_t at = j, col = 0; at < least(result.c.cols, j + group_cols / parts); ++at, col += parts) {
+      alignas(cache_line) Real joined[panel_rows];
+      if constexpr (is_complex<T>) {
+        for (int row = 0; row < panel_rows; row += 2) {
+          joined[row] = block[col][row] - both_signs * block[col + 1][row + 1];
+          joined[row + 1] = m_cols.sign * block[col + 1][row] + m_rows.sign * block[col][row + 1];
+        }
+      }
+      const T* column = reinterpret_cast<const T*>(is_complex<T> ? joined : block[col]);
+      const Span rows = Span{i, i + length}.within({result.c.first_row(at), result.c.end_row(at)});
+      if (rows.size() == length && result.c.row.step == 1 && !(is_complex<T> && rows.holds(at))) {
+        store_run(result.scaling, &result.c(i, at), column, length);
+      } else {
+        for (index_t row = rows.first; row < rows.end; ++row) result.store(row, at, column[row - i]);
+      }
+    }
+  }
+
+  Factor<T> m_rows;
+  Factor<T> m_cols;
+  Output<T> m_result;
+  index_t m_tile_panels;
+};
+
+template <class T>
+constexpr index_t sums_elements = sizeof(typename Tiles<T>::Sums) / sizeof(T);
+
+}  // namespace
+
+template <class Exec, class T>
+TileBlock<Exec, T>::TileBlock(const Exec& exec, const Matmul<T>& matmul)
+    : m_matmul(matmul), m_tile_panels(Factor<T>::most_panels_in_tile) {
+  /// A thread adds about this many terms in the time that it moves an element.
+  constexpr index_t terms_per_element = 16;
+  /// So that the last thread ends soon after the first.
+  constexpr index_t tiles_per_thread = 4;
+  const index_t halves = matmul.has_triangle() ? 2 : 1;
+  const index_t passes = least(host_grain, 1 + matmul.k() / terms_per_element);
+  const auto tiles = [&] {
+    return ceil_div(Tiles<T>::along(matmul.m(), m_tile_panels) * Tiles<T>::along(matmul.n(), m_tile_panels), halves);
+  };
+  m_threads =
+      least(host_threads(exec, matmul.m() * matmul.n() / halves * passes), workspace_room<T>.c / sums_elements<T>);
+  while (m_threads > 1 && m_tile_panels > 1 && tiles() < tiles_per_thread * m_threads) m_tile_panels /= 2;
+  m_threads = least(m_threads, tiles());
+}
+
+template <class Exec, class T>
+PerOperand<index_t> TileBlock<Exec, T>::workspace() const {
+  const Matmul<T>& p = m_matmul;
+  return {Factor<T>::elements(p.m(), p.k()), p.is_gram ? 0 : Factor<T>::elements(p.n(), p.k()),
+          m_threads * sums_elements<T>};
+}
+
+template <class Exec, class T>
+void TileBlock<Exec, T>::run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const {
+  const Matmul<T>& p = m_matmul;
+  const Region region(exec, routine, "tiles");
+  const Factor<T> a(p.a, buffer.a);
+  const Factor<T> b(p.b.transposed(), p.is_gram ? buffer.a : buffer.b);
+  const index_t steps = a.packing_steps() + (p.is_gram ? 0 : b.packing_steps());
+  host_task_queue("weft::blas::tiles::pack", exec, least(steps, host_threads(exec, (p.m() + p.n()) * p.k())), steps,
+                  [&](index_t step, index_t /*thread*/) {
+                    step < a.packing_steps() ? a.pack(step) : b.pack(step - a.packing_steps());
+                  });
+
+  const Tiles<T> tiles(a, b, p.output(), m_tile_panels);
+  const Matmul<T> adjoint = p.adjoint();
+  const bool is_one_sum = p.adds_adjoint && adjoint.alpha == p.alpha;
+  const Tiles<T> of_adjoint({adjoint.a, buffer.b}, {adjoint.b.transposed(), buffer.a},
+                            (is_one_sum ? p : adjoint).output(), m_tile_panels);
+  auto* sums = reinterpret_cast<typename Tiles<T>::Sums*>(buffer.c);
+  host_task_queue("weft::blas::tiles", exec, m_threads, tiles.count(), [&](index_t tile, index_t thread) {
+    tiles.multiply(tile, sums[thread], true, !is_one_sum);
+    if (p.adds_adjoint) of_adjoint.multiply(tile, sums[thread], !is_one_sum, true);
+  });
+}
+
+#define WEFT_INSTANTIATE(Exec, T) template class TileBlock<Exec, T>;
+WEFT_FOR_EACH_SCALAR(WEFT_FOR_EACH_HOST_SPACE, WEFT_INSTANTIATE)
+
+}  // namespace weft::blas::detail

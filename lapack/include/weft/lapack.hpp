@@ -1,0 +1,4 @@
+#pragma once
+
+#include <weft/blas.hpp>
+#include <weft/lapack/cholesky.hpp>

@@ -1,0 +1,95 @@
+// One blocked algorithm for full, packed and band storage: factor the leading block, solve for the panel under it, and
+// take that panel from the rest.
+
+#include <weft/blas/detail/instantiate.hpp>
+#include <weft/blas/detail/steps.hpp>
+#include <weft/lapack/detail/generic/cholesky.hpp>
+
+namespace weft::lapack::detail {
+
+/// A triangle or a band with no more diagonals is one team's work.
+constexpr int leaf_diagonals = 32;
+
+template <class T>
+struct FactorLeaf {
+  Matrix<T> a;
+  index_t first;
+  index_t* info;
+
+  template <class Where>
+  KOKKOS_FUNCTION void operator()(const Where& where, index_t /*only*/) const {
+    if (first != 0 && *info != 0) return;
+    const index_t failed = factor_block(where, a);
+    on_one_member(where, [&] { *info = failed == 0 ? 0 : first + failed; });
+  }
+};
+
+namespace {
+
+template <class Exec, class T>
+class Cholesky {
+ public:
+  Cholesky(const char* routine, const Exec& exec, const Matrix<T>& a, index_t* info)
+      : m_routine(routine),
+        m_exec(exec),
+        m_info(info),
+        m_panel(exec, is_band(a) && a.diagonals() > leaf_diagonals ? bytes_of<T>(a.below * strip_width(a)) : 0) {}
+
+  /// `first` is the place of this block in the whole matrix.
+  // NOLINTNEXTLINE(misc-no-recursion): halves each time
+  void factor(Steps<Exec, T>& steps, Matrix<T> a, index_t first) const {
+    while (a.diagonals() > leaf_diagonals) {
+      const index_t width = is_band(a) ? strip_width(a) : half_of(a.rows);
+      const index_t rest = a.rows - width;
+      const index_t height = least(rest, a.below);
+      const Matrix<T> leading = a.block(0, 0, width, width);
+      factor(steps, leading, first);
+      // A device cannot be asked without a fence, so it goes on, and its leaves do nothing.
+      if (is_host<Exec> && !steps.is_planning() && *m_info != 0) return;
+
+      // The corner of a band's panel is not stored. In a copy it holds zeros, which stay zeros.
+      const Matrix<T> stored = a.block(width, 0, height, width);
+      const Matrix<T> panel = stored.holds_all() ? stored : full_matrix(m_panel.as<T>(), height, width, 1, height);
+      const bool copies = !stored.holds_all() && !steps.is_planning();
+      if (copies) assign(m_routine, m_exec, Operand<T>{stored.as_const()}, T(0), panel);
+      steps.apply({Action::Solve, T(1), {leading.as_const(), Structure::General, is_complex<T>}, panel.transposed()});
+      if (copies) assign(m_routine, m_exec, Operand<T>{panel.as_const()}, T(0), stored);
+      steps.subtract_gram({panel.as_const()}, a.block(width, width, height, height));
+
+      a = a.block(width, width, rest, rest);
+      first += width;
+    }
+    if (steps.is_planning()) return;
+    const Region region(m_exec, m_routine, "generic");
+    for_each_block("weft::lapack::factor", m_exec, 1, 1, {leaf_diagonals, 1}, FactorLeaf<T>{a, first, m_info});
+  }
+
+ private:
+  static bool is_band(const Matrix<T>& a) { return a.diagonals() < a.rows; }
+
+  static index_t strip_width(const Matrix<T>& band) {
+    /// A wider strip gains GEMM nothing. One of more than half of the band would be too much zeros.
+    constexpr index_t widest = 256;
+    constexpr index_t most_panel_bytes = index_t{32} << 20;
+    return greatest(1, least(least(widest, half_of(band.below)), most_panel_bytes / bytes_of<T>(band.below)));
+  }
+
+  const char* m_routine;
+  const Exec& m_exec;
+  index_t* m_info;
+  Lease m_panel;
+};
+
+}  // namespace
+
+template <class Exec, class T>
+// NOLINTNEXTLINE(readability-non-const-parameter): the leaves write through it
+void factor(const char* routine, const Exec& exec, const Matrix<T>& a, index_t* info) {
+  const Cholesky<Exec, T> cholesky(routine, exec, a, info);
+  Steps<Exec, T>::run(routine, exec, [&](Steps<Exec, T>& steps) { cholesky.factor(steps, a, 0); });
+}
+
+#define WEFT_INSTANTIATE(Exec, T) template void factor(const char*, const Exec&, const Matrix<T>&, index_t*);
+WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+
+}  // namespace weft::lapack::detail

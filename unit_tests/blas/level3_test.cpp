@@ -1,0 +1,182 @@
+// Sweeps of level 3 on small integers, against the host BLAS on full storage.
+
+#include "blas/calls.hpp"
+
+namespace test {
+namespace {
+
+SUITE_ON_EACH_SPACE(Level3Sweep);
+
+template <class Exec, class T>
+void check_symm(Trial<Exec, T>& t, Storage storage, bool hermitian, index_t order, index_t other, index_t k = 0) {
+  const Pattern pattern = t.triangle_of(storage, hermitian ? Diagonal::RealPartRead : Diagonal::Read, order,
+                                        storage == Storage::Band ? k : order);
+  const Pattern block = t.beside(order, other);
+  Dense<T> a = t.random(pattern);
+  Dense<T> b = t.random(block);
+  Dense<T> c = t.random(block);
+  const auto in_a = t.input(a, pattern, t.alpha != T(0));
+  const auto in_b = t.input(b, block, t.alpha != T(0));
+  const auto out = t.output(c, block, t.beta != T(0));
+  call_symm(t, pattern, hermitian, in_a, in_b, out);
+  a = in_full(pattern, a);
+  if (hermitian) {
+    HOST_BLAS(symm, hemm, t.side, t.uplo, c.rows, c.cols, t.alpha, mat(a), mat(b), t.beta, mat(c));
+  } else {
+    HOST_BLAS(symm, symm, t.side, t.uplo, c.rows, c.cols, t.alpha, mat(a), mat(b), t.beta, mat(c));
+  }
+  t.expect(out, c, block);
+}
+
+template <class Exec, class T>
+void check_rank_k(Trial<Exec, T>& t, Storage storage, bool hermitian, bool rank_two, index_t n, index_t k) {
+  const Op op = rank_k_op(t, hermitian);
+  const auto real_alpha = Kokkos::real(t.alpha);
+  const auto real_beta = Kokkos::real(t.beta);
+  const bool does_nothing = (t.alpha == T(0) || k == 0) && real_beta == 1;
+  const Pattern pattern =
+      t.triangle_of(storage, hermitian && !does_nothing ? Diagonal::RealPartRead : Diagonal::Read, n, n);
+  const Pattern factor = op == Op::NoTrans ? general(n, k) : general(k, n);
+  Dense<T> a = t.random(factor);
+  Dense<T> b = t.random(factor);
+  Dense<T> c = t.random(pattern);
+  const auto in_a = t.input(a, factor, t.alpha != T(0));
+  const auto in_b = t.input(b, factor, t.alpha != T(0));
+  const auto out = t.output(c, pattern, t.beta != T(0));
+  call_rank_k(t, storage, hermitian, rank_two, in_a, in_b, out);
+  c = in_full(pattern, c);
+  if (hermitian && rank_two) {
+    HOST_BLAS(syr2k, her2k, t.uplo, op, n, k, t.alpha, mat(a), mat(b), real_beta, mat(c));
+  } else if (hermitian) {
+    HOST_BLAS(syrk, herk, t.uplo, op, n, k, real_alpha, mat(a), real_beta, mat(c));
+  } else if (rank_two) {
+    HOST_BLAS(syr2k, syr2k, t.uplo, op, n, k, t.alpha, mat(a), mat(b), t.beta, mat(c));
+  } else {
+    HOST_BLAS(syrk, syrk, t.uplo, op, n, k, t.alpha, mat(a), t.beta, mat(c));
+  }
+  t.expect(out, stored_as(pattern, c), pattern);
+}
+
+template <class Exec, class T>
+void check_symm(Trial<Exec, T>& t, Storage storage, bool hermitian) {
+  const index_t order = t.size(600);
+  const index_t k = t.diagonals();
+  check_symm(t, storage, hermitian, order, t.columns(150), k);
+}
+
+/// A large triangle, or long sums.
+template <class Exec, class T>
+void check_rank_k(Trial<Exec, T>& t, Storage storage, bool hermitian, bool rank_two) {
+  const bool is_deep = t.dice.flip();
+  const index_t n = t.size(is_deep ? 400 : 1100);
+  check_rank_k(t, storage, hermitian, rank_two, n, t.size(is_deep ? 700 : 100));
+}
+
+template <class Exec, class T>
+void check_gemmt(Trial<Exec, T>& t) {
+  const bool is_deep = t.dice.flip();
+  const index_t n = t.size(is_deep ? 60 : 600);
+  const index_t k = t.size(is_deep ? 700 : 100);
+  const Op op_b = t.dice.pick({Op::NoTrans, Op::Trans, Op::ConjTrans});
+  const Pattern pattern = t.triangle_of(Storage::Full, Diagonal::Read, n, n);
+  const Pattern first = t.op == Op::NoTrans ? general(n, k) : general(k, n);
+  const Pattern second = op_b == Op::NoTrans ? general(k, n) : general(n, k);
+  Dense<T> a = t.random(first);
+  Dense<T> b = t.random(second);
+  Dense<T> c = t.random(pattern);
+  const auto in_a = t.input(a, first, t.alpha != T(0));
+  const auto in_b = t.input(b, second, t.alpha != T(0));
+  const auto out = t.output(c, pattern, t.beta != T(0));
+  blas::gemmt(t.exec, t.uplo, t.op, op_b, t.alpha, in_a.template view<2>(), in_b.template view<2>(), t.beta,
+              out.template view<2>());
+  HOST_BLAS(gemm, gemm, t.op, op_b, n, n, k, t.alpha, mat(a), mat(b), t.beta, mat(c));
+  t.expect(out, c, pattern);
+}
+
+/// A solve undoes the reference's product.
+template <class Exec, class T>
+void check_triangular(Trial<Exec, T>& t, const Pattern& pattern, bool solve, index_t other) {
+  const Pattern block = t.beside(pattern.rows, other);
+  const Dense<T> a = t.random_with_divisors(pattern);
+  Dense<T> full = in_full(pattern, a);
+  Dense<T> x = t.random(block);
+  Dense<T> product = x;
+  HOST_BLAS(trmm, trmm, t.side, t.uplo, t.op, t.diag, x.rows, x.cols, T(1), mat(full), mat(product));
+  const auto out = t.output(solve ? product : x, block, t.alpha != T(0));
+  call_trmm(t, pattern, solve, t.input(a, pattern, t.alpha != T(0)), out);
+  Dense<T>& expected = solve ? x : product;
+  for (T& value : expected.values) value *= t.alpha;
+  t.expect(out, expected, block);
+}
+
+template <class Exec, class T>
+void check_triangular(Trial<Exec, T>& t, Storage storage, bool solve) {
+  const Pattern pattern = t.small_triangle(storage, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read, 700);
+  check_triangular(t, pattern, solve, t.columns(110));
+}
+
+#define SWEEP(routine, trials, check)                 \
+  TYPED_TEST(Level3Sweep, routine) {                  \
+    sweep<TypeParam>(trials, [](auto& t) { check; }); \
+  }
+
+SWEEP(symm, 64, check_symm(t, Storage::Full, false))
+SWEEP(hemm, 64, check_symm(t, Storage::Full, true))
+SWEEP(spmm, 16, check_symm(t, Storage::Packed, false))
+SWEEP(hpmm, 16, check_symm(t, Storage::Packed, true))
+SWEEP(sbmm, 32, check_symm(t, Storage::Band, false))
+SWEEP(hbmm, 32, check_symm(t, Storage::Band, true))
+SWEEP(syrk, 20, check_rank_k(t, Storage::Full, false, false))
+SWEEP(herk, 20, check_rank_k(t, Storage::Full, true, false))
+SWEEP(sprk, 12, check_rank_k(t, Storage::Packed, false, false))
+SWEEP(hprk, 12, check_rank_k(t, Storage::Packed, true, false))
+SWEEP(syr2k, 20, check_rank_k(t, Storage::Full, false, true))
+SWEEP(her2k, 20, check_rank_k(t, Storage::Full, true, true))
+SWEEP(gemmt, 16, check_gemmt(t))
+SWEEP(trmm, 24, check_triangular(t, Storage::Full, false))
+SWEEP(tpmm, 24, check_triangular(t, Storage::Packed, false))
+SWEEP(tbmm, 40, check_triangular(t, Storage::Band, false))
+SWEEP(trsm, 24, check_triangular(t, Storage::Full, true))
+SWEEP(tpsm, 24, check_triangular(t, Storage::Packed, true))
+SWEEP(tbsm, 40, check_triangular(t, Storage::Band, true))
+
+/// A lone column of an order at which a GPU takes tiles, and bands so wide that GEMM gets blocks of them.
+TYPED_TEST(Level3Sweep, PathsOfLargerSizes) {
+  for (int seed = 0; seed < 4; ++seed) {
+    Trial<TypeParam, ComplexFloat> t(seed);
+    t.alpha = 2;
+    for (const Storage storage : {Storage::Full, Storage::Packed}) check_symm(t, storage, seed % 2 == 0, 1100, 1);
+    for (const index_t other : {1, 7}) check_symm(t, Storage::Band, seed % 2 == 0, 1100, other, 700);
+    const Pattern band = t.triangle_of(Storage::Band, Diagonal::Read, 1100, 700);
+    check_triangular(t, band, seed % 2 == 0, 7);
+    check_triangular(t, band, false, 1);
+  }
+}
+
+SUITE_ON_EACH_SPACE(LargeLevel3Sweep);
+
+/// Shapes that reach each tile of the GPU's own kernel, the transposing of a factor, and each way of halving.
+TYPED_TEST(LargeLevel3Sweep, Shapes) {
+  SKIP_UNLESS_LARGE();
+  std::uint64_t seed = 0;
+  for (const auto& [order, other] :
+       {std::pair{2500, 10}, {3001, 30}, {4100, 61}, {2100, 250}, {4200, 380}, {60, 9000}}) {
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      Trial<TypeParam, double> trial(++seed);
+      check_symm(trial, repeat < 2 ? Storage::Full : Storage::Packed, false, order, other);
+    }
+  }
+  for (const auto& [n, k] : {std::pair{2050, 600}, {4200, 40}, {1900, 1900}, {300, 60'000}}) {
+    for (const bool rank_two : {false, true}) {
+      Trial<TypeParam, double> real(++seed);
+      check_rank_k(real, Storage::Full, false, rank_two, n, k);
+      Trial<TypeParam, ComplexDouble> complex(++seed);
+      check_rank_k(complex, Storage::Full, true, rank_two, n, k);
+    }
+    Trial<TypeParam, double> packed(++seed);
+    check_rank_k(packed, Storage::Packed, false, false, n, k);
+  }
+}
+
+}  // namespace
+}  // namespace test

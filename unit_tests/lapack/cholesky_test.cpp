@@ -1,0 +1,245 @@
+// Sweeps of Cholesky's factorisation by LAPACK's own test ratios, and the matrices that have none.
+
+#include <weft/lapack.hpp>
+
+#include "blas/calls.hpp"
+#include "blas/reference.hpp"
+
+namespace test {
+namespace {
+
+namespace lapack = weft::lapack;
+
+SUITE_ON_EACH_SPACE(Cholesky);
+
+/// LAPACK's threshold.
+constexpr long double largest_ratio = 30;
+
+template <class T>
+using RealOf = decltype(Kokkos::abs(T()));
+
+/// The routines of one storage, on one matrix.
+template <class Exec, class T>
+struct Factored {
+  const Trial<Exec, T>& t;
+  Pattern pattern;
+  Sample<T, Exec> a;
+
+  index_t k() const { return pattern.below + pattern.above; }
+  auto matrix() const { return a.template view<2>(); }
+
+  index_t factor(bool fences) const {
+    const Sample<index_t, Exec> info(std::vector<index_t>{9});
+    const auto result = info.template view<0>();
+    switch (pattern.storage) {
+      case Storage::Full:
+        if (fences) return lapack::potrf(t.exec, t.uplo, matrix());
+        lapack::potrf_async(t.exec, t.uplo, matrix(), result);
+        break;
+      case Storage::Packed:
+        if (fences) return lapack::pptrf(t.exec, t.uplo, a.view());
+        lapack::pptrf_async(t.exec, t.uplo, a.view(), result);
+        break;
+      case Storage::Band:
+        if (fences) return lapack::pbtrf(t.exec, t.uplo, k(), matrix());
+        lapack::pbtrf_async(t.exec, t.uplo, k(), matrix(), result);
+    }
+    return info.values()[0];
+  }
+
+  template <class Rhs>
+  void solve(const Rhs& b) const {
+    if (pattern.storage == Storage::Full) lapack::potrs(t.exec, t.uplo, matrix(), b);
+    if (pattern.storage == Storage::Packed) lapack::pptrs(t.exec, t.uplo, a.view(), b);
+    if (pattern.storage == Storage::Band) lapack::pbtrs(t.exec, t.uplo, k(), matrix(), b);
+  }
+
+  RealOf<T> log_determinant(bool fences) const {
+    const Sample<RealOf<T>, Exec> value(std::vector<RealOf<T>>{9});
+    const auto result = value.template view<0>();
+    switch (pattern.storage) {
+      case Storage::Full:
+        if (fences) return lapack::po_logdet(t.exec, t.uplo, matrix());
+        lapack::po_logdet_async(t.exec, t.uplo, matrix(), result);
+        break;
+      case Storage::Packed:
+        if (fences) return lapack::pp_logdet(t.exec, t.uplo, a.view());
+        lapack::pp_logdet_async(t.exec, t.uplo, a.view(), result);
+        break;
+      case Storage::Band:
+        if (fences) return lapack::pb_logdet(t.exec, t.uplo, k(), matrix());
+        lapack::pb_logdet_async(t.exec, t.uplo, k(), matrix(), result);
+    }
+    return value.values()[0];
+  }
+};
+
+/// L L^H or U^H U in long double, on the pattern.
+template <class T>
+std::vector<PreciseSum> product_of_factors(const Pattern& pattern, Uplo uplo, const Dense<T>& stored) {
+  const Dense<T> factor = in_full(pattern, stored);
+  const index_t k = pattern.below + pattern.above;
+  std::vector<PreciseSum> sums(stored.values.size());
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    for (index_t l = std::max<index_t>(0, std::max(i, j) - k); l <= std::min(i, j); ++l) {
+      uplo == Uplo::Lower ? sums[at].add(factor(i, l), Precise(factor(j, l)).conjugate_if(true))
+                          : sums[at].add(Precise(factor(l, i)).conjugate_if(true), factor(l, j));
+    }
+  });
+  return sums;
+}
+
+template <class T>
+T rounded(const Precise& value) {
+  T result(static_cast<RealOf<T>>(value.re));
+  if constexpr (is_complex<T>) result.imag(static_cast<RealOf<T>>(value.im));
+  return result;
+}
+
+/// A factor's product. Some of its pivots are so small that the least eigenvalue is about 10 epsilon of the greatest,
+/// and a shift of that size keeps it positive. Some matrices are scaled as LAPACK's tests scale them.
+template <class Exec, class T>
+Dense<T> positive_definite(Trial<Exec, T>& t, const Pattern& pattern) {
+  using Limits = std::numeric_limits<RealOf<T>>;
+  const auto terms = static_cast<RealOf<T>>(std::min(pattern.rows, pattern.below + pattern.above) + 1);
+  const bool is_ill_conditioned = t.dice.flip();
+  Dense<T> a = t.rounded(pattern, 1 / (4 * terms));
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    if (i == j) a.values[at] = is_ill_conditioned && t.dice.roll(0, 9) == 0 ? Limits::epsilon() : RealOf<T>{1};
+  });
+  const std::vector<PreciseSum> sums = product_of_factors(pattern, t.uplo, a);
+  const RealOf<T> tiny = Limits::min() / Limits::epsilon() / 4;
+  const auto scale = t.dice.template pick<RealOf<T>>({1, 1, tiny, 1 / tiny});
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    a.values[at] = scale * (i == j ? T(Kokkos::real(rounded<T>(sums[at].value)) + 10 * Limits::epsilon())
+                                   : rounded<T>(sums[at].value));
+  });
+  return a;
+}
+
+/// The greatest sum of sizes down a column of a Hermitian matrix, whose stored elements `size(at)` gives.
+template <class Size>
+long double norm_of(const Pattern& pattern, const Size& size) {
+  std::vector<long double> columns(pattern.cols);
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    columns[j] += size(at);
+    if (i != j) columns[i] += size(at);
+  });
+  // A NaN must win.
+  return *std::max_element(columns.begin(), columns.end(),
+                           [](long double a, long double b) { return a < b || std::isnan(b); });
+}
+
+long double distance(const Precise& a, const Precise& b) { return Precise(a.re - b.re, a.im - b.im, false).size(); }
+
+template <class Exec, class T>
+void check_solve(Trial<Exec, T>& t, const Factored<Exec, T>& factored, const Dense<T>& a, long double norm,
+                 index_t columns) {
+  const Pattern& pattern = factored.pattern;
+  const index_t n = pattern.rows;
+  const auto product_with = [&](const std::vector<T>& x) {
+    std::vector<PreciseSum> sums(x.size());
+    for_each_mirrored(pattern, a, true, [&](index_t i, index_t j, const Precise& element) {
+      for (std::size_t at = 0; at < x.size(); at += n) sums[at + i].add(element, x[at + j]);
+    });
+    return sums;
+  };
+  const Pattern block = general(n, columns);
+  Dense<T> b = t.rounded(block, 1);
+  const std::vector<PreciseSum> exact = product_with(b.values);
+  for (std::size_t at = 0; at < exact.size(); ++at) b.values[at] = rounded<T>(exact[at].value);
+  const auto out = t.output(b, block);
+  block.cols == 1 && t.dice.flip() ? factored.solve(out.view()) : factored.solve(out.template view<2>());
+
+  const std::vector<T> x = out.values();
+  const std::vector<PreciseSum> products = product_with(x);
+  for (std::size_t first = 0; first < x.size(); first += n) {
+    long double residual = 0;
+    long double size = 0;
+    for (std::size_t at = first; at < first + n; ++at) {
+      residual += distance(products[at].value, b.values[at]);
+      size += Precise(x[at]).size();
+    }
+    EXPECT_LT(residual / norm / size / std::numeric_limits<RealOf<T>>::epsilon(), largest_ratio) << t.story();
+  }
+}
+
+template <class Exec, class T>
+void check_factor(Trial<Exec, T>& t, const Pattern& pattern, index_t columns = 0) {
+  constexpr long double epsilon = std::numeric_limits<RealOf<T>>::epsilon();
+  const Dense<T> a = positive_definite(t, pattern);
+  const Factored<Exec, T> factored{t, pattern, t.output(a, pattern)};
+  ASSERT_EQ(factored.factor(t.dice.flip()), 0) << t.story();
+  Dense<T> factor = a;
+  factor.values = factored.a.values();
+  t.expect(factored.a, factor, pattern);  // nothing outside has changed
+
+  long double logarithms = 0;
+  long double sizes = 0;
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    const long double term = i == j ? 2 * std::log(Precise(factor.values[at]).re) : 0;
+    logarithms += term;
+    sizes += std::abs(term);
+  });
+  EXPECT_LE(std::abs(factored.log_determinant(t.dice.flip()) - logarithms), largest_ratio * epsilon * sizes)
+      << t.story();
+  if (pattern.rows == 0) return;
+
+  const std::vector<PreciseSum> products = product_of_factors(pattern, t.uplo, factor);
+  const long double norm = norm_of(pattern, [&](index_t at) { return Precise(a.values[at]).size(); });
+  const long double residual = norm_of(pattern, [&](index_t at) { return distance(products[at].value, a.values[at]); });
+  // LAPACK divides by n too, which would pass a factor with three digits lost.
+  EXPECT_LT(residual / norm / epsilon, largest_ratio) << t.story();
+  check_solve(t, factored, a, norm, columns != 0 ? columns : t.columns(12));
+}
+
+/// One row of a matrix with a dominant diagonal is spoilt, and perhaps a later one.
+template <class Exec, class T>
+void check_failure(Trial<Exec, T>& t, const Pattern& pattern) {
+  using Limits = std::numeric_limits<RealOf<T>>;
+  const index_t n = pattern.rows;
+  const index_t k = std::min(n, pattern.below + pattern.above);
+  if (n == 0) return;
+  Dense<T> a = t.rounded(pattern, 1 / static_cast<RealOf<T>>(4 * (k + 1)));
+  const index_t row = std::min(n - 1, t.dice.pick({t.dice.roll(0, n - 1), t.size(n), n - 1}));
+  const index_t later = t.dice.roll(row + 1, 2 * n);
+  const index_t col = t.dice.flip() ? row : t.dice.roll(std::max<index_t>(0, row - k), row);
+  const auto spoilt = col == row ? t.dice.template pick<RealOf<T>>({0, -1, Limits::quiet_NaN(), -Limits::infinity()})
+                                 : t.dice.template pick<RealOf<T>>({3, Limits::quiet_NaN(), Limits::infinity()});
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    if (i == j) a.values[at] = i == later ? -1 : 1;
+    if (std::max(i, j) == row && std::min(i, j) == col) a.values[at] = spoilt;
+  });
+  const Factored<Exec, T> factored{t, pattern, t.output(a, pattern)};
+  EXPECT_EQ(factored.factor(t.dice.flip()), row + 1) << "column " << col << " is " << spoilt << ", " << t.story();
+}
+
+#define SWEEP(name, storage, trials, most, check)                                                                  \
+  TYPED_TEST(Cholesky, name) {                                                                                     \
+    sweep<TypeParam>(trials,                                                                                       \
+                     [](auto& t) { check(t, t.small_triangle(Storage::storage, Diagonal::RealPartRead, most)); }); \
+  }
+
+SWEEP(FullStorage, Full, 12, 280, check_factor)
+SWEEP(PackedStorage, Packed, 12, 280, check_factor)
+SWEEP(BandStorage, Band, 16, 330, check_factor)
+SWEEP(InfoInFullStorage, Full, 16, 700, check_failure)
+SWEEP(InfoInPackedStorage, Packed, 16, 700, check_failure)
+SWEEP(InfoInBandStorage, Band, 32, 1100, check_failure)
+
+TYPED_TEST(Cholesky, OrdersPastTheLeavesAndALongBand) {
+  int seed = 0;
+  for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
+    for (int layout = 0; layout < 3; ++layout) {
+      Trial<TypeParam, double> t(++seed);
+      check_factor(
+          t, t.triangle_of(storage, Diagonal::RealPartRead, 620, storage == Storage::Band && layout > 0 ? 550 : 620),
+          5);
+    }
+  }
+  Trial<TypeParam, float> t(7);
+  check_factor(t, t.triangle_of(Storage::Band, Diagonal::RealPartRead, 1500, 3));
+}
+
+}  // namespace
+}  // namespace test
