@@ -1,7 +1,9 @@
 find_package(benchmark REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 
-add_executable(perf_tests main.cpp contest.cpp table.cpp cross.cpp records.cpp search.cpp views.cpp)
+add_executable(perf_tests main.cpp contest.cpp table.cpp cross.cpp records.cpp search.cpp views.cpp
+  survey/items.cpp survey/report.cpp survey/survey.cpp survey/tensors.cpp)
+target_include_directories(perf_tests PRIVATE .)
 target_link_libraries(perf_tests PRIVATE weft::weft benchmark::benchmark Eigen3::Eigen)
 weft_allow_eigen_in_kernels(cross.cpp)
 
@@ -15,12 +17,13 @@ target_link_libraries(perf_tests PRIVATE eigen_peer)
 
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(perf_tests PRIVATE CUDA::cublas CUDA::curand)
+  target_link_libraries(perf_tests PRIVATE CUDA::cublas CUDA::curand CUDA::cusolver)
 endif()
 
 if(WEFT_ENABLE_BLAS)
   include(${PROJECT_SOURCE_DIR}/cmake/host_blas.cmake)
-  target_sources(perf_tests PRIVATE level2.cpp level3.cpp)
+  target_sources(perf_tests PRIVATE blas/level2.cpp blas/level3.cpp blas/read_triangle.cpp blas/rows.cpp
+                 blas/written_triangle.cpp survey/blas.cpp)
   target_include_directories(perf_tests PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests)
   target_compile_definitions(perf_tests PRIVATE WEFT_BENCHMARK_BLAS)
   target_link_libraries(perf_tests PRIVATE weft_host_blas)

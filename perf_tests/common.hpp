@@ -32,12 +32,18 @@ void on_each_backend(const Add& add) {
   add(Host());
 }
 
+/// Calls `body(Exec())` for that one.
+template <class Body>
+void on_backend(const Backend& backend, const Body& body) {
+  on_each_backend([&]<class Exec>(const Exec& exec) {
+    if (on_gpu<Exec> == backend.is_gpu) body(exec);
+  });
+}
+
 void add_cross();
 void add_views();
 void add_records();
 void add_search();
-void add_level2();
-void add_level3();
 
 template <class Layout>
 std::string layout_name(bool of_records = true) {
@@ -62,6 +68,41 @@ template <class R>
 auto xyz(const R& particles) {
   return weft::fields<&Particle::x, &Particle::y, &Particle::z>(particles);
 }
+
+/// Gives each field of record i a value from one random fraction, which `value` holds in billionths.
+struct SetRandom {
+  template <class T>
+  KOKKOS_FUNCTION void operator()(index_t i, const weft::Row<T>& row) const {
+    const double u = weft::draw(weft::Uniform<double>{}, {}, i);
+    const auto set = [&](auto& field, const auto& /*same field*/) {
+      using Field = std::remove_reference_t<decltype(field)>;
+      if constexpr (std::is_pointer_v<Field>) {
+        field = &row.y;
+      } else {
+        field = static_cast<Field>(u * (sizeof(Field) < 4 ? 250 : 1e9));
+      }
+    };
+    weft::detail::Schema<T>::weft_zip(set, row, row);
+  }
+};
+
+template <class Exec, class Body>
+Entrant kokkos_loop(const std::string& name, index_t n, const Body& body) {
+  return {name, [=] { Kokkos::parallel_for(Range<Exec>(0, n), body); }};
+}
+
+/// `copy_if` as a user would write it for `parallel_scan`.
+template <class Src, class Dst, class Predicate>
+struct ScanAndCopy {
+  Src src;
+  Dst dst;
+  Predicate keeps;
+  KOKKOS_FUNCTION void operator()(index_t i, index_t& place, bool final) const {
+    if (!keeps(weft::detail::element(src, i))) return;
+    if (final) weft::detail::element(dst, place) = weft::detail::element(src, i);
+    ++place;
+  }
+};
 
 /// Not initialised, so that the first touch is a parallel one.
 template <class View, class... Extents>

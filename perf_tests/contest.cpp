@@ -2,11 +2,12 @@
 
 #include <benchmark/benchmark.h>
 
+#include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <bit>
 #include <chrono>
 #include <limits>
-#include <memory>
+#include <stdexcept>
 #include <thread>
 
 namespace perf {
@@ -51,15 +52,16 @@ int best_thread_count(const Backend& backend, const Entrant& entrant, const std:
 
 /// The median seconds of each entrant.
 std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants,
-                                  const std::function<void()>& prepare) {
+                                  const std::function<void()>& prepare, bool is_hasty) {
   // Turns give each entrant the same clock speeds and temperatures. The first call of a turn only warms up.
-  constexpr int turns = 3;
+  const int turns = is_hasty ? 1 : 3;
+  const int fewest_calls_in_turn = is_hasty ? 3 : 1;
   constexpr int most_calls_in_turn = 25;
   constexpr double turn_seconds = 0.005;
   const double slow_seconds = !backend.is_gpu && large_run ? 0.3 : 0.03;  // such a call gets one turn
 
   // For a while after the last row's gigabytes are freed, a GPU has a tenth less bandwidth.
-  if (backend.is_gpu) std::this_thread::sleep_for(std::chrono::milliseconds(60));
+  if (backend.is_gpu && !is_hasty) std::this_thread::sleep_for(std::chrono::milliseconds(60));
 
   std::vector<std::vector<double>> samples(entrants.size());
   std::vector<int> threads(entrants.size());
@@ -71,7 +73,7 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
       if (entrant.set_threads) entrant.set_threads(threads[e]);
       time_call(backend, entrant, prepare);
       double spent = 0;
-      for (int call = 0; call < most_calls_in_turn && spent < turn_seconds; ++call)
+      for (int call = 0; call < (spent < turn_seconds ? most_calls_in_turn : fewest_calls_in_turn); ++call)
         spent += samples[e].emplace_back(time_call(backend, entrant, prepare));
       if (entrant.set_threads) entrant.set_threads(entrant.most_threads);  // weft's level 3 may share the pool
     }
@@ -84,29 +86,52 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
   return medians;
 }
 
+std::string path_of(const std::function<void()>& call) {
+  namespace tools = Kokkos::Tools::Experimental;
+  static std::string label;
+  label.clear();
+  const tools::EventSet of_any_tool = tools::get_callbacks();
+  tools::set_push_region_callback([](const char* region) {
+    if (label.empty()) label = region;
+  });
+  call();
+  tools::set_callbacks(of_any_tool);
+  return label.substr(std::min(label.find('['), label.size()));
+}
+
 }  // namespace
+
+void* Contest::take(index_t bytes) {
+  if (!m_haste) return m_allocations.emplace_back(m_backend.allocate(bytes)).get();
+  constexpr std::size_t alignment = 256;
+  const std::size_t taken = (bytes + alignment - 1) / alignment * alignment;
+  if (taken > m_haste->arena.size()) throw std::length_error("a case of the survey outgrows its arena");
+  return std::exchange(m_haste->arena, m_haste->arena.subspan(taken)).data();
+}
 
 void Contest::run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants,
                   const std::function<void()>& prepare) {
-  const std::vector<double> seconds = time_in_turns(m_backend, entrants, prepare);
+  const std::vector<double> seconds = time_in_turns(
+      m_backend, m_haste && !m_haste->times_peers ? std::vector{entrants[0]} : entrants, prepare, is_hasty());
   const bool sets_ceiling = !ceiling.rate;
   const auto own =
       static_cast<std::size_t>(sets_ceiling ? std::min_element(seconds.begin(), seconds.end()) - seconds.begin() : 0);
-  for (std::size_t e = 0; e < entrants.size(); ++e) {
+  for (std::size_t e = 0; e < seconds.size(); ++e) {
     if (e != own) m_row.peer_seconds.emplace_back(entrants[e].name, seconds[e]);
   }
   std::sort(m_row.peer_seconds.begin(), m_row.peer_seconds.end(),
             [](const auto& a, const auto& b) { return a.second < b.second; });
+  m_row.work = work;
   m_row.seconds = seconds[own];
   m_row.rate = work / m_row.seconds / 1e9;
-  m_row.share = sets_ceiling ? 1 : m_row.rate / ceiling.rate();
+  m_row.share = sets_ceiling || m_haste ? 1 : m_row.rate / ceiling.rate();
   if (sets_ceiling) {
     m_row.layout = entrants[own].name;
   } else {
     m_row.unit = ceiling.unit;
   }
   if (prepare) prepare();
-  entrants[own].call();
+  m_row.path = path_of(entrants[own].call);
   m_backend.fence();
 }
 

@@ -2,8 +2,12 @@
 
 // A contest is one row of the table: weft and its peers do the same work on the same data, in turns.
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,6 +28,9 @@ struct Backend {
   bool is_gpu;
   index_t memory_bytes;
   std::function<void()> fence;
+  std::function<std::shared_ptr<void>(index_t bytes)> allocate;
+  /// The vendor's own copy, or with no source its fill.
+  std::function<void(void* to, const void* from, index_t bytes)> move_bytes;
   Ceiling copy;
   Ceiling write;
   Ceiling read;  ///< on a GPU, the copy's
@@ -34,6 +41,9 @@ struct Backend {
   /// The same for the order of a square matrix.
   index_t fitted_order(index_t on_gpu, index_t on_host, index_t bytes_each) const;
 };
+
+/// The GPU, if there is one, and the host.
+std::vector<const Backend*> backends();
 
 struct Entrant {
   std::string name;
@@ -49,6 +59,8 @@ struct Row {
   std::string layout;
   std::string backend;
   std::string unit;
+  std::string path;  ///< as weft's first profiling region names it
+  double work = 0;
   double seconds = 0;
   double rate = 0;
   double share = 0;
@@ -57,9 +69,25 @@ struct Row {
   bool is_right = false;
 };
 
+/// A survey runs thousands of contests. Each gets one short turn and no share, and none allocates.
+struct Haste {
+  std::span<std::byte> arena;
+  bool times_peers;
+};
+
 class Contest {
  public:
-  Contest(const Backend& backend, Row& row) : m_backend(backend), m_row(row) {}
+  Contest(const Backend& backend, Row& row, const std::optional<Haste>& haste = {})
+      : m_backend(backend), m_row(row), m_haste(haste) {}
+
+  const Backend& backend() const { return m_backend; }
+  bool is_hasty() const { return m_haste.has_value(); }
+
+  /// Aligned as an allocation is, and not initialised. It lasts as long as the contest.
+  template <class T>
+  T* memory(index_t count) {
+    return static_cast<T*>(take(count * index_t{sizeof(T)}));
+  }
 
   /// Times the entrants, weft first, and ends with one more call of weft's so that its result can be checked.
   /// `work` counts each needed byte once, or the floating-point operations. `prepare` runs untimed before each call.
@@ -73,8 +101,12 @@ class Contest {
   void check(bool is_right) { m_row.is_right = is_right; }
 
  private:
+  void* take(index_t bytes);
+
   const Backend& m_backend;
   Row& m_row;
+  std::optional<Haste> m_haste;
+  std::vector<std::shared_ptr<void>> m_allocations;
 };
 
 /// Registers a row with Google Benchmark, as kernel/size/layout/backend.

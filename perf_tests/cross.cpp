@@ -58,11 +58,6 @@ struct ByEigen {
   KOKKOS_FUNCTION void operator()(index_t i) const { eigen_row(r, i) = eigen_row(a, i).cross(eigen_row(b, i)); }
 };
 
-template <class Exec, class Body>
-Entrant kokkos_loop(const std::string& name, index_t n, const Body& body) {
-  return {name, [=] { Kokkos::parallel_for(Range<Exec>(0, n), body); }};
-}
-
 #ifdef KOKKOS_ENABLE_CUDA
 template <class Body>
 __global__ void raw_kernel(index_t n, Body body) {

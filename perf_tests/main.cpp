@@ -3,11 +3,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <charconv>
 #include <cstring>
 #include <iostream>
 #include <string_view>
 
+#include "blas/problems.hpp"
 #include "common.hpp"
+#include "survey/survey.hpp"
 #include "table.hpp"
 
 namespace perf {
@@ -31,29 +34,37 @@ bool same_words(const Words<Exec>& a, const Words<Exec>& b, index_t step) {
 }
 
 template <class Exec>
+void move_bytes(void* to, const void* from, index_t bytes) {
+  constexpr int pattern = 0x5A;
+  if constexpr (on_gpu<Exec>) {
+#ifdef KOKKOS_ENABLE_CUDA
+    cudaStream_t stream = Exec().cuda_stream();
+    must_succeed(from != nullptr ? cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream)
+                                 : cudaMemsetAsync(to, pattern, bytes, stream));
+#endif
+  } else {
+    on_host_threads(bytes, [=](index_t first, index_t count) {
+      char* out = static_cast<char*>(to) + first;
+      from != nullptr ? std::memcpy(out, static_cast<const char*>(from) + first, count)
+                      : std::memset(out, pattern, count);
+    });
+  }
+}
+
+template <class Exec>
+std::shared_ptr<void> allocate_bytes(index_t bytes) {
+  using Space = typename Exec::memory_space;
+  return {Kokkos::kokkos_malloc<Space>("data", bytes), Kokkos::kokkos_free<Space>};
+}
+
+template <class Exec>
 void measure_ceiling(Contest& contest, index_t bytes, bool copy) {
   const auto from = allocate<Words<Exec>>(bytes / 8);
   const auto to = allocate<Words<Exec>>(bytes / 8);
   weft::fill_random(Exec(), from, weft::Uniform<std::uint64_t>{0, ~std::uint64_t{0}}, {});
-  auto* in = reinterpret_cast<char*>(from.data());
-  auto* out = reinterpret_cast<char*>(to.data());
-  Entrant entrant;
-  if constexpr (on_gpu<Exec>) {
-#ifdef KOKKOS_ENABLE_CUDA
-    cudaStream_t stream = Exec().cuda_stream();
-    entrant = {copy ? "cudaMemcpy" : "cudaMemset", [=] {
-                 must_succeed(copy ? cudaMemcpyAsync(out, in, bytes, cudaMemcpyDeviceToDevice, stream)
-                                   : cudaMemsetAsync(out, 0x5A, bytes, stream));
-               }};
-#endif
-  } else {
-    entrant = {copy ? "memcpy" : "memset", [=] {
-                 on_host_threads(bytes, [=](index_t first, index_t count) {
-                   copy ? std::memcpy(out + first, in + first, count) : std::memset(out + first, 0x5A, count);
-                 });
-               }};
-  }
-  contest.run({}, static_cast<double>(copy ? 2 * bytes : bytes), {entrant});
+  const std::string name = std::string(on_gpu<Exec> ? "cudaMem" : "mem") + (copy ? "cpy" : "set");
+  contest.run({}, static_cast<double>(copy ? 2 * bytes : bytes),
+              {{name, [=] { move_bytes<Exec>(to.data(), copy ? from.data() : nullptr, bytes); }}});
   contest.check(same_words<Exec>(to, copy ? from : to, copy ? 1 : 0));
 }
 
@@ -83,6 +94,32 @@ class Progress : public benchmark::BenchmarkReporter {
   int m_done = 0;
 };
 
+/// Takes `flag N` or `flag=N` from the arguments.
+std::optional<std::uint64_t> take_number(int& argc, char** argv, const std::string& flag) {
+  char** end = argv + argc;
+  char** at =
+      std::find_if(argv + 1, end, [&](std::string_view word) { return word.substr(0, word.find('=')) == flag; });
+  if (at == end) return std::nullopt;
+  const bool is_joined = *at != flag;
+  const std::string_view digits = is_joined ? *at + flag.size() + 1 : at + 1 < end ? at[1] : "";
+  std::uint64_t number = 0;
+  const auto [rest, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (error != std::errc() || rest != digits.data() + digits.size())
+    throw std::invalid_argument(flag + " needs a whole number, not '" + std::string(digits) + "'");
+  argc = static_cast<int>(std::copy(at + (is_joined ? 1 : 2), end, at) - argv);
+  return number;
+}
+
+void add_rows() {
+  add_cross();
+  add_views();
+  add_records();
+  add_search();
+#ifdef WEFT_BENCHMARK_BLAS
+  add_blas();
+#endif
+}
+
 void print_help() {
   std::cout << "perf_tests: weft beside its peers. Each row is named kernel/size/layout/backend.\n"
                "  --benchmark_filter=REGEX  only the rows that match, such as 'tpmv.*Cuda'\n"
@@ -90,7 +127,10 @@ void print_help() {
                "  --benchmark_out=FILE      also write JSON\n"
                "  --large                   on the host, about a gigabyte for each row, past any cache\n"
                "  --full                    that, and more sizes and variants\n"
-               "  --sustained               level 3 back to back, at the GPU's power limit\n";
+               "  --sustained               level 3 back to back, at the GPU's power limit\n"
+               "  --survey                  in place of the rows, random cases of each family: survey/family/backend\n"
+               "  --seed N                  the survey's seed; the default is 1\n"
+               "  --cases N                 draws that many cases of each family, and prints them all\n";
 }
 
 }  // namespace
@@ -110,7 +150,15 @@ const Backend& backend() {
 #endif
   std::cout << Exec::name() << ": " << machine << '\n';
   benchmark::AddCustomContext(Exec::name(), machine);
-  instance = {Exec::name(), on_gpu<Exec>, static_cast<index_t>(memory), [] { Exec().fence(); }, {}, {}, {}};
+  instance = {Exec::name(),
+              on_gpu<Exec>,
+              static_cast<index_t>(memory),
+              [] { Exec().fence(); },
+              allocate_bytes<Exec>,
+              move_bytes<Exec>,
+              {},
+              {},
+              {}};
   const index_t bytes = instance.fitted(index_t{1} << 31, index_t{1} << 28, 2);
   const std::string size = count_text(bytes) + " bytes";
   instance.copy = add_ceiling(instance, "ceiling: copy", size, "GB/s",
@@ -128,6 +176,12 @@ template const Backend& backend<Host>();
 template const Backend& backend<Kokkos::Cuda>();
 #endif
 
+std::vector<const Backend*> backends() {
+  std::vector<const Backend*> all;
+  on_each_backend([&]<class Exec>(const Exec& /*exec*/) { all.push_back(&backend<Exec>()); });
+  return all;
+}
+
 }  // namespace perf
 
 int main(int argc, char** argv) {
@@ -140,22 +194,31 @@ int main(int argc, char** argv) {
   perf::full_run = take_flag("--full");
   perf::large_run = take_flag("--large") || perf::full_run;
   perf::sustained_run = take_flag("--sustained");
+  const bool surveys = take_flag("--survey");
+  perf::SurveyOptions options;
+  try {
+    options = {perf::take_number(argc, argv, "--seed"), perf::take_number(argc, argv, "--cases")};
+    if (!surveys && (options.seed || options.cases)) throw std::invalid_argument("--seed and --cases need --survey");
+    if (options.cases == 0U) throw std::invalid_argument("--cases must be 1 or more");
+  } catch (const std::invalid_argument& error) {
+    std::cerr << "perf_tests: " << error.what() << '\n';
+    return 2;
+  }
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 
-  perf::on_each_backend([]<class Exec>(const Exec& /*exec*/) { perf::backend<Exec>(); });
-  perf::add_cross();
-  perf::add_views();
-  perf::add_records();
-  perf::add_search();
+  perf::backends();
 #ifdef WEFT_BENCHMARK_BLAS
-  perf::add_level2();
-  perf::add_level3();
+  perf::describe_host_blas();
 #endif
+  perf::Survey survey(options);
+  surveys ? survey.add_families() : perf::add_rows();
 
   perf::Progress progress;
   if (benchmark::RunSpecifiedBenchmarks(&progress) == 0) return 2;
   benchmark::Shutdown();
   const std::vector<perf::Row>& rows = perf::finished_rows();
   if (!rows.empty()) perf::print_table(std::cout << '\n', rows);
-  return std::all_of(rows.begin(), rows.end(), [](const perf::Row& row) { return row.is_right; }) ? 0 : 1;
+  survey.print(std::cout);
+  const auto is_right = [](const perf::Row& row) { return row.is_right; };
+  return std::all_of(rows.begin(), rows.end(), is_right) && survey.is_right() ? 0 : 1;
 }

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Draws the manual's charts, as SVG, from the JSON that `perf_tests --benchmark_out=FILE` writes.
 
-Each bar is a peer's time over weft's. Where several rows match a bar, it shows the worst of them.
+From a survey, a bar is a family's geometric mean, and a mark its worst case. From the fixed rows, a bar is a peer's
+time over weft's, and shows the worst of the rows that match it.
 """
 
 import argparse
@@ -57,6 +58,8 @@ CHARTS = {
     ],
 }
 
+SURVEY_MEASURES = {"share": "the memory's rate", "ratio": "the best peer"}
+
 WIDTH, TOP, LINE, LEFT, RIGHT = 720, 56, 22, 300, 50
 WIN, LOSS, INK, GRID = "#1f6fb2", "#c8551b", "#222222", "#d8d8d8"
 
@@ -65,10 +68,15 @@ class Bar(NamedTuple):
     title: str
     peer: str
     ratio: float
+    worst: float | None = None
 
 
 def bars_of(rows: list[Row], backend: str) -> list[Bar]:
-    bars = []
+    bars = [
+        Bar(r["name"].split("/")[1], SURVEY_MEASURES[r["label"]], r["mean"], r["worst"])
+        for r in rows
+        if r["name"].startswith("survey/") and f"/{backend}/" in r["name"] and "mean" in r
+    ]
     for title, peer, pattern in CHARTS[backend]:
         matches = [r for r in rows if f"/{backend}/" in r["name"] and re.match(pattern, r["name"])]
         ratios = [r[f"{peer} (us)"] / r["real_time"] for r in matches if f"{peer} (us)" in r]
@@ -83,17 +91,19 @@ def text(x: float, y: float, words: str, style: str = "") -> str:
 
 def chart(heading: str, bars: list[Bar]) -> str:
     """Bars grow from 1, on a logarithmic axis."""
-    low = math.floor(min(-1, *(math.log2(bar.ratio) for bar in bars)))
+    low = math.floor(min(-1, *(math.log2(bar.worst or bar.ratio) for bar in bars)))
     high = math.ceil(max(1, *(math.log2(bar.ratio) for bar in bars)))
     bottom = TOP + LINE * len(bars)
 
     def x_of(ratio: float) -> float:
         return LEFT + (math.log2(ratio) - low) / (high - low) * (WIDTH - LEFT - RIGHT)
 
+    of_survey = "Speed on random cases: the geometric mean, and a mark at the worst"
+    of_rows = "The peer's time over weft's, in the variant where weft does worst"
     parts = [
         '<rect width="100%" height="100%" fill="white"/>',
         text(12, 22, heading, 'font-size="15" font-weight="bold"'),
-        text(12, 41, "The peer's time over weft's, in the variant where weft does worst"),
+        text(12, 41, of_survey if bars[0].worst else of_rows),
     ]
     for tick in (2.0**power for power in range(low, high + 1)):
         parts.append(f'<path d="M{x_of(tick):.0f} {TOP}V{bottom}" stroke="{INK if tick == 1 else GRID}"/>')
@@ -108,6 +118,8 @@ def chart(heading: str, bars: list[Bar]) -> str:
             f'<rect x="{start:.1f}" y="{y + 4}" width="{end - start:.1f}" height="{LINE - 8}" fill="{colour}"/>',
             text(end + 5, y + 15, f"{bar.ratio:.{2 if bar.ratio < 10 else 0}f}"),
         ]
+        if bar.worst:
+            parts.append(f'<circle cx="{x_of(bar.worst):.1f}" cy="{y + LINE / 2}" r="3.5" stroke="white"/>')
     size = f'width="{WIDTH}" height="{bottom + 28}"'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12" fill="{INK}">'
     return "\n".join([opening, *parts, "</svg>\n"])

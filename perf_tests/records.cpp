@@ -39,22 +39,6 @@ double bytes_in(const R& records) {
   return static_cast<double>(records.size_bytes());
 }
 
-struct SetRandom {
-  template <class T>
-  KOKKOS_FUNCTION void operator()(index_t i, const weft::Row<T>& row) const {
-    const double u = weft::draw(weft::Uniform<double>{}, {}, i);
-    const auto set = [&](auto& field, const auto& /*same field*/) {
-      using Field = std::remove_reference_t<decltype(field)>;
-      if constexpr (std::is_pointer_v<Field>) {
-        field = &row.y;
-      } else {
-        field = static_cast<Field>(u * (sizeof(Field) < 4 ? 250 : 1e9));
-      }
-    };
-    weft::detail::Schema<T>::weft_zip(set, row, row);
-  }
-};
-
 template <class Exec, class R>
 R random_records(index_t n) {
   const R records = allocate<R>(n);
@@ -71,9 +55,7 @@ struct AssignRow {
 
 template <class Exec, class Source, class Dst>
 Entrant plain_loop(const Source& source, const Dst& dst) {
-  return {"plain Kokkos", [=] {
-            Kokkos::parallel_for(Range<Exec>(0, dst.size()), AssignRow<Source, Dst>{source, dst});
-          }};
+  return kokkos_loop<Exec>("plain Kokkos", dst.size(), AssignRow<Source, Dst>{source, dst});
 }
 
 template <class Exec, class T, class From, class To>
@@ -137,17 +119,6 @@ struct ZippedIsLow {
 #endif
 
 template <class Exec>
-struct ScanAndCopy {
-  Particles<Exec> src;
-  Particles<Exec> dst;
-  KOKKOS_FUNCTION void operator()(index_t i, index_t& place, bool final) const {
-    if (!IsLow{}(src[i].value)) return;
-    if (final) dst[place] = src[i];
-    ++place;
-  }
-};
-
-template <class Exec>
 void run_copy_if(Contest& contest, index_t n) {
   const auto src = random_records<Exec, Particles<Exec>>(n);
   const Particles<Exec> dst("dst", n);
@@ -156,7 +127,9 @@ void run_copy_if(Contest& contest, index_t n) {
   index_t scanned = 0;
   std::vector<Entrant> entrants{{"weft", [=] { weft::copy_if(Exec(), src, dst, IsLow{}); }},
                                 {"Kokkos scan", [&] {
-                                   Kokkos::parallel_scan(Range<Exec>(0, n), ScanAndCopy<Exec>{src, by_peer}, scanned);
+                                   Kokkos::parallel_scan(
+                                       Range<Exec>(0, n),
+                                       ScanAndCopy<Particles<Exec>, Particles<Exec>, IsLow>{src, by_peer, {}}, scanned);
                                  }}};
 #ifdef KOKKOS_ENABLE_CUDA
   ThrustPolicy policy;

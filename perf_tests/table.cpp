@@ -8,15 +8,9 @@
 namespace perf {
 namespace {
 
-std::string fixed(double value, int decimals) {
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(decimals) << value;
-  return text.str();
-}
-
 std::string ratio_text(double ratio) { return fixed(ratio, ratio < 100 ? 2 : 0) + "x"; }
 
-std::vector<std::string> cells_of(const Row& row) {
+Cells cells_of(const Row& row) {
   std::string others;
   for (std::size_t p = 1; p < row.peer_seconds.size(); ++p) {
     others +=
@@ -38,16 +32,13 @@ std::vector<std::string> cells_of(const Row& row) {
 
 }  // namespace
 
-void print_table(std::ostream& out, std::vector<Row> rows) {
-  std::map<std::string, std::size_t> first_seen;
-  for (const Row& row : rows) first_seen.emplace(row.kernel, first_seen.size());
-  std::stable_sort(rows.begin(), rows.end(),
-                   [&](const Row& a, const Row& b) { return first_seen[a.kernel] < first_seen[b.kernel]; });
+std::string fixed(double value, int decimals) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(decimals) << value;
+  return text.str();
+}
 
-  std::vector<std::vector<std::string>> lines{
-      {"kernel", "size", "layout", "back end", "time (us)", "rate", "share", "best peer", "ratio", "other peers"}};
-  const std::string alignment = "llllrrrlrl";
-  std::transform(rows.begin(), rows.end(), std::back_inserter(lines), cells_of);
+void print_columns(std::ostream& out, const std::vector<Cells>& lines, const std::string& alignment) {
   std::vector<std::size_t> widths(alignment.size());
   for (const auto& line : lines) {
     for (std::size_t c = 0; c < line.size(); ++c) widths[c] = std::max(widths[c], line[c].size());
@@ -60,6 +51,18 @@ void print_table(std::ostream& out, std::vector<Row> rows) {
     }
     out << text.substr(0, text.find_last_not_of(' ') + 1) << '\n';
   }
+}
+
+void print_table(std::ostream& out, std::vector<Row> rows) {
+  std::map<std::string, std::size_t> first_seen;
+  for (const Row& row : rows) first_seen.emplace(row.kernel, first_seen.size());
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](const Row& a, const Row& b) { return first_seen[a.kernel] < first_seen[b.kernel]; });
+
+  std::vector<Cells> lines{
+      {"kernel", "size", "layout", "back end", "time (us)", "rate", "share", "best peer", "ratio", "other peers"}};
+  std::transform(rows.begin(), rows.end(), std::back_inserter(lines), cells_of);
+  print_columns(out, lines, "llllrrrlrl");
   out << "\nshare: the rate over that of the copy, write, read or GEMM ceiling. ratio: the peer's time over weft's.\n";
 }
 

@@ -1,6 +1,5 @@
 // Fills, random fills, broadcasts and changes of layout, on Views.
 
-#include <Kokkos_Random.hpp>
 #include <array>
 #include <weft/broadcast.hpp>
 #include <weft/copy.hpp>
@@ -8,10 +7,7 @@
 
 #include "common.hpp"
 #include "eigen_tensor.hpp"
-
-#ifdef KOKKOS_ENABLE_CUDA
-#include <curand.h>
-#endif
+#include "random_peers.hpp"
 
 namespace perf {
 
@@ -25,39 +21,12 @@ void run_fill(Contest& contest, index_t n) {
       n, KOKKOS_LAMBDA(index_t i) { return out(i) == 0.3; }));
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-template <class T>
-Entrant curand_entrant(T* out, index_t n, bool normal) {
-  curandGenerator_t raw = nullptr;
-  must_succeed(curandCreateGenerator(&raw, CURAND_RNG_PSEUDO_PHILOX4_32_10));
-  const std::shared_ptr<curandGenerator_st> generator(raw, curandDestroyGenerator);
-  must_succeed(curandSetStream(raw, Kokkos::Cuda().cuda_stream()));
-  return {"cuRAND", [=] {
-            if constexpr (std::is_same_v<T, float>) {
-              must_succeed(normal ? curandGenerateNormal(generator.get(), out, n, 0, 1)
-                                  : curandGenerateUniform(generator.get(), out, n));
-            } else {
-              must_succeed(normal ? curandGenerateNormalDouble(generator.get(), out, n, 0, 1)
-                                  : curandGenerateUniformDouble(generator.get(), out, n));
-            }
-          }};
-}
-#endif
-
 template <class Exec, class Layout, class Distribution>
 void run_random(Contest& contest, index_t rows, index_t cols, Distribution distribution) {
   using T = typename Distribution::value_type;
-  constexpr bool normal = std::is_same_v<Distribution, weft::Normal<T>>;
   const auto out = allocate<Kokkos::View<T**, Layout, Exec>>(rows, cols);
   std::vector<Entrant> entrants{{"weft", [=] { weft::fill_random(Exec(), out, distribution, {.seed = 1}); }}};
-  if (!normal) {
-    const Kokkos::Random_XorShift64_Pool<Exec> pool(1);
-    const Kokkos::View<T*, Exec> flat(out.data(), rows * cols);
-    entrants.push_back({"Kokkos", [=] { Kokkos::fill_random(Exec(), flat, pool, T(0), T(1)); }});
-  }
-#ifdef KOKKOS_ENABLE_CUDA
-  if (on_gpu<Exec>) entrants.push_back(curand_entrant(out.data(), rows * cols, normal));
-#endif
+  add_random_peers<Exec>(entrants, out.data(), rows * cols, distribution);
   contest.run(backend<Exec>().write, static_cast<double>(rows * cols * sizeof(T)), entrants);
   contest.check(holds_for_all<Exec>(
       rows * cols / 101, KOKKOS_LAMBDA(index_t sampled) {
