@@ -71,15 +71,19 @@ TEST(HostRulesDeathTest, ACallInsideAKernelEndsUnderAToolThatFences) {
   unsetenv("WEFT_TEST_FENCING_TOOL");
 }
 
+struct IsOne {
+  KOKKOS_FUNCTION bool operator()(double value) const { return value == 1; }
+};
+
 TEST(HostRulesDeathTest, ThePoolGrowsInsideAKernel) {
   const auto grow_inside = [] {
     alarm(20);
     const Kokkos::View<double*, Host> x("x", 100'000);
+    Kokkos::deep_copy(x, 1);
     index_t kept = 0;
     Kokkos::parallel_for(Range<Host>(0, 1), [&](index_t /*only*/) {
       for (const index_t n : {10, 100'000}) {
-        kept +=
-            weft::count_if(Host(), Kokkos::View<double*, Host>(x.data(), n), [](double value) { return value == 0; });
+        kept += weft::count_if(Host(), Kokkos::View<double*, Host>(x.data(), n), IsOne{});
       }
       weft::release_workspace();
     });
@@ -87,10 +91,6 @@ TEST(HostRulesDeathTest, ThePoolGrowsInsideAKernel) {
   };
   EXPECT_EXIT(grow_inside(), testing::ExitedWithCode(0), "");
 }
-
-struct IsOne {
-  KOKKOS_FUNCTION bool operator()(double value) const { return value == 1; }
-};
 
 TEST(HostRules, ASmallCallWaitsForTheRunningKernelAndHasAnEvent) {
   const Host exec;
