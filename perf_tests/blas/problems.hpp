@@ -132,8 +132,9 @@ struct Stored {
   Placing oblong = {};
 
   std::string name() const {
-    constexpr const char* names[][3] = {{"trmm", "tpmm", "tbmm"},    {"trsm", "tpsm", "tbsm"}, {"symm", "spmm", "sbmm"},
-                                        {"potrs", "pptrs", "pbtrs"}, {"syrk", "sprk", ""},     {"potrf", "pptrf", ""}};
+    constexpr const char* names[][3] = {{"trmm", "tpmm", "tbmm"}, {"trsm", "tpsm", "tbsm"},
+                                        {"symm", "spmm", "sbmm"}, {"potrs", "pptrs", "pbtrs"},
+                                        {"syrk", "sprk", ""},     {"potrf", "pptrf", "pbtrf"}};
     return names[static_cast<int>(kind)][static_cast<int>(storage)];
   }
   bool is_written() const { return kind == Kind::RankK || kind == Kind::Factor; }
@@ -144,8 +145,8 @@ struct Stored {
     return (has_imaginary_part(scalar) ? 4 : 1) * n * n *
            (kind == Kind::Factor ? n / 3 : passes * static_cast<double>(other));
   }
-  /// Of the oblong matrices, each read or written once.
-  double bytes() const { return static_cast<double>(2 * order * other * size_of(scalar)); }
+  /// Of the oblong matrices, or else of a band, each read or written once.
+  double bytes() const { return static_cast<double>(2 * order * (other != 0 ? other : k + 1) * size_of(scalar)); }
 };
 
 /// The first reads the triangle, and the second writes it. The peers have it in full storage.

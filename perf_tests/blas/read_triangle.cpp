@@ -86,8 +86,8 @@ void run_read_triangle_as(Contest& contest, const Stored& p, const Ceiling& ceil
     entrants.push_back({weft_in_full, [&] { operands.call_weft(Storage::Full, full); }});
   entrants.push_back(
       vendor_entrant<Exec>([&, a = full.column_major(contest, out.row_major)] { operands.call_vendor(a); }));
-  // Each row of A sums to about 2.
-  constexpr index_t terms_of_size_one = 16;
+  // Each row of A sums to about 2, and the roundings of its small terms mostly cancel.
+  const auto terms_of_size_one = static_cast<index_t>(16 + std::sqrt(static_cast<double>(terms)));
   run_and_compare<Exec, T>(contest, ceiling, work, entrants, out.elements, terms_of_size_one,
                            rest_before<Exec>(p.storage == Storage::Band ? 0 : p.flops()));
 }

@@ -171,6 +171,7 @@ void add_solves(const Backend& on) {
       add(on, p);
     }
   }
+  for (const index_t k : {8, 256}) add(on, Stored{.kind = Does::Factor, .storage = Storage::Band, .order = n, .k = k});
   for (const Does kind : {Does::Multiply, Does::Symmetric, Does::Solve, Does::SolveFactored}) {
     for (const Placing& layout : {Placing{}, right}) {
       add(on, Stored{.kind = kind,

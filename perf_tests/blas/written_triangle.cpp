@@ -67,13 +67,23 @@ void run_written_triangle_as(Contest& contest, const Stored& p, const Ceiling& c
   const Matrix of_vendor(contest, n, n);
   const Matrix full(contest, n, n, p.triangle);
   const auto ap = Matrix(contest, blas::packed_size(n), 1, {.shift = p.triangle.shift}).elements;
+  const bool is_band = p.storage == Storage::Band;
+  const index_t below = p.uplo == Uplo::Lower ? p.k : 0;
+  const Matrix band(contest, p.k + 1, n, p.triangle);
+  if (is_band) {
+    blas::pack_band(exec, p.k, 0, start.view, band.view);
+    weft::fill(exec, start.view, T(0));
+    blas::unpack_band(exec, p.k, 0, band.view, start.view);
+  }
   const bool is_tall = p.op == Op::NoTrans;
   const Op op = is_tall ? Op::NoTrans : Op::Trans;
   const Matrix a = Matrix(contest, is_tall ? n : p.other, is_tall ? p.other : n, p.oblong).randomized(2);
 
   bool is_definite = true;
   const auto call_weft = [&](bool packed) {
-    if (factors) {
+    if (is_band) {
+      is_definite &= weft::lapack::pbtrf(exec, p.uplo, p.k, band.view) == 0;
+    } else if (factors) {
       is_definite &=
           (packed ? weft::lapack::pptrf(exec, p.uplo, ap) : weft::lapack::potrf(exec, p.uplo, full.view)) == 0;
     } else {
@@ -104,10 +114,12 @@ void run_written_triangle_as(Contest& contest, const Stored& p, const Ceiling& c
     weft::copy(exec, start.view, of_vendor.view);
     weft::copy(exec, oriented(start), full.view);
     if (is_packed) blas::pack(exec, p.uplo, full.view, ap);
+    if (is_band) blas::pack_band(exec, below, p.k - below, full.view, band.view);
     let_threads_settle<Exec>(ap.size());
   });
 
   entrants.back().call();
+  if (is_band) blas::unpack_band(exec, below, p.k - below, band.view, full.view);
   if (!is_packed) blas::pack(exec, p.uplo, full.view, ap);
   const Elements<Exec, T> expected(start.elements.data(), ap.size());
   blas::pack(exec, p.uplo, oriented(of_vendor), expected);

@@ -23,7 +23,20 @@ struct Scattered {
   }
 };
 
-index_t random_length(int trial, Dice& dice) { return trial < 3 ? trial : dice.roll(0, 40'000 >> dice.roll(0, 9)); }
+/// One is so long that a GPU's teams do not all run at once.
+template <class Exec>
+index_t random_length(int trial, Dice& dice) {
+  if (trial == 4 && !weft::detail::is_host<Exec>) return 2'000'011;
+  return trial < 3 ? trial : dice.roll(0, 40'000 >> dice.roll(0, 9));
+}
+
+/// Reads other items than its own, which must not have moved yet.
+struct IsFifthOrSeesAMove {
+  const std::int32_t* items;
+  index_t size;
+
+  KOKKOS_FUNCTION bool operator()(std::int32_t i) const { return i % 5 == 0 || items[size - 1 - i] != size - 1 - i; }
+};
 
 template <class T>
 std::vector<T> kept_if(const std::vector<T>& values, Scattered predicate, bool wanted) {
@@ -45,7 +58,7 @@ TYPED_TEST(Select, RecordsKeepTheirOrder) {
     const TypeParam exec;
     Dice dice(8);
     for (int trial = 0; trial < 30; ++trial) {
-      const index_t n = random_length(trial, dice);
+      const index_t n = random_length<TypeParam>(trial, dice);
       const Scattered predicate{dice.pick({0U, 1U, 8U, 15U, 16U})};
       const std::vector<Particle> all = numbered_from<Particle>(0, n + 1);
       const std::vector<Particle> values(all.begin() + 1, all.end());
@@ -53,12 +66,15 @@ TYPED_TEST(Select, RecordsKeepTheirOrder) {
       const auto count = static_cast<index_t>(selected.size());
       const auto whole = records_of<decltype(layout), Space>(all);
       const auto src = weft::subrange(whole, 1, n + 1);
-      const std::vector<Particle> spare = numbered_from<Particle>(-50'000, count + dice.roll(0, 1));
+      const std::vector<Particle> spare = numbered_from<Particle>(-50'000, dice.pick({count, count + 1, n}));
       const auto dst = records_of<weft::SoA, Space>(spare);
+      const auto structs = records_of<weft::AoS, Space>(spare);
 
       ASSERT_EQ(weft::count_if(exec, src, predicate), count);
       ASSERT_EQ(weft::copy_if(exec, src, dst, predicate), count);
       ASSERT_TRUE(same_values(values_of(dst), with_front(spare, selected))) << n;
+      ASSERT_EQ(weft::copy_if(exec, src, structs, predicate), count);
+      ASSERT_TRUE(same_values(values_of(structs), with_front(spare, selected))) << n;
       ASSERT_EQ(weft::remove_if(exec, src, predicate), n - count);
       ASSERT_TRUE(same_values(values_of(whole), with_front(all, kept_if(values, predicate, false), 1))) << n;
     }
@@ -69,20 +85,31 @@ TYPED_TEST(Select, ViewsKeepTheirOrder) {
   const TypeParam exec;
   Dice dice(9);
   for (int trial = 0; trial < 40; ++trial) {
-    const index_t n = random_length(trial, dice);
+    const index_t n = random_length<TypeParam>(trial, dice);
     const Scattered predicate{dice.pick({0U, 1U, 8U, 15U, 16U})};
     std::vector<std::int32_t> values(n);
     std::iota(values.begin(), values.end(), 0);
     const std::vector<std::int32_t> selected = kept_if(values, predicate, true);
     const auto count = static_cast<index_t>(selected.size());
     const Sample<std::int32_t, TypeParam> src(Placement::random({n}, dice), values, -1);
-    const Sample<std::int32_t, TypeParam> dst(Placement::random({count}, dice), -1);
+    const Sample<std::int32_t, TypeParam> dst(Placement::random({trial % 2 == 0 ? n : count}, dice), -1);
 
     ASSERT_EQ(weft::copy_if(exec, src.view(), dst.view(), predicate), count);
-    ASSERT_TRUE(same_values(dst.values(), selected)) << src.describe();
+    ASSERT_TRUE(same_values(dst.values(), with_front(std::vector(dst.view().size(), -1), selected))) << src.describe();
     ASSERT_EQ(weft::remove_if(exec, src.view(), predicate), n - count);
     ASSERT_TRUE(same_values(src.values(), with_front(values, kept_if(values, predicate, false)))) << src.describe();
   }
+}
+
+TYPED_TEST(Select, APredicateSeesTheItemsAsTheyWere) {
+  std::vector<std::int32_t> values(weft::detail::is_host<TypeParam> ? 50'000 : 10'000'000);
+  std::iota(values.begin(), values.end(), 0);
+  const auto n = static_cast<index_t>(values.size());
+  const Sample<std::int32_t, TypeParam> items(values);
+  ASSERT_EQ(weft::remove_if(TypeParam(), items.view(), IsFifthOrSeesAMove{items.view().data(), n}), n / 5 * 4);
+  std::vector<std::int32_t> kept = values;
+  std::erase_if(kept, [](std::int32_t i) { return i % 5 == 0; });
+  EXPECT_TRUE(same_values(items.values(), with_front(values, kept)));
 }
 
 TYPED_TEST(Select, GatherAndScatterFollowTheIndices) {

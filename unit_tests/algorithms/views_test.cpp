@@ -47,6 +47,12 @@ Extents random_extents(int rank, index_t most, Dice& dice) {
   return extents;
 }
 
+/// The elements of a trial. A GPU cuts only an output of a mebibyte or more into tiles.
+template <class Exec, class T>
+index_t size_of_trial(int trial, index_t usual) {
+  return !weft::detail::is_host<Exec> && trial % 5 == 0 ? (index_t{5} << 20) / index_t{sizeof(T) + 1} : usual;
+}
+
 template <int Rank>
 constexpr std::integral_constant<int, Rank> rank;
 
@@ -70,7 +76,8 @@ TYPED_TEST(Views, FillSetsEachElementAndNothingElse) {
   Dice dice(4);
   for_types_and_ranks([&]<class T, class Rank>(T, Rank) {
     for (int trial = 0; trial < 40; ++trial) {
-      const Extents extents = random_extents(Rank::value, 50'000 >> dice.roll(0, 12), dice);
+      const Extents extents =
+          random_extents(Rank::value, size_of_trial<TypeParam, T>(trial, 50'000 >> dice.roll(0, 12)), dice);
       const Sample<T, TypeParam> out(Placement::random(extents, dice), guard<T>);
       weft::fill(TypeParam(), out.template view<Rank::value>(), value_for<T>(1000));
       ASSERT_TRUE(same_values(out.values(), std::vector<T>(product_of(extents), value_for<T>(1000)))) << out.describe();
@@ -80,13 +87,14 @@ TYPED_TEST(Views, FillSetsEachElementAndNothingElse) {
 
 template <class T>
 std::vector<T> tiled(const std::vector<T>& in, const Extents& in_extents, const Extents& out_extents) {
-  std::vector<T> out(product_of(out_extents));
-  for (std::size_t k = 0; k < out.size(); ++k) {
-    const Extents indices = indices_of(static_cast<index_t>(k), out_extents);
-    index_t from = 0;
-    for (auto r = static_cast<int>(indices.size()) - 1; r >= 0; --r)
-      from = from * in_extents[r] + indices[r] % in_extents[r];
-    out[k] = in[from];
+  std::vector<T> out = in;
+  index_t inner = 1;
+  for (std::size_t r = 0; r < in_extents.size() && !out.empty(); inner *= out_extents[r++]) {
+    const index_t run = inner * in_extents[r];
+    const std::vector<T> runs = std::exchange(out, {});
+    for (auto first = runs.begin(); first != runs.end(); first += run) {
+      for (index_t done = 0; done < out_extents[r]; done += in_extents[r]) out.insert(out.end(), first, first + run);
+    }
   }
   return out;
 }
@@ -95,9 +103,9 @@ TYPED_TEST(Views, BroadcastRepeatsInAnyLayouts) {
   Dice dice(5);
   for_types_and_ranks([&]<class T, class Rank>(T, Rank) {
     for (int trial = 0; trial < 60; ++trial) {
-      const index_t in_size = index_t{1} << dice.roll(0, 15);
-      const Extents in_extents = random_extents(Rank::value, in_size, dice);
-      Extents out_extents = random_extents(Rank::value, 70'000 / in_size, dice);
+      const index_t size = size_of_trial<TypeParam, T>(trial, 70'000);
+      const Extents in_extents = random_extents(Rank::value, size >> dice.roll(1, 16), dice);
+      Extents out_extents = random_extents(Rank::value, size / std::max<index_t>(1, product_of(in_extents)), dice);
       for (int r = 0; r < Rank::value; ++r) out_extents[r] *= in_extents[r];
       const std::vector<T> values = counting<T>(in_extents);
       const Sample<T, TypeParam> in(Placement::random(in_extents, dice), values, guard<T>);
@@ -129,7 +137,8 @@ void check_copies() {
   Dice dice(6);
   for_types_and_ranks([&]<class T, class Rank>(T, Rank) {
     for (int trial = 0; trial < 40; ++trial) {
-      const Extents extents = random_extents(Rank::value, 60'000 >> dice.roll(0, 6), dice);
+      const Extents extents =
+          random_extents(Rank::value, size_of_trial<Exec, T>(trial, 60'000 >> dice.roll(0, 6)), dice);
       const std::vector<T> values = counting<T>(extents);
       const Sample<T, From> src(Placement::random(extents, dice), values, guard<T>);
       const Sample<T, To> dst(Placement::random(extents, dice), guard<T>);

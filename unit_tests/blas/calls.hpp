@@ -26,6 +26,12 @@ void sweep(int trials, const Check& check) {
   run(ComplexDouble{});
 }
 
+/// A test that evaluates `check` for each trial `t`.
+#define SWEEP(suite, name, trials, check)             \
+  TYPED_TEST(suite, name) {                           \
+    sweep<TypeParam>(trials, [](auto& t) { check; }); \
+  }
+
 template <class Exec, class T>
 void call_triangular(const Trial<Exec, T>& t, const Pattern& pattern, bool solve, const Sample<T, Exec>& a,
                      const Sample<T, Exec>& x) {

@@ -73,10 +73,7 @@ void check_rank_k(Trial<Exec, T>& t, Storage storage, bool hermitian, bool rank_
 }
 
 template <class Exec, class T>
-void check_gemmt(Trial<Exec, T>& t) {
-  const bool is_deep = t.dice.flip();
-  const index_t n = t.size(is_deep ? 60 : 600);
-  const index_t k = t.size(is_deep ? 700 : 100);
+void check_gemmt(Trial<Exec, T>& t, index_t n, index_t k) {
   const Op op_b = t.dice.pick({Op::NoTrans, Op::Trans, Op::ConjTrans});
   const Pattern pattern = t.triangle_of(Storage::Full, Diagonal::Read, n, n);
   const Pattern first = t.op == Op::NoTrans ? general(n, k) : general(k, n);
@@ -91,6 +88,13 @@ void check_gemmt(Trial<Exec, T>& t) {
               out.template view<2>());
   HOST_BLAS(gemm, gemm, t.op, op_b, n, n, k, t.alpha, mat(a), mat(b), t.beta, mat(c));
   t.expect(out, c, pattern);
+}
+
+template <class Exec, class T>
+void check_gemmt(Trial<Exec, T>& t) {
+  const bool is_deep = t.dice.flip();
+  const index_t n = t.size(is_deep ? 60 : 600);
+  check_gemmt(t, n, t.size(is_deep ? 700 : 100));
 }
 
 /// A solve undoes the reference's product.
@@ -115,30 +119,25 @@ void check_triangular(Trial<Exec, T>& t, Storage storage, bool solve) {
   check_triangular(t, pattern, solve, t.columns(110));
 }
 
-#define SWEEP(routine, trials, check)                 \
-  TYPED_TEST(Level3Sweep, routine) {                  \
-    sweep<TypeParam>(trials, [](auto& t) { check; }); \
-  }
-
-SWEEP(symm, 64, check_symm(t, Storage::Full, false))
-SWEEP(hemm, 64, check_symm(t, Storage::Full, true))
-SWEEP(spmm, 16, check_symm(t, Storage::Packed, false))
-SWEEP(hpmm, 16, check_symm(t, Storage::Packed, true))
-SWEEP(sbmm, 32, check_symm(t, Storage::Band, false))
-SWEEP(hbmm, 32, check_symm(t, Storage::Band, true))
-SWEEP(syrk, 20, check_rank_k(t, Storage::Full, false, false))
-SWEEP(herk, 20, check_rank_k(t, Storage::Full, true, false))
-SWEEP(sprk, 12, check_rank_k(t, Storage::Packed, false, false))
-SWEEP(hprk, 12, check_rank_k(t, Storage::Packed, true, false))
-SWEEP(syr2k, 20, check_rank_k(t, Storage::Full, false, true))
-SWEEP(her2k, 20, check_rank_k(t, Storage::Full, true, true))
-SWEEP(gemmt, 16, check_gemmt(t))
-SWEEP(trmm, 24, check_triangular(t, Storage::Full, false))
-SWEEP(tpmm, 24, check_triangular(t, Storage::Packed, false))
-SWEEP(tbmm, 40, check_triangular(t, Storage::Band, false))
-SWEEP(trsm, 24, check_triangular(t, Storage::Full, true))
-SWEEP(tpsm, 24, check_triangular(t, Storage::Packed, true))
-SWEEP(tbsm, 40, check_triangular(t, Storage::Band, true))
+SWEEP(Level3Sweep, symm, 64, check_symm(t, Storage::Full, false))
+SWEEP(Level3Sweep, hemm, 64, check_symm(t, Storage::Full, true))
+SWEEP(Level3Sweep, spmm, 16, check_symm(t, Storage::Packed, false))
+SWEEP(Level3Sweep, hpmm, 16, check_symm(t, Storage::Packed, true))
+SWEEP(Level3Sweep, sbmm, 32, check_symm(t, Storage::Band, false))
+SWEEP(Level3Sweep, hbmm, 32, check_symm(t, Storage::Band, true))
+SWEEP(Level3Sweep, syrk, 20, check_rank_k(t, Storage::Full, false, false))
+SWEEP(Level3Sweep, herk, 20, check_rank_k(t, Storage::Full, true, false))
+SWEEP(Level3Sweep, sprk, 12, check_rank_k(t, Storage::Packed, false, false))
+SWEEP(Level3Sweep, hprk, 12, check_rank_k(t, Storage::Packed, true, false))
+SWEEP(Level3Sweep, syr2k, 20, check_rank_k(t, Storage::Full, false, true))
+SWEEP(Level3Sweep, her2k, 20, check_rank_k(t, Storage::Full, true, true))
+SWEEP(Level3Sweep, gemmt, 16, check_gemmt(t))
+SWEEP(Level3Sweep, trmm, 24, check_triangular(t, Storage::Full, false))
+SWEEP(Level3Sweep, tpmm, 24, check_triangular(t, Storage::Packed, false))
+SWEEP(Level3Sweep, tbmm, 40, check_triangular(t, Storage::Band, false))
+SWEEP(Level3Sweep, trsm, 24, check_triangular(t, Storage::Full, true))
+SWEEP(Level3Sweep, tpsm, 24, check_triangular(t, Storage::Packed, true))
+SWEEP(Level3Sweep, tbsm, 40, check_triangular(t, Storage::Band, true))
 
 /// A lone column of an order at which a GPU takes tiles, and bands so wide that GEMM gets blocks of them.
 TYPED_TEST(Level3Sweep, PathsOfLargerSizes) {
@@ -150,6 +149,65 @@ TYPED_TEST(Level3Sweep, PathsOfLargerSizes) {
     const Pattern band = t.triangle_of(Storage::Band, Diagonal::Read, 1100, 700);
     check_triangular(t, band, seed % 2 == 0, 7);
     check_triangular(t, band, false, 1);
+  }
+}
+
+/// A GPU gives each team a few columns, unless there are many for each multiprocessor.
+TYPED_TEST(Level3Sweep, ManyColumns) {
+  constexpr bool on_host = weft::detail::is_host<TypeParam>;
+  sweep<TypeParam>(on_host ? 2 : 12, [](auto& t) {
+    const index_t columns = t.dice.roll(1, 100) + (on_host ? 300 : 2400);
+    const Diagonal diagonal = t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read;
+    const index_t order = t.dice.pick({t.dice.roll(1, 64), t.dice.roll(65, 200)});
+    const index_t k = t.dice.pick({t.dice.roll(0, 8), t.dice.roll(0, 17), t.dice.roll(17, 150)});
+    const bool flag = t.dice.flip();
+    for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band})
+      check_triangular(t, t.triangle_of(storage, diagonal, order, storage == Storage::Band ? k : order), flag, columns);
+    for (const Storage storage : {Storage::Packed, Storage::Band}) check_symm(t, storage, flag, order, columns, k);
+  });
+}
+
+/// Shapes so large that a GPU leaves blocks of them to GEMM.
+TYPED_TEST(Level3Sweep, BlocksForGemm) {
+  const int seeds = weft::detail::is_host<TypeParam> ? 0 : 2;
+  for (int seed = 0; seed < seeds; ++seed) {
+    Trial<TypeParam, float> t(seed);
+    t.alpha = 2;
+    for (const bool rank_two : {false, true}) check_rank_k(t, Storage::Full, seed == 1, rank_two, 4100, 260);
+    for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
+      for (const index_t other : {1, 1, 1, 2400}) check_symm(t, storage, seed == 1, 2100, other, 1500);
+    }
+    for (const Storage storage : {Storage::Packed, Storage::Band})
+      check_triangular(t, t.triangle_of(storage, Diagonal::Read, 1500, storage == Storage::Band ? 900 : 1500),
+                       seed == 1, 2400);
+    if (seed == 0) check_gemmt(t, 4100, 260);
+  }
+  if (seeds == 0) GTEST_SKIP() << "a host reaches GEMM with small shapes";
+}
+
+/// Too long for a reference in full storage.
+TYPED_TEST(Level3Sweep, ALongNarrowBand) {
+  constexpr index_t n = 300'001;
+  for (int seed = 0; seed < 2; ++seed) {
+    using T = float;
+    Trial<TypeParam, T> t(seed);
+    const Pattern pattern = t.triangle_of(Storage::Band, Diagonal::Read, n, 4);
+    const Pattern block = t.beside(n, 2);
+    Dense<T> a = t.random(pattern);
+    Dense<T> b = t.random(block);
+    Dense<T> c = t.random(block);
+    const auto out = t.output(c, block);
+    t.alpha = 2;
+    call_symm(t, pattern, seed == 1, t.input(a, pattern), t.input(b, block), out);
+    for (T& value : c.values) value *= t.beta;
+    pattern.for_each([&](index_t i, index_t j, index_t at) {
+      for (const index_t other : {0, 1}) {
+        const auto of = [&](Dense<T>& x, index_t k) -> T& { return t.side == Side::Left ? x(k, other) : x(other, k); };
+        of(c, i) += t.alpha * a.values[at] * of(b, j);
+        if (i != j) of(c, j) += t.alpha * a.values[at] * of(b, i);
+      }
+    });
+    t.expect(out, c, block);
   }
 }
 

@@ -1,6 +1,7 @@
 // Which path the BLAS takes, its workspace, and sizes at which it splits its work.
 
 #include <thread>
+#include <weft/detail/host/vector.hpp>
 #include <weft/weft.hpp>
 
 #include "support/records.hpp"
@@ -43,7 +44,7 @@ TYPED_TEST(BlasPaths, HostThreadsShareGemm) {
   other.join();
 }
 
-TYPED_TEST(BlasPaths, MixedLayoutsAndPaddingReachGemm) {
+TYPED_TEST(BlasPaths, MixedLayoutsAndPaddingKeepTheFastPath) {
   const auto a = random_matrix<TypeParam, double, Kokkos::LayoutRight>(800, 800, 1);
   const auto b = random_matrix<TypeParam>(800, 800, 2);
   const auto c = random_matrix<TypeParam, double, Kokkos::LayoutRight>(800, 800, 3);
@@ -51,7 +52,9 @@ TYPED_TEST(BlasPaths, MixedLayoutsAndPaddingReachGemm) {
   const ToolEvents events;
   symm(TypeParam(), Side::Right, Uplo::Upper, 1, inner(a), inner(b), 0, inner(c));
   const bool has_vendor = weft::blas::detail::has_vendor_gemm<TypeParam>();
+  constexpr bool has_tiles = weft::detail::is_host<TypeParam> && weft::detail::host_vector_bytes >= 32;
   EXPECT_TRUE(events.has_region(!is_tuned<TypeParam> ? "symm[generic]"
+                                : has_tiles          ? "symm[tiles]"
                                 : has_vendor         ? "symm[vendor gemm]"
                                                      : "symm[slow gemm"));
   EXPECT_EQ(events.has_region("KokkosBlas::gemm[TPL_"), has_vendor && !is_tuned<TypeParam>);

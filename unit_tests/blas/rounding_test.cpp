@@ -223,50 +223,67 @@ void check_update(Trial<Exec, T>& t, Storage storage, Factors factors, bool herm
   r.expect(out.values(), sums, pattern);
 }
 
-#define SWEEP(routine, trials, check)                 \
-  TYPED_TEST(BlasRounding, routine) {                 \
-    sweep<TypeParam>(trials, [](auto& t) { check; }); \
-  }
+template <class Exec, class T>
+void check_gemmt(Trial<Exec, T>& t) {
+  Rounding r(t);
+  const index_t n = t.size(150);
+  const index_t k = t.size(200);
+  const Pattern pattern = t.triangle_of(Storage::Full, Diagonal::Read, n, n);
+  const Dense<T> a = r.operand(general(n, k), 1);
+  const Dense<T> b = r.operand(general(k, n), -1);
+  const Dense<T> c = r.operand(pattern);
+  std::vector<PreciseSum> sums = r.start(t.beta, c);
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    for (index_t l = 0; l < k && t.alpha != T(0); ++l) sums[at].add(Precise(t.alpha) * Precise(a(i, l)), b(l, j));
+  });
+  const auto in_a = t.input(a, general(n, k));
+  const auto in_b = t.input(b, general(k, n));
+  const auto out = t.output(c, pattern);
+  blas::gemmt(t.exec, t.uplo, Op::NoTrans, Op::NoTrans, t.alpha, in_a.template view<2>(), in_b.template view<2>(),
+              t.beta, out.template view<2>());
+  r.expect(out.values(), sums, pattern);
+}
 
-SWEEP(trmv, 8, check_triangular(t, Storage::Full))
-SWEEP(tpmv, 8, check_triangular(t, Storage::Packed))
-SWEEP(tbmv, 24, check_triangular(t, Storage::Band))
-SWEEP(trsv, 8, check_solve(t, Storage::Full, false))
-SWEEP(tpsv, 8, check_solve(t, Storage::Packed, false))
-SWEEP(tbsv, 16, check_solve(t, Storage::Band, false))
-SWEEP(symv, 6, check_symmetric(t, Storage::Full, false))
-SWEEP(hemv, 6, check_symmetric(t, Storage::Full, true))
-SWEEP(spmv, 6, check_symmetric(t, Storage::Packed, false))
-SWEEP(hpmv, 6, check_symmetric(t, Storage::Packed, true))
-SWEEP(sbmv, 12, check_symmetric(t, Storage::Band, false))
-SWEEP(hbmv, 12, check_symmetric(t, Storage::Band, true))
-SWEEP(gbmv, 24, check_gbmv(t))
-SWEEP(spr, 8, check_update(t, Storage::Packed, Factors::Vectors, false, false))
-SWEEP(hpr, 8, check_update(t, Storage::Packed, Factors::Vectors, true, false))
-SWEEP(spr2, 8, check_update(t, Storage::Packed, Factors::Vectors, false, true))
-SWEEP(hpr2, 8, check_update(t, Storage::Packed, Factors::Vectors, true, true))
-SWEEP(symm, 24, check_symm(t, Storage::Full, false))
-SWEEP(hemm, 24, check_symm(t, Storage::Full, true))
-SWEEP(syrk, 24, check_update(t, Storage::Full, Factors::Matrices, false, false))
-SWEEP(herk, 24, check_update(t, Storage::Full, Factors::Matrices, true, false))
-SWEEP(syr2k, 16, check_update(t, Storage::Full, Factors::Matrices, false, true))
-SWEEP(her2k, 16, check_update(t, Storage::Full, Factors::Matrices, true, true))
-SWEEP(trmm, 12, check_trmm(t, Storage::Full))
-SWEEP(trsm, 10, check_solve(t, Storage::Full, true))
-SWEEP(tpmm, 12, check_trmm(t, Storage::Packed))
-SWEEP(tpsm, 10, check_solve(t, Storage::Packed, true))
-SWEEP(tbmm, 12, check_trmm(t, Storage::Band))
-SWEEP(tbsm, 10, check_solve(t, Storage::Band, true))
-SWEEP(spmm, 8, check_symm(t, Storage::Packed, false))
-SWEEP(hpmm, 8, check_symm(t, Storage::Packed, true))
-SWEEP(sbmm, 8, check_symm(t, Storage::Band, false))
-SWEEP(hbmm, 8, check_symm(t, Storage::Band, true))
-SWEEP(sprk, 8, check_update(t, Storage::Packed, Factors::Matrices, false, false))
-SWEEP(hprk, 8, check_update(t, Storage::Packed, Factors::Matrices, true, false))
-SWEEP(syr, 4, check_update(t, Storage::Full, Factors::Vectors, false, false))
-SWEEP(her, 4, check_update(t, Storage::Full, Factors::Vectors, true, false))
-SWEEP(syr2, 4, check_update(t, Storage::Full, Factors::Vectors, false, true))
-SWEEP(her2, 4, check_update(t, Storage::Full, Factors::Vectors, true, true))
+SWEEP(BlasRounding, trmv, 8, check_triangular(t, Storage::Full))
+SWEEP(BlasRounding, tpmv, 8, check_triangular(t, Storage::Packed))
+SWEEP(BlasRounding, tbmv, 24, check_triangular(t, Storage::Band))
+SWEEP(BlasRounding, trsv, 8, check_solve(t, Storage::Full, false))
+SWEEP(BlasRounding, tpsv, 8, check_solve(t, Storage::Packed, false))
+SWEEP(BlasRounding, tbsv, 16, check_solve(t, Storage::Band, false))
+SWEEP(BlasRounding, symv, 6, check_symmetric(t, Storage::Full, false))
+SWEEP(BlasRounding, hemv, 6, check_symmetric(t, Storage::Full, true))
+SWEEP(BlasRounding, spmv, 6, check_symmetric(t, Storage::Packed, false))
+SWEEP(BlasRounding, hpmv, 6, check_symmetric(t, Storage::Packed, true))
+SWEEP(BlasRounding, sbmv, 12, check_symmetric(t, Storage::Band, false))
+SWEEP(BlasRounding, hbmv, 12, check_symmetric(t, Storage::Band, true))
+SWEEP(BlasRounding, gbmv, 24, check_gbmv(t))
+SWEEP(BlasRounding, spr, 8, check_update(t, Storage::Packed, Factors::Vectors, false, false))
+SWEEP(BlasRounding, hpr, 8, check_update(t, Storage::Packed, Factors::Vectors, true, false))
+SWEEP(BlasRounding, spr2, 8, check_update(t, Storage::Packed, Factors::Vectors, false, true))
+SWEEP(BlasRounding, hpr2, 8, check_update(t, Storage::Packed, Factors::Vectors, true, true))
+SWEEP(BlasRounding, symm, 24, check_symm(t, Storage::Full, false))
+SWEEP(BlasRounding, hemm, 24, check_symm(t, Storage::Full, true))
+SWEEP(BlasRounding, syrk, 24, check_update(t, Storage::Full, Factors::Matrices, false, false))
+SWEEP(BlasRounding, herk, 24, check_update(t, Storage::Full, Factors::Matrices, true, false))
+SWEEP(BlasRounding, syr2k, 16, check_update(t, Storage::Full, Factors::Matrices, false, true))
+SWEEP(BlasRounding, her2k, 16, check_update(t, Storage::Full, Factors::Matrices, true, true))
+SWEEP(BlasRounding, gemmt, 8, check_gemmt(t))
+SWEEP(BlasRounding, trmm, 12, check_trmm(t, Storage::Full))
+SWEEP(BlasRounding, trsm, 10, check_solve(t, Storage::Full, true))
+SWEEP(BlasRounding, tpmm, 12, check_trmm(t, Storage::Packed))
+SWEEP(BlasRounding, tpsm, 10, check_solve(t, Storage::Packed, true))
+SWEEP(BlasRounding, tbmm, 12, check_trmm(t, Storage::Band))
+SWEEP(BlasRounding, tbsm, 10, check_solve(t, Storage::Band, true))
+SWEEP(BlasRounding, spmm, 8, check_symm(t, Storage::Packed, false))
+SWEEP(BlasRounding, hpmm, 8, check_symm(t, Storage::Packed, true))
+SWEEP(BlasRounding, sbmm, 8, check_symm(t, Storage::Band, false))
+SWEEP(BlasRounding, hbmm, 8, check_symm(t, Storage::Band, true))
+SWEEP(BlasRounding, sprk, 8, check_update(t, Storage::Packed, Factors::Matrices, false, false))
+SWEEP(BlasRounding, hprk, 8, check_update(t, Storage::Packed, Factors::Matrices, true, false))
+SWEEP(BlasRounding, syr, 4, check_update(t, Storage::Full, Factors::Vectors, false, false))
+SWEEP(BlasRounding, her, 4, check_update(t, Storage::Full, Factors::Vectors, true, false))
+SWEEP(BlasRounding, syr2, 4, check_update(t, Storage::Full, Factors::Vectors, false, true))
+SWEEP(BlasRounding, her2, 4, check_update(t, Storage::Full, Factors::Vectors, true, true))
 
 TEST(RoundingBound, RefusesDoublesThatWereSummedAsFloats) {
   Dice dice(1);

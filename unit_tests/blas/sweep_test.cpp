@@ -159,34 +159,29 @@ void check_storage(Trial<Exec, T>& t, Storage storage) {
   t.expect(back, mirrored, general(full.rows, full.rows));
 }
 
-#define SWEEP(routine, trials, check)                 \
-  TYPED_TEST(BlasSweep, routine) {                    \
-    sweep<TypeParam>(trials, [](auto& t) { check; }); \
-  }
-
-SWEEP(trmv, 24, check_triangular(t, Storage::Full, false))
-SWEEP(tpmv, 24, check_triangular(t, Storage::Packed, false))
-SWEEP(tbmv, 48, check_triangular(t, Storage::Band, false))
-SWEEP(trsv, 16, check_triangular(t, Storage::Full, true))
-SWEEP(tpsv, 16, check_triangular(t, Storage::Packed, true))
-SWEEP(tbsv, 96, check_triangular(t, Storage::Band, true))
-SWEEP(symv, 16, check_symmetric(t, Storage::Full, false))
-SWEEP(hemv, 16, check_symmetric(t, Storage::Full, true))
-SWEEP(spmv, 16, check_symmetric(t, Storage::Packed, false))
-SWEEP(hpmv, 16, check_symmetric(t, Storage::Packed, true))
-SWEEP(sbmv, 32, check_symmetric(t, Storage::Band, false))
-SWEEP(hbmv, 32, check_symmetric(t, Storage::Band, true))
-SWEEP(gbmv, 64, check_gbmv(t))
-SWEEP(spr, 16, check_update(t, Storage::Packed, false, false))
-SWEEP(hpr, 16, check_update(t, Storage::Packed, true, false))
-SWEEP(spr2, 16, check_update(t, Storage::Packed, false, true))
-SWEEP(hpr2, 16, check_update(t, Storage::Packed, true, true))
-SWEEP(syr, 10, check_update(t, Storage::Full, false, false))
-SWEEP(her, 10, check_update(t, Storage::Full, true, false))
-SWEEP(syr2, 10, check_update(t, Storage::Full, false, true))
-SWEEP(her2, 10, check_update(t, Storage::Full, true, true))
-SWEEP(pack, 16, check_storage(t, Storage::Packed))
-SWEEP(pack_band, 24, check_storage(t, Storage::Band))
+SWEEP(BlasSweep, trmv, 24, check_triangular(t, Storage::Full, false))
+SWEEP(BlasSweep, tpmv, 24, check_triangular(t, Storage::Packed, false))
+SWEEP(BlasSweep, tbmv, 48, check_triangular(t, Storage::Band, false))
+SWEEP(BlasSweep, trsv, 16, check_triangular(t, Storage::Full, true))
+SWEEP(BlasSweep, tpsv, 16, check_triangular(t, Storage::Packed, true))
+SWEEP(BlasSweep, tbsv, 96, check_triangular(t, Storage::Band, true))
+SWEEP(BlasSweep, symv, 16, check_symmetric(t, Storage::Full, false))
+SWEEP(BlasSweep, hemv, 16, check_symmetric(t, Storage::Full, true))
+SWEEP(BlasSweep, spmv, 16, check_symmetric(t, Storage::Packed, false))
+SWEEP(BlasSweep, hpmv, 16, check_symmetric(t, Storage::Packed, true))
+SWEEP(BlasSweep, sbmv, 32, check_symmetric(t, Storage::Band, false))
+SWEEP(BlasSweep, hbmv, 32, check_symmetric(t, Storage::Band, true))
+SWEEP(BlasSweep, gbmv, 64, check_gbmv(t))
+SWEEP(BlasSweep, spr, 16, check_update(t, Storage::Packed, false, false))
+SWEEP(BlasSweep, hpr, 16, check_update(t, Storage::Packed, true, false))
+SWEEP(BlasSweep, spr2, 16, check_update(t, Storage::Packed, false, true))
+SWEEP(BlasSweep, hpr2, 16, check_update(t, Storage::Packed, true, true))
+SWEEP(BlasSweep, syr, 10, check_update(t, Storage::Full, false, false))
+SWEEP(BlasSweep, her, 10, check_update(t, Storage::Full, true, false))
+SWEEP(BlasSweep, syr2, 10, check_update(t, Storage::Full, false, true))
+SWEEP(BlasSweep, her2, 10, check_update(t, Storage::Full, true, true))
+SWEEP(BlasSweep, pack, 16, check_storage(t, Storage::Packed))
+SWEEP(BlasSweep, pack_band, 24, check_storage(t, Storage::Band))
 
 TYPED_TEST(BlasSweep, SolvesThatAHostSharesAmongThreads) {
   int seed = 0;

@@ -214,18 +214,15 @@ void check_failure(Trial<Exec, T>& t, const Pattern& pattern) {
   EXPECT_EQ(factored.factor(t.dice.flip()), row + 1) << "column " << col << " is " << spoilt << ", " << t.story();
 }
 
-#define SWEEP(name, storage, trials, most, check)                                                                  \
-  TYPED_TEST(Cholesky, name) {                                                                                     \
-    sweep<TypeParam>(trials,                                                                                       \
-                     [](auto& t) { check(t, t.small_triangle(Storage::storage, Diagonal::RealPartRead, most)); }); \
-  }
+#define SWEEP_FACTORS(name, storage, trials, most, check) \
+  SWEEP(Cholesky, name, trials, check(t, t.small_triangle(Storage::storage, Diagonal::RealPartRead, most)))
 
-SWEEP(FullStorage, Full, 12, 280, check_factor)
-SWEEP(PackedStorage, Packed, 12, 280, check_factor)
-SWEEP(BandStorage, Band, 16, 330, check_factor)
-SWEEP(InfoInFullStorage, Full, 16, 700, check_failure)
-SWEEP(InfoInPackedStorage, Packed, 16, 700, check_failure)
-SWEEP(InfoInBandStorage, Band, 32, 1100, check_failure)
+SWEEP_FACTORS(FullStorage, Full, 12, 280, check_factor)
+SWEEP_FACTORS(PackedStorage, Packed, 12, 280, check_factor)
+SWEEP_FACTORS(BandStorage, Band, 16, 330, check_factor)
+SWEEP_FACTORS(InfoInFullStorage, Full, 16, 700, check_failure)
+SWEEP_FACTORS(InfoInPackedStorage, Packed, 16, 700, check_failure)
+SWEEP_FACTORS(InfoInBandStorage, Band, 32, 1100, check_failure)
 
 TYPED_TEST(Cholesky, OrdersPastTheLeavesAndALongBand) {
   int seed = 0;
@@ -239,6 +236,44 @@ TYPED_TEST(Cholesky, OrdersPastTheLeavesAndALongBand) {
   }
   Trial<TypeParam, float> t(7);
   check_factor(t, t.triangle_of(Storage::Band, Diagonal::RealPartRead, 1500, 3));
+}
+
+/// With a factor of small integers each step is exact, so a large case needs no reference in long double.
+template <class Exec>
+void check_integer_factor(std::uint64_t seed, Storage storage, index_t n, index_t k, index_t columns) {
+  Trial<Exec, double> t(seed);
+  const Pattern pattern = t.triangle_of(storage, Diagonal::Read, n, storage == Storage::Band ? k : n);
+  Dense<double> factor = t.random(pattern);
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    if (i == j) factor.values[at] = t.dice.pick({1.0, 2.0, 4.0});
+  });
+  using T = double;
+  Dense<T> full = in_full(pattern, factor);
+  Dense<T> a(n, n);
+  HOST_BLAS(syrk, syrk, t.uplo, t.uplo == Uplo::Lower ? Op::NoTrans : Op::Trans, n, n, 1.0, mat(full), 0.0, mat(a));
+  const Factored<Exec, T> factored{t, pattern, t.output(stored_as(pattern, a), pattern)};
+  ASSERT_EQ(factored.factor(true), 0) << t.story();
+  t.expect(factored.a, factor, pattern);
+
+  const Pattern block = general(n, columns);
+  Dense<T> x = t.random(block);
+  Dense<T> b = x;
+  HOST_BLAS(symm, symm, Side::Left, t.uplo, n, columns, 1.0, mat(a), mat(x), 0.0, mat(b));
+  const auto out = t.output(b, block);
+  factored.solve(out.template view<2>());
+  t.expect(out, x, block);
+}
+
+TYPED_TEST(Cholesky, LargeOrdersAndManyColumns) {
+  constexpr bool on_host = weft::detail::is_host<TypeParam>;
+  constexpr index_t n = on_host ? 500 : 4200;
+  constexpr index_t columns = on_host ? 100 : 2400;
+  std::uint64_t seed = 0;
+  for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
+    check_integer_factor<TypeParam>(++seed, storage, n, n / 2, columns);
+    check_integer_factor<TypeParam>(++seed, storage, 12, 5, columns);
+  }
+  check_integer_factor<TypeParam>(++seed, Storage::Band, 300, 5, columns);
 }
 
 }  // namespace

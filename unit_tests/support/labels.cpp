@@ -27,33 +27,36 @@ struct Routines {
 
 std::vector<Routines> all_routines() {
   std::vector<Routines> routines = {
-      {"fill", "stream,blocks,generic", "stream,tiles,generic"},
-      {"copy", "stream,transpose,blocks,generic", "stream,transpose,tiles,generic,to device,to host"},
-      {"broadcast", "stream,transpose,generic", "stream,transpose,generic"},
+      {"fill", "stream,blocks,generic", "lines,transpose,tiles,generic"},
+      {"copy", "stream,transpose,blocks,generic", "lines,transpose,tiles,generic,to device,to host"},
+      {"broadcast", "stream,transpose,generic", "lines,transpose,generic"},
       {"cross", "blocks,generic", "rows"},
-      {"fill_random", "line,columns,runs,tiles,records", "columns,generic"},
+      {"fill_random", "line,columns,runs,tiles,records", "packets,columns,tiles,generic"},
       {"search", "chunks", "packets,elements"},
-      {"count_if,copy_if,remove_if", "generic", "marks"},
+      {"count_if", "generic", "marks"},
+      {"copy_if,remove_if", "generic", "one pass,marks"},
       {"gather,scatter", "generic", "generic"}};
 #ifdef WEFT_TEST_BLAS
   namespace blas = weft::blas::detail;
   const auto gemm = [](bool has_vendor) {
     return std::string(has_vendor ? "vendor gemm" : "slow gemm of KokkosKernels");
   };
-  const std::string host_3 = gemm(blas::has_vendor_gemm<Kokkos::DefaultHostExecutionSpace>()) + ",assign";
-  const std::string gpu_3 = gemm(blas::has_vendor_gemm<Device>()) + ",generic";
+  const std::string host_gemm = gemm(blas::has_vendor_gemm<Kokkos::DefaultHostExecutionSpace>()) + ",assign";
+  const std::string gpu_gemm = gemm(blas::has_vendor_gemm<Device>()) + ",generic";
+  // Where weft has a kernel of its own, GEMM gets some of the products or none.
 #ifdef __AVX2__
-  const std::string host_tiles = ",tiles";
-  const std::string only_tiles = "tiles";
+  const std::string host_own = "tiles";
 #else
-  const std::string host_tiles;
-  const std::string& only_tiles = host_3;
+  const std::string& host_own = host_gemm;
 #endif
 #ifdef KOKKOS_ARCH_HOPPER90
-  const std::string tensor_cores = ",tensor cores";
+  const std::string gpu_own = "tensor cores";
 #else
-  const std::string tensor_cores;
+  const std::string& gpu_own = gpu_gemm;
 #endif
+  const std::string host_both = host_own + ',' + host_gemm;
+  const std::string gpu_both = gpu_own + ',' + gpu_gemm;
+  const std::string gpu_leaves = ",band,columns,blocks";
   routines.insert(
       routines.end(),
       {{"blas::trmv,blas::tbmv", "columns,diagonals", "tiles,lines,diagonals"},
@@ -63,20 +66,24 @@ std::vector<Routines> all_routines() {
        {"blas::sbmv,blas::hbmv,blas::gbmv", "columns,diagonals,generic", "tiles,lines,diagonals,generic"},
        {"blas::trsv,blas::tpsv,blas::tbsv", "blocks", "blocks"},
        {"blas::spr,blas::hpr,blas::spr2,blas::hpr2", "columns", "elements"},
-       {"blas::symm,blas::hemm", host_3 + ",columns,diagonals", gpu_3 + tensor_cores + ",tiles,lines"},
-       {"blas::spmm,blas::hpmm", host_3 + ",columns", gpu_3 + ",tiles,lines"},
-       {"blas::sbmm,blas::hbmm", host_3 + ",panels,columns,diagonals", gpu_3 + tensor_cores + ",tiles,lines,diagonals"},
-       {"blas::syr,blas::her", only_tiles, gpu_3 + tensor_cores},
-       {"blas::syr2,blas::her2", only_tiles, gpu_3},
-       {"blas::syrk,blas::herk", host_3 + host_tiles, gpu_3 + tensor_cores},
-       {"blas::sprk,blas::hprk,blas::syr2k,blas::her2k,blas::gemmt", host_3 + host_tiles, gpu_3},
-       {"blas::trmm,blas::tbmm", host_3 + ",panels,columns,diagonals", gpu_3 + ",tiles,lines,diagonals"},
-       {"blas::tpmm", only_tiles + ",assign,panels,columns", gpu_3 + ",tiles,lines"},
-       {"blas::trsm,blas::tbsm,lapack::potrs,lapack::pbtrs", host_3 + ",panels,blocks", gpu_3 + ",blocks"},
-       {"blas::tpsm", only_tiles + ",assign,panels,blocks", gpu_3 + ",blocks"},
-       {"lapack::pptrs", only_tiles + ",panels,blocks", gpu_3 + ",blocks"},
-       {"lapack::potrf,lapack::pbtrf", host_3 + host_tiles + ",panels,generic", gpu_3 + tensor_cores},
-       {"lapack::pptrf", only_tiles + ",panels,generic", gpu_3},
+       {"blas::symm,blas::hemm", host_own + ",assign,columns,diagonals", gpu_both + ",tiles,lines"},
+       {"blas::spmm,blas::hpmm", host_own + ",assign,columns", gpu_both + ",tiles,lines"},
+       {"blas::sbmm,blas::hbmm", host_own + ",assign,panels,columns,diagonals",
+        gpu_both + ",band,blocks,tiles,lines,diagonals"},
+       {"blas::syr,blas::her,blas::syr2,blas::her2", host_own, gpu_own},
+       {"blas::syrk,blas::herk,blas::syr2k,blas::her2k,blas::gemmt", host_both, gpu_both},
+       {"blas::sprk,blas::hprk", host_both, gpu_own + ",generic"},
+       {"blas::trmm,blas::tbmm", host_own + ",assign,panels,columns,diagonals",
+        gpu_gemm + gpu_leaves + ",tiles,lines,diagonals"},
+       {"blas::tpmm", host_own + ",assign,panels,columns", gpu_both + gpu_leaves + ",tiles,lines"},
+       {"blas::trsm,blas::tbsm", host_own + ",assign,panels,blocks", gpu_gemm + gpu_leaves},
+       {"blas::tpsm", host_own + ",assign,panels,blocks", gpu_both + gpu_leaves},
+       {"lapack::potrs,lapack::pbtrs", host_own + ",panels,blocks", gpu_gemm + gpu_leaves},
+       {"lapack::pptrs", host_own + ",panels,blocks", gpu_both + gpu_leaves},
+       {"lapack::potrf", host_own + ",panels,generic",
+        gpu_own + ',' + gemm(blas::has_vendor_gemm<Device>()) + ",chain,columns,blocks"},
+       {"lapack::pbtrf", host_own + ",assign,panels,generic", gpu_both + ",chain,columns"},
+       {"lapack::pptrf", host_own + ",panels,generic", gpu_own + ",chain,columns,blocks"},
        {"lapack::po_logdet,lapack::pp_logdet,lapack::pb_logdet", "generic", "generic"},
        {"blas::pack,blas::unpack,blas::pack_band,blas::unpack_band,blas::symmetrize", "assign", "generic"}});
 #endif

@@ -7,8 +7,7 @@
 #include "host/transpose.hpp"
 #endif
 #ifdef WEFT_TUNED_GPU
-#include "gpu/stream.hpp"
-#include "gpu/transpose.hpp"
+#include "gpu/transfer.hpp"
 #endif
 
 namespace weft::detail {
@@ -47,6 +46,15 @@ struct Plan {
   void narrow_to(index_t bytes) { word_bytes = std::gcd(word_bytes, bytes); }
 };
 
+template <class Word, class Exec, class Source>
+void move_words(Generic /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest,
+                const Source& source, std::byte* dst) {
+  if constexpr (std::is_same_v<Source, FromMemory<Word>>) {
+    if (input_axis(nest) != 0) return transpose<Word>(Schedule<Exec>{}, routine, exec, nest, source.data, dst);
+  }
+  stream<Word>(Schedule<Exec>{}, routine, exec, nest, source, dst);
+}
+
 }  // namespace
 
 template <class Exec>
@@ -55,11 +63,7 @@ void transfer(const char* routine, const Exec& exec, const Box& src, const Box& 
   const Plan plan(src, dst);
   with_word(plan.word_bytes, [&](auto word) {
     using Word = decltype(word);
-    if (input_axis(plan.nest) == 0) {
-      stream<Word>(Schedule<Exec>{}, routine, exec, plan.nest, FromMemory<Word>{src.data}, dst.data);
-    } else {
-      transpose<Word>(Schedule<Exec>{}, routine, exec, plan.nest, src.data, dst.data);
-    }
+    move_words<Word>(Schedule<Exec>{}, routine, exec, plan.nest, FromMemory<Word>{src.data}, dst.data);
   });
 }
 
@@ -68,11 +72,12 @@ void fill_words(const Exec& exec, const void* value, const Box& dst) {
   if (dst.size() == 0) return;
   std::byte pattern[packet_bytes];
   for (index_t at = 0; at < packet_bytes; at += dst.element_bytes) std::memcpy(pattern + at, value, dst.element_bytes);
-  const Plan plan(dst, dst);
+  Plan plan(dst, dst);
+  for (Axis<transfer_streams>& axis : plan.nest.axis) axis.stride[from_stream] = 0;
   with_word(plan.word_bytes, [&](auto word) {
     using Word = decltype(word);
     std::memcpy(&word, pattern, sizeof(Word));
-    stream<Word>(Schedule<Exec>{}, "fill", exec, plan.nest, FromConstant<Word>{word}, dst.data);
+    move_words<Word>(Schedule<Exec>{}, "fill", exec, plan.nest, FromConstant<Word>{word}, dst.data);
   });
 }
 

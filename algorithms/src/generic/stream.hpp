@@ -13,19 +13,11 @@ inline constexpr int stores_per_thread = 4;
 /// straddle it write slower.
 inline constexpr index_t store_alignment = 4096;
 
-struct StoreOnce {
-  template <class Word>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::byte* address, const Word& word) const {
-    store_word(address, word);
-  }
-};
-
-template <class Exec, class Word, class Source, class Store>
+template <class Exec, class Word, class Source>
 struct StreamWords {
   static constexpr int apart = side_by_side<Exec>;
   Source source;
   std::byte* dst;
-  Store store;
   Decoder<transfer_streams> decode;
   std::uint32_t size;
   std::uint32_t lead;  // the words from the first thread's start to the output's
@@ -42,7 +34,7 @@ struct StreamWords {
     for (int k = 0; k < stores_per_thread; ++k) word[k] = source(at[k][from_stream]);
     WEFT_UNROLL
     for (int k = 0; k < stores_per_thread; ++k) {
-      if (first + k * apart < size) store(dst + at[k][to_stream], word[k]);
+      if (first + k * apart < size) store_word(dst + at[k][to_stream], word[k]);
     }
   }
 };
@@ -50,13 +42,12 @@ struct StreamWords {
 /// For an output without gaps: gathers narrow words into 16-byte stores. A "plane" is the nest's first two axes, within
 /// which the next word's offset follows from the last without a division. Index arithmetic bounds this kernel, so its
 /// offsets into the input have 32 bits.
-template <class Exec, class Word, class Source, class Store>
+template <class Exec, class Word, class Source>
 struct StreamPackets {
   static constexpr int apart = side_by_side<Exec>;
   static constexpr int width = packet_bytes / sizeof(Word);
   Source source;
   std::byte* dst;
-  Store store;
   Decoder<transfer_streams, std::uint32_t> decode;
   int size;
   int lead;  // as in StreamWords
@@ -82,11 +73,11 @@ struct StreamPackets {
     for (int k = 0; k < stores_per_thread; ++k) {
       const int begin = start(first, k);
       if (is_whole(begin)) {
-        store(address(begin), packet[k]);
+        store_word(address(begin), packet[k]);
       } else {
         WEFT_UNROLL_BY(1)
         for (int w = Kokkos::max(begin, 0); w < Kokkos::min(begin + width, size); ++w) {
-          store(address(w), source(decode(w)[from_stream]));
+          store_word(address(w), source(decode(w)[from_stream]));
         }
       }
     }
@@ -140,9 +131,8 @@ inline index_t last_input_offset(const TransferNest& nest) {
 }
 
 /// Visits the words in the nest's own order.
-template <class Word, class Exec, class Source, class Store>
-void launch_stream(const Exec& exec, const TransferNest& whole, const Source& source, std::byte* dst,
-                   const Store& store) {
+template <class Word, class Exec, class Source>
+void launch_stream(const Exec& exec, const TransferNest& whole, const Source& source, std::byte* dst) {
   for_each_piece(whole, [&](const TransferNest& nest) {
     std::byte* start = dst + nest.origin[to_stream];
     const bool has_no_gaps = output_has_no_gaps(nest, sizeof(Word));
@@ -151,13 +141,12 @@ void launch_stream(const Exec& exec, const TransferNest& whole, const Source& so
     if constexpr (sizeof(Word) < packet_bytes) {
       const bool offsets_fit = std::is_same_v<Source, FromConstant<Word>> || last_input_offset(nest) < index_t{1} << 32;
       if (offsets_fit && has_no_gaps) {
-        using Kernel = StreamPackets<Exec, Word, Source, Store>;
+        using Kernel = StreamPackets<Exec, Word, Source>;
         const index_t row = nest.axis[0].extent;
         const index_t word_step = nest.axis[0].stride[from_stream];
         const index_t row_step = nest.axis[1].stride[from_stream] - (row - 1) * word_step;
         const Kernel kernel{source,
                             start,
-                            store,
                             Decoder<transfer_streams, std::uint32_t>(nest),
                             static_cast<int>(nest.size()),
                             lead,
@@ -170,12 +159,9 @@ void launch_stream(const Exec& exec, const TransferNest& whole, const Source& so
                               stores_per_thread);
       }
     }
-    const StreamWords<Exec, Word, Source, Store> kernel{source,
-                                                        dst,
-                                                        store,
-                                                        Decoder<transfer_streams>(nest),
-                                                        static_cast<std::uint32_t>(nest.size()),
-                                                        static_cast<std::uint32_t>(lead)};
+    const StreamWords<Exec, Word, Source> kernel{source, dst, Decoder<transfer_streams>(nest),
+                                                 static_cast<std::uint32_t>(nest.size()),
+                                                 static_cast<std::uint32_t>(lead)};
     for_each_index("weft::stream", exec, calls_for<Exec>(lead + nest.size(), stores_per_thread), kernel,
                    stores_per_thread);
   });
@@ -185,7 +171,7 @@ template <class Word, class Exec, class Source>
 void stream(Generic /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest, const Source& source,
             std::byte* dst) {
   const Region region(exec, routine, "generic");
-  launch_stream<Word>(exec, nest, source, dst, StoreOnce{});
+  launch_stream<Word>(exec, nest, source, dst);
 }
 
 }  // namespace weft::detail

@@ -69,7 +69,7 @@ void transpose(Generic /*schedule*/, const char* routine, const Exec& exec, cons
       for (int r = 0; r < axes.others.rank; ++r) tiles.add(axes.others.axis[r]);
       for (const int s : {to_stream, from_stream})
         tiles.origin[s] = written.first * axes.written.stride[s] + read.first * axes.read.stride[s];
-      if (tiles.size() != 0) launch_stream<Word>(exec, tiles, FromMemory<Word>{src}, dst, StoreOnce{});
+      if (tiles.size() != 0) launch_stream<Word>(exec, tiles, FromMemory<Word>{src}, dst);
     }
   }
 }

@@ -114,7 +114,6 @@ void stream_on_host(const Exec& exec, TransferNest nest, const Source& source, s
   constexpr index_t shortest_run = 2048;
   constexpr bool from_memory = std::is_same_v<Source, FromMemory<Word>>;
   if (nest.axis[0].stride[to_stream] != sizeof(Word)) return stream_rows(exec, nest, source, dst);
-  for (int r = 0; r < nest.rank && !from_memory; ++r) nest.axis[r].stride[from_stream] = 0;
 
   // A block is some steps of the axis `cut`, and all inside it. Its output has no gaps.
   const auto bytes_through = [&](int r) { return nest.axis[r].extent * nest.axis[r].stride[to_stream]; };

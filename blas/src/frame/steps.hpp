@@ -24,7 +24,7 @@ void scale(const char* routine, const Exec& exec, T beta, const Matrix<T>& c,
 template <class Exec, class T>
 template <class Block, class Needed>
 void Steps<Exec, T>::take(const Block& block, const Needed& needed) {
-  if (is_planning()) {
+  if (!m_lease) {
     if constexpr (std::is_same_v<Block, GemmBlock<Exec, T>>) {
       if (m_vendor_wish == 0) m_vendor_wish = Block::prepare(m_routine, m_exec);
     }
@@ -32,12 +32,13 @@ void Steps<Exec, T>::take(const Block& block, const Needed& needed) {
     m_vendor_bytes = least(m_vendor_wish, (most_workspace_bytes - m_own_bytes) / vendor_alignment * vendor_alignment);
     return;
   }
+  const Lease& lease = *m_lease;
   const auto at = [&](index_t offset, index_t size) {
-    return size == 0 ? nullptr : m_lease->as<T>(m_vendor_bytes) + offset;
+    return size == 0 ? nullptr : lease.as<T>(m_vendor_bytes) + offset;
   };
   block.run(m_routine, m_exec,
             {{at(0, needed.a), at(needed.a, needed.b), at(needed.a + needed.b, needed.c)},
-             {m_lease->as<std::byte>(), static_cast<std::size_t>(m_vendor_bytes)}});
+             {lease.as<std::byte>(), static_cast<std::size_t>(m_vendor_bytes)}});
 }
 
 template <class Exec, class T>
@@ -77,11 +78,8 @@ void Steps<Exec, T>::multiply_around_gaps(const Matmul<T>& p) {
   if (rows.size() <= 0 || terms.size() <= 0) return;
   if (rows.size() < p.m() || terms.size() < p.k()) return multiply(part(rows, terms, p.beta));
 
-  using Small = Leaf<Schedule<Exec>, Exec, T>;
-  if (Small::takes(p.a)) {
-    const Small leaf(m_exec, p, Action::Multiply);
+  if (const Leaf<Schedule<Exec>, Exec, T> leaf(m_exec, p, Action::Multiply); leaf.suits())
     return take(leaf, leaf.workspace());
-  }
   const Span halves_of_rows[] = {{0, half_of(p.m())}, {half_of(p.m()), p.m()}};
   const Span halves_of_terms[] = {{0, half_of(p.k())}, {half_of(p.k()), p.k()}};
   for (const int other : {0, 1}) {
@@ -95,12 +93,9 @@ void Steps<Exec, T>::multiply_around_gaps(const Matmul<T>& p) {
 /// The rows that come later in a substitution depend on the earlier ones, through one product.
 template <class Exec, class T>
 void Steps<Exec, T>::apply(const Triangular<T>& t) {
-  using Small = Leaf<Schedule<Exec>, Exec, T>;
-  if (Small::takes(t.a)) {
-    const Matmul<T> in_place{t.alpha, t.a, {t.b.as_const()}, T(0), t.b};
-    const Small leaf(m_exec, in_place, t.action);
+  const Matmul<T> in_place{t.alpha, t.a, {t.b.as_const()}, T(0), t.b};
+  if (const Leaf<Schedule<Exec>, Exec, T> leaf(m_exec, in_place, t.action); leaf.suits())
     return take(leaf, leaf.workspace());
-  }
   const bool solves = t.action == Action::Solve;
   if (solves && !is_planning()) scale(m_routine, m_exec, t.alpha, t.b);
   Span earlier{0, half_of(t.b.rows)};

@@ -39,14 +39,14 @@ struct MultiplyElement {
 template <class Kind, class Exec, class T>
 class Leaf {
  public:
-  static bool takes(const Operand<T>& a) {
-    /// One thread adds this many terms for each row.
-    constexpr index_t most_diagonals = 32;
-    return a.stored.diagonals() <= most_diagonals;
-  }
-
   /// B may be C, and is for a solve.
   Leaf(const Exec& /*exec*/, const Matmul<T>& matmul, Action action) : m_matmul(matmul), m_action(action) {}
+
+  bool suits() const {
+    /// One thread adds this many terms for each row.
+    constexpr index_t most_diagonals = 32;
+    return m_matmul.a.stored.diagonals() <= most_diagonals;
+  }
 
   PerOperand<index_t> workspace() const { return {}; }
 

@@ -2,6 +2,7 @@
 
 #include "generic/matmul.hpp"
 #include "gpu/hopper/tensor_block.hpp"
+#include "gpu/leaf.hpp"
 #include "gpu/matvec_tiles.hpp"
 
 namespace weft::blas::detail {
@@ -34,6 +35,10 @@ template <class Exec, class T>
 bool multiply_few_columns(OnGpu /*schedule*/, const char* routine, const Exec& exec, const Matmul<T>& matmul) {
   /// The sums of more would not fit in the registers.
   constexpr int most_columns = 4;
+  /// Up to here the time is that of the launches, and the tensor cores need one.
+  constexpr index_t small_order = 256;
+  if (has_tensor_cores<Exec, T> && matmul.m() <= small_order)
+    return multiply_few_columns(Generic{}, routine, exec, matmul);
   if (matmul.n() == 1 || matmul.n() > most_columns || matmul.a.has_gaps() || matmul.a.stored.runs_along_diagonals())
     return multiply_few_columns(Generic{}, routine, exec, matmul);
   return matmul.n() == 2 ? multiply_by_tiles<2>(routine, exec, matmul)

@@ -9,13 +9,13 @@ namespace weft::blas::detail {
 template <class Exec, class T>
 class Leaf<OnHost, Exec, T> {
  public:
-  static bool takes(const Operand<T>& a) {
+  Leaf(const Exec& exec, const Matmul<T>& matmul, Action action);
+
+  bool suits() const {
     /// A thread's columns then stay in the L1 cache, and A in the L2 cache.
     constexpr index_t largest_order = 256;
-    return greatest(a.stored.rows, a.stored.cols) <= largest_order;
+    return greatest(m_matmul.m(), m_matmul.k()) <= largest_order;
   }
-
-  Leaf(const Exec& exec, const Matmul<T>& matmul, Action action);
 
   PerOperand<index_t> workspace() const;
   void run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const;

@@ -29,50 +29,80 @@ class Factor {
   }
 
   Factor(const Operand<T>& rows, T* packed)
-      : sign(rows.conjugated ? -1 : 1), m_source(rows.stored), m_packed(reinterpret_cast<Real*>(packed)) {}
+      : sign(rows.conjugated ? -1 : 1),
+        m_source{rows.stored, rows.structure},
+        m_packed(reinterpret_cast<Real*>(packed)) {}
 
-  index_t terms() const { return m_source.cols; }
+  index_t terms() const { return m_source.stored.cols; }
   index_t packing_steps() const { return ceil_div(terms(), stretch) * steps_down(); }
 
-  /// One stretch of a few panels, read in the order of memory.
+  /// One stretch of a few panels.
   void pack(index_t step) const {
-    const Matrix<const T> a = m_source;
+    const Matrix<const T>& a = m_source.stored;
     const Span own_terms = part_of(terms(), stretch, step / steps_down());
     const Span own_panels = part_of(panels(a.rows), most_panels_in_tile, step % steps_down());
-    const auto target = [&](index_t panel) { return reinterpret_cast<T*>(at(own_terms.first, panel)); };
-    // Padding repeats a row, since a zero would meet an infinity in a product that nobody asked for.
-    const auto row_of = [&](index_t panel, int i) { return least(panel * height + i, a.rows - 1); };
-    if (a.runs_down_columns()) {
-      for (index_t l = 0; l < own_terms.size(); ++l) {
-        const T* column = &a(0, own_terms.first + l);
-        for (index_t panel = own_panels.first; panel < own_panels.end; ++panel) {
-          T* to = target(panel) + l * height;
-          const bool is_whole = (panel + 1) * height <= a.rows && a.row.step == 1;
-          if (is_whole) std::memcpy(static_cast<void*>(to), column + panel * height, sizeof(T) * height);
-          for (int i = 0; i < height && !is_whole; ++i) to[i] = column[row_of(panel, i) * a.row.step];
-        }
-      }
-      return;
-    }
+    if (!m_source.is_mirrored()) return copy(a, own_panels, own_terms, false);
+    const auto copy_side = [&](bool is_under, Span some_panels, Span some_terms) {
+      const bool is_held = is_under == (a.below > 0);
+      copy(is_held ? a : a.transposed(), some_panels, some_terms, !is_held && m_source.mirror_is_conjugated());
+    };
+    const bool is_under = own_terms.end <= own_panels.first * height;
+    if (is_under || own_terms.first >= own_panels.end * height) return copy_side(is_under, own_panels, own_terms);
     for (index_t panel = own_panels.first; panel < own_panels.end; ++panel) {
-      const auto row_at = [&](index_t i) { return bytes_at(&a(row_of(panel, static_cast<int>(i)), own_terms.first)); };
-      const std::byte* starts[height + 2 * turn_side];
-      for (index_t i = 0; i < std::ssize(starts); ++i) starts[i] = row_at(i);
-      turn<T>([&](index_t i) { return starts[i]; }, bytes_of<T>(a.col.step), height, own_terms.size(),
-              bytes_at(target(panel)), constant<sizeof(T)>, bytes_of<T>(height));
+      const Span rows = part_of(a.rows, height, panel);
+      copy_side(true, {panel, panel + 1}, own_terms.within({0, rows.first}));
+      copy_side(false, {panel, panel + 1}, own_terms.within({rows.end, terms()}));
+      for (index_t l = own_terms.within(rows).first; l < own_terms.within(rows).end; ++l) {
+        T* to = target(panel, l);
+        for (int i = 0; i < height; ++i) to[i] = m_source(row_of(panel, i), l);
+      }
     }
   }
 
   Real* at(index_t first_term, index_t panel) const {
-    return m_packed + (first_term * panels(m_source.rows) + panel * least(stretch, terms() - first_term)) * panel_rows;
+    return m_packed +
+           (first_term * panels(m_source.stored.rows) + panel * least(stretch, terms() - first_term)) * panel_rows;
   }
 
   Real sign;  ///< of the imaginary parts
 
  private:
-  index_t steps_down() const { return ceil_div(panels(m_source.rows), most_panels_in_tile); }
+  T* target(index_t panel, index_t term) const {
+    return reinterpret_cast<T*>(at(term / stretch * stretch, panel)) + term % stretch * height;
+  }
 
-  Matrix<const T> m_source;
+  /// Padding repeats a row, since a zero would meet an infinity in a product that nobody asked for.
+  index_t row_of(index_t panel, index_t i) const { return least(panel * height + i, m_source.stored.rows - 1); }
+
+  /// Within one stretch, in the order of memory.
+  void copy(const Matrix<const T> a, Span some_panels, Span some_terms, bool conjugates) const {
+    if (some_terms.size() <= 0) return;
+    for (index_t l = some_terms.first; l < some_terms.end && a.runs_down_columns(); ++l) {
+      const T* column = &a(0, l);
+      for (index_t panel = some_panels.first; panel < some_panels.end; ++panel) {
+        T* to = target(panel, l);
+        const bool is_whole = (panel + 1) * height <= a.rows && a.row.step == 1;
+        if (is_whole) std::memcpy(static_cast<void*>(to), column + panel * height, sizeof(T) * height);
+        for (int i = 0; i < height && !is_whole; ++i) to[i] = column[row_of(panel, i) * a.row.step];
+      }
+    }
+    for (index_t panel = some_panels.first; panel < some_panels.end; ++panel) {
+      T* to = target(panel, some_terms.first);
+      if (!a.runs_down_columns()) {
+        const std::byte* starts[height + 2 * turn_side];
+        for (index_t i = 0; i < std::ssize(starts); ++i) starts[i] = bytes_at(&a(row_of(panel, i), some_terms.first));
+        turn<T>([&](index_t i) { return starts[i]; }, bytes_of<T>(a.col.step), height, some_terms.size(), bytes_at(to),
+                constant<sizeof(T)>, bytes_of<T>(height));
+      }
+      if (is_complex<T> && conjugates) {
+        for (index_t k = 0; k < some_terms.size() * height; ++k) to[k] = conjugate_if(true, to[k]);
+      }
+    }
+  }
+
+  index_t steps_down() const { return ceil_div(panels(m_source.stored.rows), most_panels_in_tile); }
+
+  Operand<T> m_source;  // not conjugated
   Real* m_packed;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// A product on the host's own threads, where GEMM would waste much of the time. It would compute both halves of a
-// triangle's diagonal blocks, and needs a copy of a packed operand.
+// A product on the host's own threads. GEMM would compute both halves of a triangle's diagonal blocks, and needs a copy
+// of a packed or mirrored operand. And where the BLAS has threads of its own, each hand-over costs a millisecond.
 
 #include <weft/detail/host/vector.hpp>
 
@@ -16,9 +16,8 @@ bool suits_host_tiles(const Matmul<T>& p) {
   /// A smaller triangle has too few tiles for the threads, which matters where its sums are long.
   constexpr index_t smallest_order = 48;
   constexpr index_t most_terms_if_smaller = 256;
-  if (host_vector_bytes < narrowest_vector || p.a.is_mirrored()) return false;
-  if (p.has_triangle()) return p.m() >= smallest_order || p.k() <= most_terms_if_smaller;
-  return p.a.stored.is_packed() || p.b.stored.is_packed() || p.c.is_packed();
+  return host_vector_bytes >= narrowest_vector &&
+         (!p.has_triangle() || p.m() >= smallest_order || p.k() <= most_terms_if_smaller);
 }
 
 template <class Exec, class T>
@@ -26,11 +25,7 @@ class TileBlock {
  public:
   TileBlock(const Exec& exec, const Matmul<T>& matmul);
 
-  /// The square blocks of a larger one are enough work for all of GEMM's threads, unless moving C takes the time.
-  index_t largest_triangle() const {
-    constexpr index_t few_terms = 256;
-    return m_matmul.k() <= few_terms ? m_matmul.m() : 4096;
-  }
+  index_t largest_triangle() const { return m_matmul.m(); }
 
   PerOperand<index_t> workspace() const;
   void run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const;

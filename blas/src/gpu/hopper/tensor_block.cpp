@@ -18,11 +18,14 @@ struct TensorShape {
   constexpr int warps() const { return area() > 128 * 64 ? 8 : 4; }
   constexpr int warps_down() const { return rows >= 4 * cols ? 4 : rows >= cols ? 2 : 1; }
   constexpr int threads() const { return warps() * warp_size; }
-  /// In one step. A smaller tile takes more, so that the work between two barriers stays about the same.
-  constexpr int terms() const { return area() >= 128 * 64 ? 4 : area() >= 64 * 64 ? 8 : 16; }
-  /// As many steps as scratch holds, with each row padded by 4. More than 64 terms ahead only delay the start.
-  constexpr int stages() const {
-    return least(64 / terms(), most_scratch_bytes / bytes_of<double>(terms() * (rows + cols + 8)));
+  /// In one step. A smaller tile takes more, so that the work between two barriers stays about the same. Those of a row
+  /// fill a sector.
+  constexpr int terms(int real_bytes) const {
+    return greatest(32 / real_bytes, area() >= 128 * 64 ? 4 : area() >= 64 * 64 ? 8 : 16);
+  }
+  /// As many steps as scratch holds, with each term padded by a sector. More than 64 terms ahead only delay the start.
+  constexpr int stages(int real_bytes) const {
+    return least(64, most_scratch_bytes / ((rows + cols) * real_bytes + 2 * 32)) / terms(real_bytes);
   }
   /// The teams whose sums and fragments fit in a multiprocessor's registers.
   constexpr int resident() const { return area() > 128 * 64 ? 1 : area() == 128 * 64 ? 2 : rows == 128 ? 3 : 4; }
@@ -35,9 +38,10 @@ constexpr int shapes_for_triangles = 4;
 template <class T, PanelKind Kind, int Shape = 0, class Exec>
 void launch_tiles(const Exec& exec, int shape, index_t teams, const TensorArguments<T>& arguments) {
   constexpr TensorShape s = shapes[Shape];
+  constexpr int real_bytes = sizeof(T) / parts_of<T>;
   if (shape == Shape) {
-    using Kernel =
-        TensorTiles<T, s.rows, s.cols, s.warps_down(), s.warps() / s.warps_down(), s.terms(), s.stages(), Kind>;
+    using Kernel = TensorTiles<T, s.rows, s.cols, s.warps_down(), s.warps() / s.warps_down(), s.terms(real_bytes),
+                               s.stages(real_bytes), Kind>;
     launch_teams<s.resident(), s.threads()>("weft::blas::tensor_tiles", exec, teams, Kernel{arguments});
   } else if constexpr (Shape + 1 < (Kind == PanelKind::Mirrored ? std::ssize(shapes) : shapes_for_triangles)) {
     launch_tiles<T, Kind, Shape + 1>(exec, shape, teams, arguments);
@@ -46,8 +50,7 @@ void launch_tiles(const Exec& exec, int shape, index_t teams, const TensorArgume
 
 template <class T>
 Strips strips_of(const Matrix<T>& c, const TensorShape& shape) {
-  constexpr int parts = sizeof(T) / sizeof(double);
-  return {c, shape.cols / parts, shape.rows / parts};
+  return {c, shape.cols / parts_of<T>, shape.rows / parts_of<T>};
 }
 
 template <class T>
@@ -63,7 +66,8 @@ index_t tiles_with_work(const Matmul<T>& p, const Strips& strips) {
 /// multiplications. Large tiles load least for each, and small tiles or slices spread the work more evenly.
 double busiest_work(const TensorShape& shape, index_t teams, index_t terms, bool is_sliced, index_t multiprocessors) {
   constexpr double per_load = 48;
-  constexpr double terms_to_start_and_end = 48;
+  /// Another team's products hide some of these.
+  const double terms_to_start_and_end = shape.resident() == 1 ? 64 : 40;
   /// Slices also store partial sums, which a second kernel adds.
   constexpr double per_partial_sum = 128;
   constexpr double per_launch = 1e6;
@@ -76,10 +80,32 @@ double busiest_work(const TensorShape& shape, index_t teams, index_t terms, bool
          (is_sliced ? per_launch + per_partial_sum * partial_sums : 0);
 }
 
+/// The kernel stores down the columns of C, unless that would make a thin C flat.
+template <class T>
+bool suits_transposed(const Matmul<T>& p) {
+  constexpr index_t fewest_rows = 128;
+  return !p.c.runs_down_columns() && !p.a.is_mirrored() &&
+         (p.c.is_packed() || p.has_triangle() || p.n() >= fewest_rows);
+}
+
+/// Reals that run along the terms arrive up to a quarter slower, so a factor that many tiles read is transposed.
+template <class T>
+bool repays_transposing(const Matmul<T>& p, const Operand<T>& panel, index_t readers) {
+  constexpr index_t fewest_readers = 2048;
+  constexpr index_t fewest_multiplications = index_t{1} << 31;  // or its launch would show
+  return !is_complex<T> && !panel.is_mirrored() && !panel.stored.runs_down_columns() && readers >= fewest_readers &&
+         p.m() * p.n() >= fewest_multiplications / p.k();
+}
+
 }  // namespace
 
 template <class Exec, class T>
-TensorBlock<Exec, T>::TensorBlock(const Exec& exec, const Matmul<T>& matmul) : m_matmul(matmul) {
+TensorBlock<Exec, T>::TensorBlock(const Exec& exec, const Matmul<T>& given)
+    : m_matmul(given), m_is_transposed(suits_transposed(given)) {
+  Matmul<T>& matmul = m_matmul;
+  if (m_is_transposed)
+    std::tie(matmul.a, matmul.b, matmul.c) =
+        std::tuple(given.b.transposed(), given.a.transposed(), given.c.transposed());
   constexpr index_t longest_step = 16;
   constexpr index_t shortest_slice = 4 * longest_step;
   /// With more teams for each multiprocessor, the last is a small share already.
@@ -92,7 +118,8 @@ TensorBlock<Exec, T>::TensorBlock(const Exec& exec, const Matmul<T>& matmul) : m
     const index_t tiles = tiles_with_work(matmul, strips_of(matmul.c, shapes[shape]));
     for (index_t slices = 1; slices <= most_slices; slices += 1 + slices / 8) {
       const index_t terms = round_up(ceil_div(matmul.k(), slices), longest_step);
-      const double work = busiest_work(shapes[shape], tiles * slices, terms, slices > 1, multiprocessors);
+      const double work = busiest_work(shapes[shape], tiles * slices, terms * (matmul.adds_adjoint ? 2 : 1), slices > 1,
+                                       multiprocessors);
       if (work < least_work) std::tie(least_work, m_shape, m_terms_in_slice) = std::tie(work, shape, terms);
       if (tiles * slices > enough_turns * multiprocessors) break;
     }
@@ -102,48 +129,62 @@ TensorBlock<Exec, T>::TensorBlock(const Exec& exec, const Matmul<T>& matmul) : m
 template <class Exec, class T>
 PerOperand<index_t> TensorBlock<Exec, T>::workspace() const {
   const Matmul<T>& p = m_matmul;
-  // Doubles that run along the terms arrive up to a quarter slower, so a factor that many tiles read is transposed.
-  constexpr index_t fewest_rows = 2048;
-  constexpr index_t fewest_multiplications = index_t{1} << 31;  // or its launch would show
-  const bool transposes = !is_complex<T> && p.b.stored.runs_down_columns() && p.m() >= fewest_rows &&
-                          p.m() * p.n() >= fewest_multiplications / p.k();
-  const index_t factor = transposes ? staged_size<T>(p.n(), p.k()) : 0;
-  return {p.has_triangle() ? factor : 0, p.has_triangle() ? 0 : factor, slices() > 1 ? slices() * p.m() * p.n() : 0};
+  const index_t of_a = repays_transposing(p, p.a, p.n()) ? staged_size<T>(p.m(), p.k()) : 0;
+  const index_t of_b = !p.is_gram && repays_transposing(p, p.b.transposed(), p.m()) ? staged_size<T>(p.n(), p.k()) : 0;
+  const index_t of_c = slices() > 1 ? slices() * p.m() * p.n() : 0;
+  return m_is_transposed && !p.is_gram ? PerOperand<index_t>{of_b, of_a, of_c} : PerOperand<index_t>{of_a, of_b, of_c};
 }
 
 template <class Exec, class T>
 void TensorBlock<Exec, T>::run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const {
-  const Matmul<T>& p = m_matmul;
   const Region region(exec, routine, "tensor cores");
-  const Operand<T> a = buffer.a == nullptr ? p.a : staged(routine, exec, p.a, buffer.a);
-  Operand<T> b = p.has_triangle() ? p.adjoint_of(a) : p.b;
-  if (buffer.b != nullptr) b = staged(routine, exec, b, buffer.b, true);
+  Matmul<T> p = m_matmul;
+  const auto [for_a, for_b] =
+      m_is_transposed && !p.is_gram ? std::pair(buffer.b, buffer.a) : std::pair(buffer.a, buffer.b);
+  if (for_a != nullptr) p.a = staged(routine, exec, p.a, for_a);
+  if (for_a != nullptr && p.is_gram) p.b = p.adjoint_of(p.a);
+  if (for_b != nullptr) p.b = staged(routine, exec, p.b, for_b, true);
+  // Two products share their sums only if they share alpha.
+  const bool takes_both = p.adds_adjoint && p.adjoint().alpha == p.alpha;
+  launch(exec, p, takes_both ? 2 : 1, buffer.c);
+  if (p.adds_adjoint && !takes_both) launch(exec, p.adjoint(), 1, buffer.c);
+}
 
+template <class Exec, class T>
+void TensorBlock<Exec, T>::launch(const Exec& exec, const Matmul<T>& p, int products, T* partial_sums) const {
+  /// The tiles that run at once then make a square.
+  constexpr index_t most_strips_together = 8;
+  constexpr index_t most_rows_alone = 4096;
   const index_t size = p.m() * p.n();
   const Output<T> result = p.output();
-  const Output<T> partial{{}, {buffer.c, p.m(), p.n(), {1}, {p.m()}, p.c.below, p.c.above}};
+  const Output<T> partial{{}, {partial_sums, p.m(), p.n(), {1}, {p.m()}, p.c.below, p.c.above}};
   const Strips strips = strips_of(p.c, shapes[m_shape]);
-  const TensorArguments<T> arguments{Panel::of(a),
-                                     Panel::of(b.transposed()),
-                                     a.conjugated ? -1.0 : 1.0,
-                                     b.conjugated ? -1.0 : 1.0,
+  const index_t together = p.m() > most_rows_alone ? least(strips.count, most_strips_together) : 1;
+  const index_t tiles = round_up(strips.count, together) * strips.tiles_in_strip.value();
+  const TensorArguments<T> arguments{Panel::of(p.a),
+                                     Panel::of(p.b.transposed()),
+                                     p.a.structure == Structure::Hermitian,
+                                     products,
                                      slices() > 1 ? partial : result,
                                      strips,
                                      static_cast<int>(p.k()),
                                      static_cast<int>(m_terms_in_slice),
-                                     Divisor(strips.tiles()),
+                                     Divisor(together),
+                                     Divisor(tiles),
                                      size};
-  if (is_complex<T> ? !a.stored.runs_down_columns() : a.is_mirrored()) {
-    launch_tiles<T, is_complex<T> ? PanelKind::AdjacentTerms : PanelKind::Mirrored>(
-        exec, m_shape, strips.tiles() * slices(), arguments);
+  constexpr PanelKind along_terms = sizeof(T) == 16 ? PanelKind::AdjacentTerms : PanelKind::Mirrored;
+  if (p.has_triangle() && arguments.a.runs_along_terms && arguments.b.runs_along_terms) {
+    launch_tiles<T, along_terms>(exec, m_shape, tiles * slices(), arguments);
   } else {
-    launch_tiles<T, PanelKind::Plain>(exec, m_shape, strips.tiles() * slices(), arguments);
+    launch_tiles<T, PanelKind::Mirrored>(exec, m_shape, tiles * slices(), arguments);
   }
   if (slices() == 1) return;
   for_each_index("weft::blas::add_slices", exec, size,
-                 AddSlices<T>{result, buffer.c, static_cast<int>(slices()), size, Divisor(p.m())});
+                 AddSlices<T>{result, partial_sums, static_cast<int>(slices()), size, Divisor(p.m())});
 }
 
+template class TensorBlock<Kokkos::Cuda, float>;
+template class TensorBlock<Kokkos::Cuda, Kokkos::complex<float>>;
 template class TensorBlock<Kokkos::Cuda, double>;
 template class TensorBlock<Kokkos::Cuda, Kokkos::complex<double>>;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// One block of a product on weft's own tensor-core kernel. It takes the shapes where mirroring a factor, or GEMM's
+// One block of a product on weft's own tensor-core kernel. It takes the shapes where staging an operand, or GEMM's
 // wasted half of a diagonal block, would cost a good share of the time.
 
 #include "generic/matmul.hpp"
@@ -11,29 +11,25 @@ namespace weft::blas::detail {
 template <class Exec, class T>
 inline constexpr bool has_tensor_cores = false;
 #ifdef KOKKOS_ARCH_HOPPER90
-template <>
-inline constexpr bool has_tensor_cores<Kokkos::Cuda, double> = true;
 /// The kernel copies a whole element with one instruction.
-template <>
-inline constexpr bool has_tensor_cores<Kokkos::Cuda, Kokkos::complex<double>> = alignof(Kokkos::complex<double>) == 16;
+template <class T>
+inline constexpr bool has_tensor_cores<Kokkos::Cuda, T> = alignof(T) == sizeof(T);
 #endif
 
 template <class T>
 bool suits_tensor_cores(const Matmul<T>& p) {
   // The kernel keeps indices and byte strides in 32 bits.
   constexpr index_t limit = index_t{1} << 23;
-  const auto is_strided = [](const auto& x) { return !x.is_packed() && least(x.row.step, x.col.step) >= 0; };
-  if (std::max({p.m(), p.n(), p.k(), p.a.stored.row.step, p.a.stored.col.step, p.b.stored.row.step,
-                p.b.stored.col.step}) > limit ||
-      !is_strided(p.a.stored) || !is_strided(p.c)) {
-    return false;
-  }
-  if (p.has_triangle()) return p.is_gram;
-  /// With more columns and more work than this, GEMM's higher rate repays mirroring A.
-  constexpr index_t most_columns = 384;
+  const auto fits = [](const auto& x) {
+    return std::max({x.rows, x.cols, x.row.step, x.col.step}) <= limit && least(x.row.step, x.col.step) >= 0;
+  };
+  if (!fits(p.a.stored) || !fits(p.b.stored) || p.m() * p.n() > limit * limit / 1024) return false;
+  if (p.has_triangle() || p.c.is_packed()) return true;
+  if (!p.a.is_mirrored() && !p.a.stored.is_packed() && !p.b.stored.is_packed()) return false;
+  /// With more columns and more work than this, GEMM's higher rate repays staging A.
+  constexpr index_t most_columns = std::is_same_v<T, double> ? 384 : 128;
   constexpr index_t most_multiplications = index_t{5} << 26;
-  return !is_complex<T> && p.a.is_mirrored() &&
-         (p.n() <= most_columns || p.m() * p.n() <= most_multiplications / p.k());
+  return p.n() <= most_columns || p.m() * p.n() <= most_multiplications / p.k();
 }
 
 template <class Exec, class T>
@@ -42,10 +38,12 @@ class TensorBlock {
   /// Chooses the tile shape, and the slices of the sums, that end soonest.
   TensorBlock(const Exec& exec, const Matmul<T>& matmul);
 
-  /// GEMM is as fast on the square blocks of a larger one, and reads less. It gains on a complex factor whose memory
-  /// runs along the terms.
+  /// GEMM is faster on the square blocks of a larger one, unless their time goes to moving C. It gains most on a
+  /// complex factor whose memory runs along the terms.
   index_t largest_triangle() const {
     constexpr index_t usual = 4096;
+    constexpr index_t few_terms = 256;
+    if (m_matmul.c.is_packed() || m_matmul.k() <= few_terms) return m_matmul.m();
     return is_complex<T> && !m_matmul.a.stored.runs_down_columns() ? usual / 2 : usual;
   }
 
@@ -55,7 +53,11 @@ class TensorBlock {
  private:
   index_t slices() const { return ceil_div(m_matmul.k(), m_terms_in_slice); }
 
-  const Matmul<T>& m_matmul;
+  void launch(const Exec& exec, const Matmul<T>& p, int products, T* partial_sums) const;
+
+  /// Perhaps the transpose of the one given.
+  Matmul<T> m_matmul;
+  bool m_is_transposed;
   int m_shape = 0;
   index_t m_terms_in_slice = 0;
 };

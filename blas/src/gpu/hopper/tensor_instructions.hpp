@@ -34,7 +34,8 @@ KOKKOS_FORCEINLINE_FUNCTION void start_copy([[maybe_unused]] T* to, [[maybe_unus
       if constexpr (sizeof(T) == 16) {
         asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(offset), "l"(from), "r"(bytes));
       } else {
-        asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 8, %2;" ::"r"(offset), "l"(from), "r"(bytes));
+        asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %3, %2;" ::"r"(offset), "l"(from), "r"(bytes),
+                     "n"(sizeof(T)));
       })
 }
 

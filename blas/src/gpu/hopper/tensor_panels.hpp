@@ -7,26 +7,55 @@
 
 namespace weft::blas::detail {
 
+/// A `Spacing` in bytes and in 32 bits.
+struct ByteSpacing {
+  std::uint32_t step;
+  std::uint32_t half_curve;  // modulo 2^32
+
+  template <class T>
+  static ByteSpacing of(const Spacing& spacing) {
+    return {static_cast<std::uint32_t>(bytes_of<T>(spacing.step)),
+            static_cast<std::uint32_t>(bytes_of<T>(spacing.curve) / 2)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t operator()(std::uint32_t i) const {
+    return std::uint64_t{i} * (step + half_curve * (i + 1));
+  }
+  /// From index i to index i + count.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t over(std::uint32_t i, std::uint32_t count) const {
+    return count * (step + half_curve * (2 * i + count + 1));
+  }
+};
+
 /// A factor as rows, each a list of the terms of a sum. A mirrored one is seen as holding its lower triangle.
 struct Panel {
   const char* data;
   int last_row;
-  std::uint32_t row_bytes;
-  std::uint32_t term_bytes;
+  ByteSpacing row;
+  ByteSpacing term;
+  bool runs_along_terms;
+  bool is_mirrored;
+  double sign;  // of the imaginary parts that it holds
 
   template <class T>
   static Panel of(const Operand<T>& factor) {
-    const Matrix<const T> a =
-        factor.is_mirrored() && factor.stored.above > 0 ? factor.stored.transposed() : factor.stored;
-    return {reinterpret_cast<const char*>(a.data), static_cast<int>(a.rows - 1),
-            static_cast<std::uint32_t>(bytes_of<T>(a.row.step)), static_cast<std::uint32_t>(bytes_of<T>(a.col.step))};
+    const bool turns = factor.is_mirrored() && factor.stored.above > 0;
+    const Matrix<const T> a = turns ? factor.stored.transposed() : factor.stored;
+    return {reinterpret_cast<const char*>(a.data),
+            static_cast<int>(a.rows - 1),
+            ByteSpacing::of<T>(a.row),
+            ByteSpacing::of<T>(a.col),
+            !a.runs_down_columns(),
+            factor.is_mirrored(),
+            (turns ? factor.mirror_is_conjugated() : factor.conjugated) ? -1.0 : 1.0};
   }
 };
 
 enum class PanelKind {
   Plain,
+  /// The first factor may be mirrored.
   Mirrored,
-  /// Complex, with memory running along the terms. Copies of 16 bytes are slow unless they also lie together in
+  /// Complex doubles, with memory running along the terms. Copies of 16 bytes are slow unless they also lie together in
   /// scratch.
   AdjacentTerms
 };
@@ -34,8 +63,9 @@ enum class PanelKind {
 /// `Terms` terms of `Rows` rows, in scratch. Neither the tensor cores' loads nor the copies meet in a bank.
 template <class T, int Rows, int Terms, PanelKind Kind>
 struct PanelStep {
-  static constexpr int parts = sizeof(T) / sizeof(double);
-  static constexpr int pitch = Rows + 4 / parts;
+  using Real = typename RealOf<T>::type;
+  static constexpr int parts = parts_of<T>;
+  static constexpr int pitch = Rows + 32 / sizeof(T);
   T at[Terms * pitch];
 
   KOKKOS_FORCEINLINE_FUNCTION static int slot(unsigned term, unsigned row) {
@@ -44,8 +74,8 @@ struct PanelStep {
   }
 
   /// A complex row counts as two real ones: its real parts, and its imaginary parts. `block` counts eight of those.
-  KOKKOS_FORCEINLINE_FUNCTION double real(int term, int row, int block) const {
-    const auto* reals = reinterpret_cast<const double*>(at);
+  KOKKOS_FORCEINLINE_FUNCTION Real real(int term, int row, int block) const {
+    const auto* reals = reinterpret_cast<const Real*>(at);
     if constexpr (Kind != PanelKind::AdjacentTerms) return reals[term * pitch * parts + row + 8 * block];
     return reals[slot(term, row / 2) * 2 + row % 2 + 32 * block];
   }
@@ -54,7 +84,6 @@ struct PanelStep {
 /// One of `Threads` threads' share of the copies of a tile's rows. Rows past the panel's repeat its last one.
 template <class T, int Rows, int Terms, int Threads, PanelKind Kind>
 class PanelCopier {
-  static constexpr bool mirrored = Kind == PanelKind::Mirrored;
   static constexpr int count = Rows * Terms / Threads;
 
  public:
@@ -64,13 +93,15 @@ class PanelCopier {
   struct Walk {
     Cursor<const char> from[count];
     int slot[count];
-    std::uint32_t bytes_per_step;
+    std::uint32_t bytes_to_next[count];
+    std::uint32_t growth;
 
     KOKKOS_FORCEINLINE_FUNCTION void copy(Step& step) {
       WEFT_UNROLL
       for (int k = 0; k < count; ++k) {
         start_copy(step.at + slot[k], from[k].at(0), true);
-        from[k].advance(bytes_per_step);
+        from[k].advance(bytes_to_next[k]);
+        bytes_to_next[k] += growth;
       }
     }
   };
@@ -87,13 +118,15 @@ class PanelCopier {
 
   /// How far a walk from `term` may go.
   KOKKOS_FORCEINLINE_FUNCTION int end_of_walk(int term, int end) const {
-    return mirrored && term < m_first_row + Rows ? Kokkos::min(m_first_row, end) : end;
+    return is_mirrored() && term < m_first_row + Rows ? Kokkos::min(m_first_row, end) : end;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Walk walk_from(int term) const {
     Walk walk;
-    walk.bytes_per_step = Terms * (is_past_diagonal(term) ? m_panel.row_bytes : m_panel.term_bytes);
-    for_each_element(term, [&](int k, int slot, const char* from, int /*own_term*/) {
+    const ByteSpacing along = is_past_diagonal(term) ? m_panel.row : m_panel.term;
+    walk.growth = 2 * Terms * Terms * along.half_curve;
+    for_each_element(term, [&](int k, int slot, const char* from, int own_term) {
+      walk.bytes_to_next[k] = along.over(own_term, Terms);
       walk.from[k] = Cursor<const char>(from);
       walk.slot[k] = slot;
     });
@@ -101,15 +134,17 @@ class PanelCopier {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION bool is_mirrored() const { return Kind == PanelKind::Mirrored && m_panel.is_mirrored; }
+
   /// For most of the step.
   KOKKOS_FORCEINLINE_FUNCTION bool is_past_diagonal(int term) const {
-    return mirrored && term >= m_first_row + Rows / 2;
+    return is_mirrored() && term >= m_first_row + Rows / 2;
   }
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_element(int term, const Visit& visit) const {
     // Threads lie side by side along whichever way memory runs.
-    const bool along_terms = (m_panel.term_bytes < m_panel.row_bytes) != is_past_diagonal(term);
+    const bool along_terms = m_panel.runs_along_terms != is_past_diagonal(term);
     WEFT_UNROLL
     for (int k = 0; k < count; ++k) {
       const unsigned place = m_rank + k * Threads;
@@ -117,14 +152,13 @@ class PanelCopier {
       const unsigned own_term = along_terms ? place % 4 + place / 16 % (Terms / 4) * 4 : place / Rows;
       const unsigned i = Kokkos::min(m_first_row + static_cast<int>(row), m_panel.last_row);
       const unsigned l = term + own_term;
-      const bool swaps = mirrored && l > i;
-      const std::uint64_t offset =
-          std::uint64_t{swaps ? l : i} * m_panel.row_bytes + std::uint64_t{swaps ? i : l} * m_panel.term_bytes;
+      const bool swaps = is_mirrored() && l > i;
+      const std::uint64_t offset = m_panel.row(swaps ? l : i) + m_panel.term(swaps ? i : l);
       visit(k, Step::slot(own_term, row), m_panel.data + offset, static_cast<int>(l));
     }
   }
 
-  const Panel& m_panel;
+  Panel m_panel;
   int m_rank;
   int m_first_row;
 };

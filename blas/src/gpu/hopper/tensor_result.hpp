@@ -14,7 +14,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_column(const Output<T>& out, int first_ro
   const int first_held = static_cast<int>(c.first_row(j)) - first_row;
   const int end_held = static_cast<int>(c.end_row(j)) - first_row;
   const auto is_held = [&](int k) { return k * rows_apart >= first_held && k * rows_apart < end_held; };
-  const Cursor<T> column(c.data + first_row * c.row.step + j * c.col.step);
+  const Cursor<T> column(c.data + first_row * c.row.step + c.col(j));
   const index_t bytes_apart = bytes_of<T>(rows_apart * c.row.step);
   T old[N];
   WEFT_UNROLL

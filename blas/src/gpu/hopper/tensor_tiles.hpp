@@ -1,7 +1,9 @@
 #pragma once
 
-// A matrix product on Hopper's double-precision tensor cores. It reads a symmetric factor where it lies, and computes
-// only the tiles of a triangular result.
+// A matrix product on Hopper's double-precision tensor cores, which are as fast as its units for floats and so serve
+// those too. It reads a symmetric or packed factor where it lies, and computes only the tiles of a triangular result.
+
+#include <Kokkos_BitManipulation.hpp>
 
 #include "generic/strips.hpp"
 #include "gpu/hopper/tensor_panels.hpp"
@@ -12,21 +14,33 @@ namespace weft::blas::detail {
 template <class T>
 struct TensorArguments {
   Panel a;
-  Panel b;        // of the transpose
-  double sign_a;  // of the imaginary parts
-  double sign_b;
+  Panel b;  // of the transpose
+  bool a_is_hermitian;
+  /// With 2, the panels change places for a second product.
+  int products;
   Output<T> result;
   Strips strips;
   int terms;
   /// With several slices, each takes a part of the terms and has a result of its own, `slice_step` after the last.
   int terms_in_slice;
+  /// The teams of so many strips take turns, so that they share the rows of A while those are in the cache.
+  Divisor strips_together;
   Divisor tiles;
   index_t slice_step;
 };
 
+/// By its bits: a negation would take a turn of the tensor cores' own unit.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real negated_if(bool negates, Real value) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  using Kokkos::Experimental::bit_cast_builtin;
+  return bit_cast_builtin<Real>(bit_cast_builtin<Bits>(value) ^ Bits{negates} << (8 * sizeof(Real) - 1));
+}
+
 template <class T, int Rows, int Cols, int WarpsDown, int WarpsAcross, int Terms, int Stages, PanelKind Kind>
 struct TensorTiles : TensorArguments<T> {
-  static constexpr int parts = sizeof(T) / sizeof(double);
+  using Real = typename RealOf<T>::type;
+  static constexpr int parts = parts_of<T>;
   static constexpr int threads = WarpsDown * WarpsAcross * warp_size;
   static constexpr int blocks_down = Rows / WarpsDown / 16;
   static constexpr int blocks_across = Cols / WarpsAcross / 8;
@@ -47,8 +61,8 @@ struct TensorTiles : TensorArguments<T> {
 
   /// A lane's part of a group of four terms.
   struct Fragments {
-    double a[blocks_down][2];
-    double b[blocks_across];
+    Real a[blocks_down][2];
+    Real b[blocks_across];
 
     KOKKOS_FORCEINLINE_FUNCTION void fetch(const Stage& stage, int term, int row, int col) {
       WEFT_UNROLL
@@ -57,28 +71,70 @@ struct TensorTiles : TensorArguments<T> {
       for (int m = 0; m < 2 * blocks_down; ++m) a[m / 2][m % 2] = stage.a.real(term, row, m);
     }
 
-    KOKKOS_FORCEINLINE_FUNCTION void multiply(Sums& sums) const {
+    /// The lane's term is `past_diagonal` after its first row. If it has imaginary parts of a Hermitian A, those change
+    /// sign after the diagonal, and are zero on it.
+    KOKKOS_FORCEINLINE_FUNCTION void multiply(Sums& sums, [[maybe_unused]] int past_diagonal) const {
+      double wide[blocks_down][2];
+      WEFT_UNROLL
+      for (int m = 0; m < 2 * blocks_down; ++m) {
+        Real value = a[m / 2][m % 2];
+        if constexpr (is_complex<T> && Kind == PanelKind::Mirrored)
+          value = past_diagonal == 4 * m ? Real(0) : negated_if(past_diagonal > 4 * m, value);
+        wide[m / 2][m % 2] = value;
+      }
       WEFT_UNROLL
       for (int k = 0; k < blocks_down * blocks_across; ++k) {
-        tensor_multiply(sums[k % blocks_across][k / blocks_across], a[k / blocks_across], b[k % blocks_across]);
+        tensor_multiply(sums[k % blocks_across][k / blocks_across], wide[k / blocks_across], b[k % blocks_across]);
       }
     }
   };
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    const Strips::Tile tile = this->strips.tile(this->result.c, this->tiles.remainder(team.league_rank()));
-    if (tile.is_empty) return;
-    Stage* const stages = team.scratch<Scratch>().stages;
+    const Strips::Tile tile = tile_of(this->tiles.remainder(team.league_rank()));
+    if (tile.is_empty || tile.col >= this->result.c.cols) return;
     const int rank = team.team_rank();
-    const int lane = rank % warp_size;
-    const int warp_row = rank / warp_size % WarpsDown * (Rows / WarpsDown);
-    const int warp_col = rank / warp_size / WarpsDown * (Cols / WarpsAcross);
     const auto slice = static_cast<int>(this->tiles.quotient(team.league_rank()));
+    Sums sums = {};
+    WEFT_UNROLL_BY(1)
+    for (int product = 0; product < this->products; ++product) {
+      if (product != 0) team.team_barrier();
+      add_product_of(team, CopierOfA(product == 0 ? this->a : this->b, rank, static_cast<int>(tile.row)),
+                     CopierOfB(product == 0 ? this->b : this->a, rank, static_cast<int>(tile.col)), slice,
+                     static_cast<int>(tile.row), sums);
+    }
+    Output<T> result = this->result;
+    result.c.data += slice * this->slice_step;
+    store(result, sums, static_cast<int>(tile.row) + row_of_warp(rank) / parts,
+          static_cast<int>(tile.col) + col_of_warp(rank) / parts, rank % warp_size);
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static int row_of_warp(int rank) {
+    return rank / warp_size % WarpsDown * (Rows / WarpsDown);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static int col_of_warp(int rank) {
+    return rank / warp_size / WarpsDown * (Cols / WarpsAcross);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Strips::Tile tile_of(std::uint32_t number) const {
+    const Divisor& in_strip = this->strips.tiles_in_strip;
+    const std::uint32_t turn = this->strips_together.quotient(number);
+    const std::uint32_t strip =
+        in_strip.quotient(turn) * this->strips_together.value() + this->strips_together.remainder(number);
+    return this->strips.tile(this->result.c, strip * in_strip.value() + in_strip.remainder(turn));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_product_of(const GpuTeam& team, const CopierOfA& from_a, const CopierOfB& from_b,
+                                                  int slice, int top, Sums& sums) const {
+    Stage* const stages = team.scratch<Scratch>().stages;
+    const int lane = team.team_rank() % warp_size;
+    const int warp_row = row_of_warp(team.team_rank());
+    const int warp_col = col_of_warp(team.team_rank());
     const int first = slice * this->terms_in_slice;
     const int end = Kokkos::min(this->terms, first + this->terms_in_slice);
-
-    const CopierOfA from_a(this->a, rank, static_cast<int>(tile.row));
-    const CopierOfB from_b(this->b, rank, static_cast<int>(tile.col));
+    constexpr int never = -(1 << 30);
+    int past_diagonal =
+        this->a_is_hermitian && (lane & 4) != 0 ? first + lane % 4 - (top + warp_row / 2 + lane / 8) : never;
     int term = first;  // the next to be copied
     const auto copy_any_step = [&](Stage& stage) {
       if (term >= end + terms_in_pass - Terms) return;
@@ -93,7 +149,6 @@ struct TensorTiles : TensorArguments<T> {
     await_copies<Stages - 1>();
     team.team_barrier();
 
-    Sums sums = {};
     Fragments fragments[2];
     int now = 0;
     const auto fetch = [&](int group) {
@@ -115,7 +170,8 @@ struct TensorTiles : TensorArguments<T> {
           term += Terms;
         }
         fetch(group + 1);
-        fragments[group % 2].multiply(sums);
+        fragments[group % 2].multiply(sums, past_diagonal);
+        past_diagonal += 4;
       }
     };
     fetch(0);
@@ -135,31 +191,26 @@ struct TensorTiles : TensorArguments<T> {
       pass(copy_any_step);
     }
     await_copies<0>();
-
-    Output<T> result = this->result;
-    result.c.data += slice * this->slice_step;
-    store(result, sums, static_cast<int>(tile.row) + warp_row / parts, static_cast<int>(tile.col) + warp_col / parts,
-          lane);
   }
 
- private:
   /// The warp's part of C starts at (i, j).
   KOKKOS_FORCEINLINE_FUNCTION void store(const Output<T>& result, const Sums& sums, int i, int j, int lane) const {
     WEFT_UNROLL
     for (int n = 0; n < blocks_across; ++n) {
       if constexpr (is_complex<T>) {
         // A lane has one part of A times both parts of B. It trades with the lane that has A's other part.
+        using Wide = Kokkos::complex<double>;
         const bool imaginary = (lane & 4) != 0;
         T column[blocks_down];
         WEFT_UNROLL
         for (int m = 0; m < blocks_down; ++m) {
-          const T upper(sums[n][m][0][0], this->sign_b * sums[n][m][0][1]);
-          const T lower(sums[n][m][1][0], this->sign_b * sums[n][m][1][1]);
-          const T traded = scalar_from_lane(select(imaginary, upper, lower), lane ^ 4);
-          const T of_real = select(imaginary, traded, upper);
-          const T of_imaginary = select(imaginary, lower, traded);
-          column[m] = T(of_real.real() - this->sign_a * of_imaginary.imag(),
-                        of_real.imag() + this->sign_a * of_imaginary.real());
+          const Wide upper(sums[n][m][0][0], this->b.sign * sums[n][m][0][1]);
+          const Wide lower(sums[n][m][1][0], this->b.sign * sums[n][m][1][1]);
+          const Wide traded = scalar_from_lane(select(imaginary, upper, lower), lane ^ 4);
+          const Wide of_real = select(imaginary, traded, upper);
+          const Wide of_imaginary = select(imaginary, lower, traded);
+          column[m] = T(static_cast<Real>(of_real.real() - this->a.sign * of_imaginary.imag()),
+                        static_cast<Real>(of_real.imag() + this->a.sign * of_imaginary.real()));
         }
         store_column(result, i + lane / 8 + (lane & 4), 8, j + 4 * n + lane % 4, column);
       } else {
@@ -167,7 +218,7 @@ struct TensorTiles : TensorArguments<T> {
         for (int second = 0; second < 2; ++second) {
           T column[2 * blocks_down];
           WEFT_UNROLL
-          for (int m = 0; m < 2 * blocks_down; ++m) column[m] = sums[n][m / 2][m % 2][second];
+          for (int m = 0; m < 2 * blocks_down; ++m) column[m] = static_cast<T>(sums[n][m / 2][m % 2][second]);
           store_column(result, i + lane / 4, 8, j + 8 * n + 2 * (lane % 4) + second, column);
         }
       }

@@ -22,8 +22,6 @@ struct ElementScan {
   KOKKOS_FORCEINLINE_FUNCTION bool has_hit(Loaded hit) const { return hit; }
 };
 
-using Words = Packet<std::uint32_t, packet_bytes / 4>;
-
 /// The host's compiler may assume that different types share no bytes. A device's needs the type to know the alignment.
 KOKKOS_FORCEINLINE_FUNCTION Words load_words(const void* first, index_t unit) {
 #ifdef WEFT_DEVICE_PASS
@@ -33,22 +31,6 @@ KOKKOS_FORCEINLINE_FUNCTION Words load_words(const void* first, index_t unit) {
   std::memcpy(&words, static_cast<const Words*>(first) + unit, sizeof(Words));
   return words;
 #endif
-}
-
-/// The 16 bytes that start `shift` bytes into `low` and run on into `high`.
-KOKKOS_FORCEINLINE_FUNCTION Words shifted(const Words& low, const Words& high, int shift) {
-  std::uint32_t word[8] = {low.at[0], low.at[1], low.at[2], low.at[3], high.at[0], high.at[1], high.at[2], high.at[3]};
-  // Selects, since a run-time index would move the array out of registers.
-  WEFT_UNROLL
-  for (int w = 0; w < 6; ++w) word[w] = (shift & 8) != 0 ? word[w + 2] : word[w];
-  WEFT_UNROLL
-  for (int w = 0; w < 5; ++w) word[w] = (shift & 4) != 0 ? word[w + 1] : word[w];
-  Words result;
-  WEFT_UNROLL
-  for (int w = 0; w < 4; ++w) {
-    result.at[w] = static_cast<std::uint32_t>((std::uint64_t{word[w + 1]} << 32 | word[w]) >> (8 * (shift & 3)));
-  }
-  return result;
 }
 
 template <class Element>

@@ -29,6 +29,16 @@ class Selection {
     detail::move_marked(Schedule<Exec>{}, m_exec, m_marks, src, dst);
   }
 
+  /// Moves the selected items to the front where that needs no staging, and returns whether it did.
+  template <class Items>
+  bool compact(const Items& items) const {
+    /// With a smaller share, staging costs less than visiting each item again.
+    constexpr index_t one_in = 4;
+    return m_count * one_in >= m_marks.items &&
+           detail::move_marked_in_order(Schedule<Exec>{}, m_exec, m_marks, detail::reader(items),
+                                        detail::writer(items));
+  }
+
  private:
   Region m_region;
   const Exec& m_exec;
@@ -36,5 +46,12 @@ class Selection {
   Lease m_lease;
   index_t m_count = 0;
 };
+
+template <class Exec, class Src, class Dst, class Predicate>
+std::optional<index_t> select_without_marks(const char* routine, const Exec& exec, const Src& src, const Dst& dst,
+                                            const Predicate& predicate, bool wanted) {
+  if (detail::extent_of(dst, 0) < detail::extent_of(src, 0)) return std::nullopt;
+  return detail::select_at_once(Schedule<Exec>{}, routine, exec, Selector<Src, Predicate>{src, predicate, wanted}, dst);
+}
 
 }  // namespace weft::detail

@@ -119,6 +119,9 @@ template <class Real>
 inline constexpr bool is_complex<Kokkos::complex<Real>> = true;
 
 template <class Scalar>
+inline constexpr int parts_of = is_complex<Scalar> ? 2 : 1;
+
+template <class Scalar>
 struct RealOf {
   using type = Scalar;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <weft/blas/detail/algorithms.hpp>
 #include <weft/detail/exec/lease.hpp>
 
@@ -12,7 +13,10 @@ struct Matmul;
 inline index_t half_of(index_t extent) {
   constexpr index_t gemm_tile = 128;
   constexpr index_t line = 16;
-  return round_up(extent / 2, extent > 2 * gemm_tile ? gemm_tile : extent > 2 * line ? line : 1);
+  for (const index_t unit : {gemm_tile, gemm_tile / 2, line}) {
+    if (extent > 2 * unit) return round_up(extent / 2, unit);
+  }
+  return extent / 2;
 }
 
 /// The steps of a blocked algorithm, which share one lease. The algorithm runs twice, and the first run only plans: it
@@ -31,7 +35,7 @@ class Steps {
   static void run_product(const char* routine, const Exec& exec, const Matmul<Scalar>& matmul);
 
   /// Meanwhile the algorithm must launch nothing of its own.
-  bool is_planning() const { return m_lease == nullptr; }
+  bool is_planning() const { return !m_lease.has_value(); }
 
   void multiply(const Matmul<Scalar>& matmul);       // NOLINT(misc-no-recursion)
   void apply(const Triangular<Scalar>& triangular);  // NOLINT(misc-no-recursion)
@@ -43,8 +47,7 @@ class Steps {
 
   template <class Algorithm>
   void run_planned(const Algorithm& algorithm) {
-    const Lease lease(m_exec, m_vendor_bytes + m_own_bytes);
-    m_lease = &lease;
+    m_lease.emplace(m_exec, m_vendor_bytes + m_own_bytes);
     algorithm(*this);
   }
 
@@ -54,7 +57,7 @@ class Steps {
 
   const char* m_routine;
   const Exec& m_exec;
-  const Lease* m_lease = nullptr;
+  std::optional<Lease> m_lease;
   index_t m_own_bytes = 0;
   index_t m_vendor_wish = 0;
   index_t m_vendor_bytes = 0;

@@ -60,4 +60,13 @@ KOKKOS_FORCEINLINE_FUNCTION Value load_fresh(const Value* address) {
   return *static_cast<const volatile Value*>(address);
 }
 
+KOKKOS_FORCEINLINE_FUNCTION void sleep_nanoseconds([[maybe_unused]] unsigned count) {
+  KOKKOS_IF_ON_DEVICE((__nanosleep(count);))
+}
+
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION void store_fresh(Value* address, Value value) {
+  *static_cast<volatile Value*>(address) = value;
+}
+
 }  // namespace weft::detail

@@ -18,6 +18,26 @@ struct RecordTile {
   /// An odd multiple of the alignment, so that neighbouring records start in different banks.
   static constexpr int pitch = (sizeof(Record) / alignof(Record) | 1) * alignof(Record) / sizeof(Word);
   static constexpr int records = least(team_size, most_scratch_bytes / (pitch * sizeof(Word)) / warp_size * warp_size);
+
+  KOKKOS_FORCEINLINE_FUNCTION static Record& at(Word* tile, int k) {
+    return *reinterpret_cast<Record*>(tile + k * pitch);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void put(Word* tile, int k, const Record& record) {
+    WEFT_UNROLL
+    for (int w = 0; w < words; ++w) tile[k * pitch + w] = {};  // so that the padding is the same in each run
+    asm volatile("" ::: "memory");  // the fields are of other types, and must come after that
+    Schema<Record>::weft_zip(AssignComponent{}, at(tile, k), record);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Word word(const Word* tile, int number) {
+    return tile[number + number / words * (pitch - words)];
+  }
+
+  template <class Handle>
+  KOKKOS_FORCEINLINE_FUNCTION static Word* words_of(const Handle& aos, index_t i) {
+    return reinterpret_cast<Word*>(RecordsAccess::address<0>(aos, RecordsAccess::first(aos) + i));
+  }
 };
 
 template <class Source, class Dst>
@@ -37,20 +57,13 @@ struct MoveRecordTile {
     const int rank = team.team_rank();
     const index_t first = index_t{team.league_rank()} * Tile::records;
     const int count = static_cast<int>(least(Tile::records, dst.size() - first));
-    if (rank < count) {
-      const Record& record = source[first + rank];
-      Word* slot = tile + rank * Tile::pitch;
-      WEFT_UNROLL
-      for (int w = 0; w < Tile::words; ++w) slot[w] = {};  // so that the padding is the same in each run
-      asm volatile("" ::: "memory");  // the fields are of other types, and must be stored after that
-      Schema<Record>::weft_zip(AssignComponent{}, *reinterpret_cast<Record*>(slot), record);
-    }
+    if (rank < count) Tile::put(tile, rank, source[first + rank]);
     team.team_barrier();
-    auto* to = reinterpret_cast<Word*>(RecordsAccess::address<0>(dst, RecordsAccess::first(dst) + first));
+    Word* to = Tile::words_of(dst, first);
     WEFT_UNROLL
     for (int w = 0; w < Tile::words; ++w) {
       const int word = w * Tile::records + rank;
-      if (word < count * Tile::words) to[word] = tile[word + word / Tile::words * (Tile::pitch - Tile::words)];
+      if (word < count * Tile::words) to[word] = Tile::word(tile, word);
     }
   }
 };

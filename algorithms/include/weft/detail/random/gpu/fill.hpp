@@ -1,59 +1,29 @@
 #pragma once
 
-#include <weft/detail/gpu/launch.hpp>
-#include <weft/detail/random/generic.hpp>
+#include <weft/detail/random/gpu/columns.hpp>
+#include <weft/detail/random/gpu/line.hpp>
+#include <weft/detail/random/gpu/tiles.hpp>
 
 namespace weft::detail {
-
-/// For a few long columns: a team makes whole rows in scratch, and stores them column by column.
-template <class Sequence>
-struct RandomColumns {
-  using Value = typename Sequence::Value;
-  static constexpr int width = Sequence::width;
-  static constexpr int per_thread = 4;
-  static constexpr int capacity = (team_size * per_thread - 1) * width;  // the rows may start inside a block
-  /// With more, the loads from scratch meet in the same banks, and RandomRuns wastes little.
-  static constexpr int most_columns = 8;
-  struct Scratch {
-    RandomBlock<Value> blocks[team_size * per_thread];
-  };
-  Sequence sequence;
-  Strided<Value, 2> out;
-  int rows_per_team;
-
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    RandomBlock<Value>* blocks = team.scratch<Scratch>().blocks;
-    const int rank = team.team_rank();
-    const int columns = static_cast<int>(out.extent(1));
-    const index_t first_row = index_t{team.league_rank()} * rows_per_team;
-    const std::uint64_t block = sequence.place(first_row * columns) / width + rank;
-    WEFT_UNROLL
-    for (int k = 0; k < per_thread; ++k) blocks[rank + k * team_size] = sequence.block(block + k * team_size);
-    team.team_barrier();
-
-    const Value* values = blocks[0].at + sequence.lane_of(first_row * columns);
-    const int rows = static_cast<int>(least(rows_per_team, out.extent(0) - first_row));
-    WEFT_UNROLL_BY(1)
-    for (int row = rank; row < rows; row += team_size) {
-      Value* to = &out(first_row + row, 0);
-      WEFT_UNROLL
-      for (int column = 0; column < most_columns && column < columns; ++column, to += out.stride(1))
-        *to = values[row * columns + column];
-    }
-  }
-};
 
 template <class Exec, class Sequence, class Value>
 void fill_random_nest(OnGpu /*schedule*/, const Exec& exec, const Sequence& sequence, Value* out,
                       const RandomNest& nest) {
+  if (nest.rank == 0 || (nest.rank == 1 && nest.axis[0].stride[run_address] == 1)) {
+    const Region region(exec, "fill_random", "packets");
+    const RandomPackets<Exec, Sequence> line({sequence, out, {nest.size(), {1, 1, 0}}});
+    return detail::launch_teams("weft::fill_random", exec, ceil_div(line.blocks(), team_size * line.per_call), line);
+  }
   using Columns = RandomColumns<Sequence>;
-  const auto matrix = detail::as_columns(nest, out, Columns::most_columns);
-  if (!matrix || nest.rank <= 1 || last_axis(nest) != 1)
-    return detail::fill_random_nest(Generic{}, exec, sequence, out, nest);
-  const Region region(exec, "fill_random", "columns");
-  const int rows_per_team = static_cast<int>(Columns::capacity / matrix->extent(1) / warp_size * warp_size);
-  detail::launch_teams("weft::fill_random", exec, ceil_div(matrix->extent(0), rows_per_team),
-                       Columns{sequence, *matrix, rows_per_team});
+  if (const auto matrix = detail::as_columns(nest, out, Columns::most_columns); matrix && last_axis(nest) == 1) {
+    const Region region(exec, "fill_random", "columns");
+    const int rows_per_team = static_cast<int>(Columns::capacity / matrix->extent(1) / warp_size * warp_size);
+    return detail::launch_teams("weft::fill_random", exec, ceil_div(matrix->extent(0), rows_per_team),
+                                Columns{sequence, *matrix, rows_per_team});
+  }
+  const Region region(exec, "fill_random", "tiles");
+  const RandomTiles<Sequence> tiles{detail::plan_random_tiles(nest, Sequence::width, sizeof(Value)), sequence, out};
+  detail::launch_teams("weft::fill_random", exec, tiles.grid.tiles(), tiles);
 }
 
 }  // namespace weft::detail

@@ -2,8 +2,7 @@
 
 // A warp takes one group of items.
 
-#include <weft/detail/gpu/launch.hpp>
-#include <weft/detail/select/generic.hpp>
+#include <weft/detail/select/gpu/compact.hpp>
 
 namespace weft::detail {
 
@@ -88,6 +87,9 @@ void mark_items(OnGpu /*schedule*/, const Exec& exec, const Marks& marks, const 
 
 template <class Exec, class Src, class Dst>
 void move_marked(OnGpu /*schedule*/, const Exec& exec, const Marks& marks, const Src& src, const Dst& dst) {
+  if constexpr (is_aos<Dst>) {
+    if (detail::move_marked_in_order(OnGpu{}, exec, marks, src, dst)) return;
+  }
   detail::launch_teams("weft::select::move", exec, ceil_div(marks.groups(), groups_per_team),
                        MoveByWarps<Src, Dst>{marks, src, dst});
 }

@@ -2,28 +2,13 @@
 // take that panel from the rest.
 
 #include <weft/blas/detail/instantiate.hpp>
-#include <weft/blas/detail/steps.hpp>
-#include <weft/lapack/detail/generic/cholesky.hpp>
+
+#include "generic/leaf.hpp"
+#ifdef WEFT_TUNED_GPU
+#include "gpu/leaf.hpp"
+#endif
 
 namespace weft::lapack::detail {
-
-/// A triangle or a band with no more diagonals is one team's work.
-constexpr int leaf_diagonals = 32;
-
-template <class T>
-struct FactorLeaf {
-  Matrix<T> a;
-  index_t first;
-  index_t* info;
-
-  template <class Where>
-  KOKKOS_FUNCTION void operator()(const Where& where, index_t /*only*/) const {
-    if (first != 0 && *info != 0) return;
-    const index_t failed = factor_block(where, a);
-    on_one_member(where, [&] { *info = failed == 0 ? 0 : first + failed; });
-  }
-};
-
 namespace {
 
 template <class Exec, class T>
@@ -33,18 +18,19 @@ class Cholesky {
       : m_routine(routine),
         m_exec(exec),
         m_info(info),
-        m_panel(exec, is_band(a) && a.diagonals() > leaf_diagonals ? bytes_of<T>(a.below * strip_width(a)) : 0) {}
+        m_for_leaves(exec, leaf_workspace_bytes(Schedule<Exec>{}, a.rows)),
+        m_panel(exec, is_band(a) && !is_leaf(Schedule<Exec>{}, a) ? bytes_of<T>(a.below * strip_width(a)) : 0) {}
 
   /// `first` is the place of this block in the whole matrix.
   // NOLINTNEXTLINE(misc-no-recursion): halves each time
   void factor(Steps<Exec, T>& steps, Matrix<T> a, index_t first) const {
-    while (a.diagonals() > leaf_diagonals) {
+    while (!is_leaf(Schedule<Exec>{}, a)) {
       const index_t width = is_band(a) ? strip_width(a) : half_of(a.rows);
       const index_t rest = a.rows - width;
       const index_t height = least(rest, a.below);
       const Matrix<T> leading = a.block(0, 0, width, width);
       factor(steps, leading, first);
-      // A device cannot be asked without a fence, so it goes on, and its leaves do nothing.
+      // A device cannot be asked without a fence, so it goes on, and its leaves keep the first failure.
       if (is_host<Exec> && !steps.is_planning() && *m_info != 0) return;
 
       // The corner of a band's panel is not stored. In a copy it holds zeros, which stay zeros.
@@ -59,9 +45,8 @@ class Cholesky {
       a = a.block(width, width, rest, rest);
       first += width;
     }
-    if (steps.is_planning()) return;
-    const Region region(m_exec, m_routine, "generic");
-    for_each_block("weft::lapack::factor", m_exec, 1, 1, {leaf_diagonals, 1}, FactorLeaf<T>{a, first, m_info});
+    if (!steps.is_planning())
+      factor_leaf(Schedule<Exec>{}, m_routine, m_exec, FactorLeaf<T>{a, first, m_info}, m_for_leaves);
   }
 
  private:
@@ -77,6 +62,7 @@ class Cholesky {
   const char* m_routine;
   const Exec& m_exec;
   index_t* m_info;
+  Lease m_for_leaves;
   Lease m_panel;
 };
 

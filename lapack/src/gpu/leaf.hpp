@@ -1,0 +1,276 @@
+#pragma once
+
+// Factors a triangle or a band in one kernel. A team holds one tile in its registers, subtracts the products of the
+// tiles to its left as they are finished, and then factors it or solves with the diagonal tile above it.
+
+#include <weft/detail/base/packet.hpp>
+#include <weft/detail/gpu/launch.hpp>
+
+#include "generic/leaf.hpp"
+
+namespace weft::lapack::detail {
+
+inline constexpr int tile_order = 64;
+
+/// The square root of a pivot, and division by it. One correction of each gives the last bit in half the time.
+template <class Real>
+struct PivotRoot {
+  Real root;
+  Real inverse;
+
+  KOKKOS_FORCEINLINE_FUNCTION static PivotRoot of(Real pivot) {
+    const Real inverse = Kokkos::rsqrt(pivot);
+    const Real estimate = pivot * inverse;
+    const Real root = Kokkos::fma(Kokkos::fma(-estimate, estimate, pivot), inverse / 2, estimate);
+    return {is_moderate(pivot) ? root : Kokkos::sqrt(pivot), inverse};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Real under(Real value) const {
+    const Real estimate = value * inverse;
+    return Kokkos::fma(Kokkos::fma(-estimate, inverse == 0 ? 0 : root, value), inverse, estimate);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> under(const Kokkos::complex<Real>& value) const {
+    return {under(value.real()), under(value.imag())};
+  }
+};
+
+/// A thread's share of a tile: one row, and of that each fourth column. The threads of a row are in one warp. Those of
+/// a part are neighbours, which halves the time of their loads from scratch.
+template <class T>
+class TileShare {
+ public:
+  static constexpr int parts = team_size / tile_order;
+  static constexpr int per_thread = tile_order / parts;
+  static constexpr int rows_in_warp = warp_size / parts;
+
+  /// A column of a tile in scratch. Each part loads its elements in packets, and from other banks than the others.
+  struct alignas(packet_bytes) Column {
+    T of[parts][per_thread + packet_bytes / sizeof(T)];
+
+    KOKKOS_FORCEINLINE_FUNCTION T& operator[](unsigned i) { return of[i % parts][i / parts]; }
+  };
+
+  int row;
+  int part;
+  T element[per_thread];  // of column k parts + part
+
+  /// Of zeros.
+  KOKKOS_FORCEINLINE_FUNCTION explicit TileShare(int rank)
+      : row(rank / warp_size * rows_in_warp + rank % rows_in_warp), part(rank % warp_size / rows_in_warp), element{} {}
+
+  /// What A does not hold becomes 0.
+  KOKKOS_FORCEINLINE_FUNCTION TileShare(const Matrix<T>& tile, int rank) : TileShare(rank) {
+    for_each_element(tile, [&](int k, bool held, const T* at) { element[k] = held ? *at : T(0); });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Matrix<T>& tile) const {
+    for_each_element(tile, [&](int k, bool held, T* at) {
+      if (held) *at = element[k];
+    });
+  }
+
+  /// The `value` of the thread that has part `owner` of this row.
+  KOKKOS_FORCEINLINE_FUNCTION T from_part(const T& value, int owner) const {
+    const int lane = owner * rows_in_warp + row % rows_in_warp;
+    if constexpr (is_complex<T>) {
+      return T(from_lane(value.real(), lane), from_lane(value.imag(), lane));
+    } else {
+      return from_lane(value, lane);
+    }
+  }
+
+  /// Subtracts `factor` times the adjoint of `column`, from the columns after k parts + owner.
+  KOKKOS_FORCEINLINE_FUNCTION void subtract(const T& factor, const Column& column, int k = 0, int owner = -1) {
+    const auto* multiple = static_cast<const T*>(__builtin_assume_aligned(column.of[part], packet_bytes));
+    WEFT_UNROLL
+    for (int later = k; later < per_thread; ++later) {
+      const T other = conjugate_if(true, multiple[later]);
+      if (later > k || part > owner) add_product<T>(element[later], -factor, other);
+    }
+  }
+
+  /// Calls `visit(k, owner, column)` for each of its columns in order. The scratch holds half of them at a time.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_column(const GpuTeam& team, Column* columns, const Visit& visit) const {
+    constexpr int half = per_thread / 2;
+    WEFT_UNROLL
+    for (int k = 0; k < per_thread; ++k) {
+      if (k % half == 0) {
+        team.team_barrier();
+        WEFT_UNROLL
+        for (int next = 0; next < half; ++next) columns[next * parts + part][row] = element[k + next];
+        team.team_barrier();
+      }
+      WEFT_UNROLL_BY(1)
+      for (int owner = 0; owner < parts; ++owner) visit(k, owner, columns[k % half * parts + owner]);
+    }
+  }
+
+ private:
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_element(const Matrix<T>& tile, const Visit& visit) const {
+    const auto first = static_cast<int>(least(tile_order, tile.first_col(row)));
+    const int count = row < tile.rows ? Kokkos::max(0, static_cast<int>(tile.end_col(row)) - first) : 0;
+    T* address = &tile(row, part);
+    Spacing::Walk walk = tile.col.walk(part, parts);
+    WEFT_UNROLL
+    for (int k = 0; k < per_thread; ++k, address += walk.next())
+      visit(k, static_cast<unsigned>(k * parts + part - first) < static_cast<unsigned>(count), address);
+  }
+};
+
+/// Teams take the tiles column by column in the order that they start, so none waits for one that is not running.
+struct TileProgress {
+  int* started;
+  int* finished;  // of each row of tiles
+  index_t* info;  // to clear, or null
+
+  KOKKOS_FUNCTION void operator()(index_t row) const {
+    finished[row] = 0;
+    if (row == 0) *started = 0;
+    if (row == 0 && info != nullptr) *info = 0;
+  }
+
+  /// By a whole team, for tiles (i, column) and (j, column).
+  KOKKOS_FORCEINLINE_FUNCTION void await(const GpuTeam& team, int i, int j, int column) const {
+    if (const int rank = team.team_rank(); rank < warp_size) {
+      while (warp_ballot(load_fresh(finished + (rank == 0 ? i : j)) <= column) != 0) continue;
+      Kokkos::memory_fence();
+    }
+    team.team_barrier();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void announce(const GpuTeam& team, int i, int column) const {
+    team.team_barrier();
+    if (team.team_rank() != 0) return;
+    Kokkos::memory_fence();
+    store_fresh(finished + i, column + 1);
+  }
+};
+
+template <class T>
+struct FactorTiles {
+  using Real = typename RealOf<T>::type;
+  using Share = TileShare<T>;
+  using Column = typename Share::Column;
+  static constexpr int parts = Share::parts;
+  struct Scratch {
+    Column columns[tile_order / 2];
+    PivotRoot<Real> roots[tile_order];
+    Real next_pivot[2];  // before the column in front is taken from it
+    int number;
+  };
+
+  FactorLeaf<T> leaf;
+  TileProgress progress;
+  Divisor height;  // of a column of tiles, from the diagonal down
+
+  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+    Scratch& scratch = team.scratch<Scratch>();
+    const int rank = team.team_rank();
+    if (rank == 0) scratch.number = Kokkos::atomic_fetch_add(progress.started, 1);
+    team.team_barrier();
+    const auto j = static_cast<int>(height.quotient(scratch.number));
+    const auto i = static_cast<int>(j + height.remainder(scratch.number));
+    if (index_t{i} * tile_order >= leaf.a.rows) return;
+
+    // Small products would be lost if each were taken from a large element.
+    Share own(rank);
+    WEFT_UNROLL_BY(1)
+    for (int earlier = Kokkos::max(0, i + 1 - static_cast<int>(height.value())); earlier < j; ++earlier) {
+      progress.await(team, i, j, earlier);
+      const Share left(tile(i, earlier), rank);
+      Share(tile(j, earlier), rank).for_each_column(team, scratch.columns, [&](int k, int owner, const Column& column) {
+        own.subtract(own.from_part(left.element[k], owner), column);
+      });
+    }
+    const Share given(tile(i, j), rank);
+    WEFT_UNROLL
+    for (int k = 0; k < Share::per_thread; ++k) own.element[k] += given.element[k];
+    i == j ? factor(team, own, j) : solve(team, own, j);
+    own.store(tile(i, j));
+    progress.announce(team, i, j);
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION Matrix<T> tile(int i, int j) const {
+    const Span rows = part_of(leaf.a.rows, tile_order, i);
+    const Span cols = part_of(leaf.a.rows, tile_order, j);
+    return leaf.a.block(rows.first, cols.first, rows.size(), cols.size());
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void solve(const GpuTeam& team, Share& own, int j) const {
+    Scratch& scratch = team.scratch<Scratch>();
+    const int rank = team.team_rank();
+    progress.await(team, j, j, j);
+    const Share above(tile(j, j), rank);
+    if (rank < tile_order) {
+      const Real root = Kokkos::real(tile(j, j)(rank, rank));
+      scratch.roots[rank] = {root, 1 / root};
+    }
+    above.for_each_column(team, scratch.columns, [&](int k, int owner, const Column& column) {
+      const T solved = scratch.roots[k * parts + owner].under(own.from_part(own.element[k], owner));
+      own.element[k] = select(own.part == owner, solved, own.element[k]);
+      own.subtract(solved, column, k, owner);
+    });
+  }
+
+  /// With one barrier for each column. After a pivot that is not positive, the rest is NaN.
+  KOKKOS_FORCEINLINE_FUNCTION void factor(const GpuTeam& team, Share& own, int j) const {
+    Scratch& scratch = team.scratch<Scratch>();
+    if (team.team_rank() == 0) scratch.next_pivot[1] = Kokkos::real(own.element[0]);
+    team.team_barrier();
+    const auto order = static_cast<int>(tile(j, j).rows);
+    Real pivot = scratch.next_pivot[1];
+    auto root = PivotRoot<Real>::of(pivot);
+    int failed = 0;
+    WEFT_UNROLL
+    for (int k = 0; k < Share::per_thread; ++k) {
+      WEFT_UNROLL_BY(1)
+      for (int owner = 0; owner < parts && k * parts + owner < order; ++owner) {
+        const int at = k * parts + owner;
+        Column& column = scratch.columns[at % 2];
+        if (failed == 0 && !(pivot > 0)) failed = at + 1;
+        if (own.row == at + 1 && own.part == own.row % parts) {
+          scratch.next_pivot[at % 2] =
+              Kokkos::real(select(own.part != 0, own.element[k], own.element[(k + 1) % Share::per_thread]));
+        }
+        const T solved = select(own.row == at, T(root.root), root.under(own.element[k]));
+        if (own.part == owner) column[own.row] = own.element[k] = solved;
+        team.team_barrier();
+
+        const T under_pivot = column[(at + 1) % tile_order];
+        T rest(scratch.next_pivot[at % 2]);
+        add_product(rest, -under_pivot, conjugate_if(true, under_pivot));
+        pivot = Kokkos::real(rest);
+        own.subtract(column[own.row], column, k, owner);
+        root = PivotRoot<Real>::of(pivot);
+      }
+    }
+    if (team.team_rank() == 0 && failed != 0 && load_fresh(leaf.info) == 0)
+      *leaf.info = leaf.first + index_t{j} * tile_order + failed;
+  }
+};
+
+template <class T>
+bool is_leaf(OnGpu /*schedule*/, const Matrix<T>& a) {
+  /// With more, the products take longer than the chain of the diagonal tiles, and GEMM is faster at them.
+  constexpr index_t most_diagonals = 2048;
+  return a.diagonals() <= most_diagonals;
+}
+
+inline index_t leaf_workspace_bytes(OnGpu /*schedule*/, index_t order) { return bytes_of<int>(2 + order / tile_order); }
+
+template <class Exec, class T>
+void factor_leaf(OnGpu /*schedule*/, const char* routine, const Exec& exec, const FactorLeaf<T>& leaf,
+                 const Lease& workspace) {
+  const Region region(exec, routine, "chain");
+  const index_t blocks = greatest(1, ceil_div(leaf.a.rows, tile_order));
+  // Even without a second diagonal each tile follows the one before, so that the first failure is the one reported.
+  const index_t height = least(blocks, 1 + ceil_div(greatest(1, leaf.a.below), tile_order));
+  const TileProgress progress{workspace.as<int>(), workspace.as<int>() + 1, leaf.first == 0 ? leaf.info : nullptr};
+  for_each_index("weft::lapack::factor::clear", exec, blocks, progress);
+  launch_teams<1>("weft::lapack::factor", exec, blocks * height, FactorTiles<T>{leaf, progress, Divisor(height)});
+}
+
+}  // namespace weft::lapack::detail
