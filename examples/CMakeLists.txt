@@ -15,7 +15,8 @@ set(CMAKE_CUDA_STANDARD 20)
 
 set(examples boris_push)
 if(TARGET weft::blas)
-  list(APPEND examples first_calls manual gaussian_samples gaussian_process conjugate_gradients)
+  list(APPEND examples first_calls manual gaussian_samples gaussian_process conjugate_gradients kalman_filter
+       implicit_diffusion)
 endif()
 foreach(example ${examples})
   add_executable(${example} ${example}.cpp)

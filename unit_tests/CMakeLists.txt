@@ -18,9 +18,9 @@ set(public_headers ${PROJECT_SOURCE_DIR}/algorithms/include/weft/*.hpp)
 
 if(WEFT_ENABLE_BLAS)
   include(${PROJECT_SOURCE_DIR}/cmake/host_blas.cmake)
-  target_sources(unit_tests PRIVATE blas/cases_test.cpp blas/level3_test.cpp blas/paths_test.cpp blas/rounding_test.cpp
-                 blas/special_test.cpp blas/sweep_test.cpp lapack/cases_test.cpp lapack/cholesky_test.cpp
-                 rules/blas_calls.cpp)
+  target_sources(unit_tests PRIVATE blas/calls.cpp blas/cases_test.cpp blas/level3_test.cpp blas/paths_test.cpp
+                 blas/rounding_test.cpp blas/special_test.cpp blas/sweep_test.cpp lapack/band_solves_test.cpp
+                 lapack/batches_test.cpp lapack/cases_test.cpp lapack/cholesky_test.cpp rules/blas_calls.cpp)
   target_compile_definitions(unit_tests PRIVATE WEFT_TEST_BLAS)
   list(APPEND public_headers ${PROJECT_SOURCE_DIR}/blas/include/weft/blas/*.hpp
        ${PROJECT_SOURCE_DIR}/lapack/include/weft/lapack/*.hpp)

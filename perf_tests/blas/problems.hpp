@@ -157,6 +157,37 @@ inline void run_stored(Contest& contest, const Stored& problem, const Ceiling& c
 }
 inline constexpr const char* weft_in_full = "weft in full storage";
 
+/// Many small problems in doubles.
+struct Batched {
+  enum class Kind { Potrf, Pptrf, Pptrs, Tpsv, Spmv, Gemv, Gtsv, Ptsv };
+
+  Kind kind;
+  index_t order;
+  Placing placing = {};  ///< row-major puts one member after another
+  index_t members = 1;
+
+  std::string name() const {
+    return std::string("batched ") +
+           std::array{"potrf", "pptrf", "pptrs", "tpsv", "spmv", "gemv", "gtsv", "ptsv"}[static_cast<int>(kind)];
+  }
+  bool factors() const { return kind <= Kind::Pptrf; }
+  bool is_full() const { return kind == Kind::Potrf || kind == Kind::Gemv; }
+  bool is_product() const { return kind == Kind::Spmv || kind == Kind::Gemv; }
+  bool is_tridiagonal() const { return kind >= Kind::Gtsv; }
+
+  /// The elements of a member's matrix, and of a product's input.
+  index_t stored() const {
+    if (is_tridiagonal()) return (kind == Kind::Gtsv ? 3 : 2) * order;
+    return (is_full() ? order * order : order * (order + 1) / 2) + (is_product() ? order : 0);
+  }
+  double bytes() const {
+    const index_t moved = factors() ? order * (order + 1) : stored() + (is_product() ? 1 : 2) * order;
+    return static_cast<double>(members * moved * size_of(Scalar::Double));
+  }
+};
+
+void run_batched(Contest& contest, const Batched& problem);
+
 /// The vendor's best GEMM, over sizes and transposes. It has a row of its own.
 const Ceiling& gemm_ceiling(const Backend& backend, Scalar scalar);
 

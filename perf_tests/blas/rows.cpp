@@ -185,6 +185,21 @@ void add_solves(const Backend& on) {
   }
 }
 
+void add_batches(const Backend& on) {
+  using Does = Batched::Kind;
+  for (const Does kind :
+       {Does::Potrf, Does::Pptrf, Does::Pptrs, Does::Tpsv, Does::Spmv, Does::Gemv, Does::Gtsv, Does::Ptsv}) {
+    for (const index_t order : kind >= Does::Gtsv ? std::vector<index_t>{64, 512} : std::vector<index_t>{6, 16, 64}) {
+      for (const bool row_major : {false, true}) {
+        Batched p{kind, order, {.row_major = row_major}};
+        p.members = on.fitted(index_t{1} << 29, index_t{1} << 25, 8) / static_cast<index_t>(p.bytes());
+        add_contest(on, p.name(), count_text(order), row_major ? "Right" : "Left",
+                    [=](Contest& contest) { run_batched(contest, p); });
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void add_blas() {
@@ -195,6 +210,7 @@ void add_blas() {
   }
   for (const Backend* on : backends()) add_level3(*on);
   for (const Backend* on : backends()) add_solves(*on);
+  for (const Backend* on : backends()) add_batches(*on);
 }
 
 }  // namespace perf

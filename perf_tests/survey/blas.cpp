@@ -159,6 +159,19 @@ Family many_columns(const std::string& name, const std::vector<Stored::Kind>& ki
           }};
 }
 
+Family batches(const std::string& name, const std::vector<Batched::Kind>& kinds, double least_order, double most_order,
+               double share) {
+  return {name, mean_of(Measure::CopyShare, share), 18, [=](Dice& dice, Contest& contest) {
+            Batched p{kinds[dice.below(std::ssize(kinds))],
+                      dice.extent(least_order, most_order),
+                      {dice.one_in(2), 0, dice.shift()}};
+            // The arena holds three copies, of which a full matrix of order 1 takes most.
+            p.members = static_cast<index_t>(std::min(dice.bytes(), dice.most_bytes() / 2) / p.bytes());
+            run_batched(contest, p);
+            return text(p.name(), " n ", p.order, " times ", p.members, text_of(p.placing));
+          }};
+}
+
 std::string run_small(Dice& dice, Contest& contest) {
   using namespace routines;  // NOLINT(google-build-using-namespace)
   const bool is_gpu = contest.backend().is_gpu;
@@ -178,6 +191,8 @@ std::string run_small(Dice& dice, Contest& contest) {
 std::vector<Family> blas_families() {
   using namespace routines;  // NOLINT(google-build-using-namespace)
   using Does = Stored::Kind;
+  using Each = Batched::Kind;
+  const std::vector cholesky{Each::Potrf, Each::Pptrf, Each::Pptrs};
   constexpr Goal ahead_of_trsv{Measure::PeerRatio, 1.3, 1.0};
   return {bound_by_memory(trmv, 45),
           bound_by_memory(tpmv, 45),
@@ -204,6 +219,10 @@ std::vector<Family> blas_families() {
           many_columns("tbmm and sbmm", {Does::Multiply, Does::Symmetric}, 0.7),
           many_columns("tbsm", {Does::Solve}, 0.7),
           many_columns("pbtrs", {Does::SolveFactored}, 0.35),
+          batches("batched Cholesky to 16", cholesky, 1, 16, 0.6),
+          batches("batched Cholesky to 64", cholesky, 17, 64, 0.25),
+          batches("batched level 2", {Each::Tpsv, Each::Spmv, Each::Gemv}, 1, 64, 0.7),
+          batches("batched tridiagonals", {Each::Gtsv, Each::Ptsv}, 1, 2048, 0.5),
           {"small calls", {Measure::PeerRatio, 1.0, 0.8}, 180, run_small, 0, 20e-6}};
 }
 

@@ -105,7 +105,9 @@ TYPED_TEST(Views, BroadcastRepeatsInAnyLayouts) {
     for (int trial = 0; trial < 60; ++trial) {
       const index_t size = size_of_trial<TypeParam, T>(trial, 70'000);
       const Extents in_extents = random_extents(Rank::value, size >> dice.roll(1, 16), dice);
-      Extents out_extents = random_extents(Rank::value, size / std::max<index_t>(1, product_of(in_extents)), dice);
+      index_t repeats = size;
+      for (const index_t extent : in_extents) repeats /= std::max<index_t>(1, extent);
+      Extents out_extents = random_extents(Rank::value, repeats, dice);
       for (int r = 0; r < Rank::value; ++r) out_extents[r] *= in_extents[r];
       const std::vector<T> values = counting<T>(in_extents);
       const Sample<T, TypeParam> in(Placement::random(in_extents, dice), values, guard<T>);

@@ -84,8 +84,7 @@ void check_gemmt(Trial<Exec, T>& t, index_t n, index_t k) {
   const auto in_a = t.input(a, first, t.alpha != T(0));
   const auto in_b = t.input(b, second, t.alpha != T(0));
   const auto out = t.output(c, pattern, t.beta != T(0));
-  blas::gemmt(t.exec, t.uplo, t.op, op_b, t.alpha, in_a.template view<2>(), in_b.template view<2>(), t.beta,
-              out.template view<2>());
+  call_gemm(t, false, t.op, op_b, in_a, in_b, out);
   HOST_BLAS(gemm, gemm, t.op, op_b, n, n, k, t.alpha, mat(a), mat(b), t.beta, mat(c));
   t.expect(out, c, pattern);
 }

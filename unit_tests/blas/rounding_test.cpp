@@ -156,15 +156,14 @@ void check_symmetric(Trial<Exec, T>& t, Storage storage, bool hermitian) {
 }
 
 template <class Exec, class T>
-void check_gbmv(Trial<Exec, T>& t) {
-  const Pattern pattern{Storage::Band, t.size(3000), t.size(3000), t.diagonals(), t.diagonals()};
+void check_general(Trial<Exec, T>& t, Storage storage) {
+  const Pattern pattern = storage == Storage::Band
+                              ? Pattern{storage, t.size(3000), t.size(3000), t.diagonals(), t.diagonals()}
+                              : general(t.size(100), t.size(100));
   check_matvec(
       t, pattern, t.op != Op::NoTrans,
       [&](const Dense<T>& a, const auto& visit) { for_each_applied(pattern, a, t.op, visit); },
-      [&](const auto& a, const auto& x, const auto& y) {
-        blas::gbmv(t.exec, t.op, pattern.below, pattern.above, t.alpha, a.template view<2>(), x.view(), t.beta,
-                   y.view());
-      });
+      [&](const auto& a, const auto& x, const auto& y) { call_general(t, pattern, a, x, y); });
 }
 
 template <class Exec, class T>
@@ -224,23 +223,30 @@ void check_update(Trial<Exec, T>& t, Storage storage, Factors factors, bool herm
 }
 
 template <class Exec, class T>
-void check_gemmt(Trial<Exec, T>& t) {
+void check_gemm(Trial<Exec, T>& t, bool is_whole) {
   Rounding r(t);
-  const index_t n = t.size(150);
+  const index_t m = t.size(150);
+  const index_t n = is_whole ? t.size(150) : m;
   const index_t k = t.size(200);
-  const Pattern pattern = t.triangle_of(Storage::Full, Diagonal::Read, n, n);
-  const Dense<T> a = r.operand(general(n, k), 1);
-  const Dense<T> b = r.operand(general(k, n), -1);
+  const Op op_b = t.dice.pick({Op::NoTrans, Op::Trans, Op::ConjTrans});
+  const Pattern pattern = is_whole ? general(m, n) : t.triangle_of(Storage::Full, Diagonal::Read, n, n);
+  const Pattern first = t.op == Op::NoTrans ? general(m, k) : general(k, m);
+  const Pattern second = op_b == Op::NoTrans ? general(k, n) : general(n, k);
+  const Dense<T> a = r.operand(first, 1);
+  const Dense<T> b = r.operand(second, -1);
   const Dense<T> c = r.operand(pattern);
+  const auto element = [](Op op, const Dense<T>& of, index_t i, index_t j) {
+    return op == Op::NoTrans ? Precise(of(i, j)) : Precise(of(j, i)).conjugate_if(op == Op::ConjTrans);
+  };
   std::vector<PreciseSum> sums = r.start(t.beta, c);
   pattern.for_each([&](index_t i, index_t j, index_t at) {
-    for (index_t l = 0; l < k && t.alpha != T(0); ++l) sums[at].add(Precise(t.alpha) * Precise(a(i, l)), b(l, j));
+    for (index_t l = 0; l < k && t.alpha != T(0); ++l)
+      sums[at].add(Precise(t.alpha) * element(t.op, a, i, l), element(op_b, b, l, j));
   });
-  const auto in_a = t.input(a, general(n, k));
-  const auto in_b = t.input(b, general(k, n));
+  const auto in_a = t.input(a, first);
+  const auto in_b = t.input(b, second);
   const auto out = t.output(c, pattern);
-  blas::gemmt(t.exec, t.uplo, Op::NoTrans, Op::NoTrans, t.alpha, in_a.template view<2>(), in_b.template view<2>(),
-              t.beta, out.template view<2>());
+  call_gemm(t, is_whole, t.op, op_b, in_a, in_b, out);
   r.expect(out.values(), sums, pattern);
 }
 
@@ -256,7 +262,8 @@ SWEEP(BlasRounding, spmv, 6, check_symmetric(t, Storage::Packed, false))
 SWEEP(BlasRounding, hpmv, 6, check_symmetric(t, Storage::Packed, true))
 SWEEP(BlasRounding, sbmv, 12, check_symmetric(t, Storage::Band, false))
 SWEEP(BlasRounding, hbmv, 12, check_symmetric(t, Storage::Band, true))
-SWEEP(BlasRounding, gbmv, 24, check_gbmv(t))
+SWEEP(BlasRounding, gbmv, 24, check_general(t, Storage::Band))
+SWEEP(BlasRounding, gemv, 2, check_general(t, Storage::Full))
 SWEEP(BlasRounding, spr, 8, check_update(t, Storage::Packed, Factors::Vectors, false, false))
 SWEEP(BlasRounding, hpr, 8, check_update(t, Storage::Packed, Factors::Vectors, true, false))
 SWEEP(BlasRounding, spr2, 8, check_update(t, Storage::Packed, Factors::Vectors, false, true))
@@ -267,7 +274,8 @@ SWEEP(BlasRounding, syrk, 24, check_update(t, Storage::Full, Factors::Matrices, 
 SWEEP(BlasRounding, herk, 24, check_update(t, Storage::Full, Factors::Matrices, true, false))
 SWEEP(BlasRounding, syr2k, 16, check_update(t, Storage::Full, Factors::Matrices, false, true))
 SWEEP(BlasRounding, her2k, 16, check_update(t, Storage::Full, Factors::Matrices, true, true))
-SWEEP(BlasRounding, gemmt, 8, check_gemmt(t))
+SWEEP(BlasRounding, gemmt, 8, check_gemm(t, false))
+SWEEP(BlasRounding, gemm, 2, check_gemm(t, true))
 SWEEP(BlasRounding, trmm, 12, check_trmm(t, Storage::Full))
 SWEEP(BlasRounding, trsm, 10, check_solve(t, Storage::Full, true))
 SWEEP(BlasRounding, tpmm, 12, check_trmm(t, Storage::Packed))

@@ -76,7 +76,7 @@ void check_gbmv(Trial<Exec, T>& t, index_t m, index_t n, index_t kl, index_t ku)
   const auto out = t.output(y, of_y, t.beta != T(0));
   const auto in = t.input(a, pattern, t.alpha != T(0));
   const auto in_x = t.input(x, of_x, t.alpha != T(0));
-  blas::gbmv(t.exec, t.op, kl, ku, t.alpha, in.template view<2>(), in_x.view(), t.beta, out.view());
+  call_general(t, pattern, in, in_x, out);
   HOST_BLAS(gbmv, gbmv, t.op, m, n, kl, ku, t.alpha, mat(a), vec(x), t.beta, vec(y));
   if (x.rows == 0) {
     for (T& value : y.values) value *= t.beta;  // which the BLAS skips
@@ -142,20 +142,14 @@ void check_storage(Trial<Exec, T>& t, Storage storage) {
   const auto from = t.input(full, in_full);
   const auto stored = t.output(expected, pattern, false);
   const auto back = t.output(full, in_full, false);
-  if (storage == Storage::Packed) {
-    blas::pack(t.exec, t.uplo, from.template view<2>(), stored.view());
-    blas::unpack(t.exec, t.uplo, stored.view(), back.template view<2>());
-  } else {
-    blas::pack_band(t.exec, pattern.below, pattern.above, from.template view<2>(), stored.template view<2>());
-    blas::unpack_band(t.exec, pattern.below, pattern.above, stored.template view<2>(), back.template view<2>());
-  }
+  call_pack(t, pattern, from, stored, back);
   t.expect(stored, expected, pattern);
   t.expect(back, full, in_full);
   if (storage == Storage::Band) return;
 
   Dense<T> mirrored = full;
   in_full.for_each([&](index_t i, index_t j, index_t /*at*/) { mirrored(j, i) = full(i, j); });
-  blas::symmetrize(t.exec, t.uplo, back.template view<2>());
+  call_symmetrize(t, back);
   t.expect(back, mirrored, general(full.rows, full.rows));
 }
 

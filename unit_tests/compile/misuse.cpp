@@ -1,6 +1,10 @@
 // Each case must fail to compile, with the sentence beside it and no other error. After "first:" more may follow, and
 // "warning:" is for a case that compiles. With no CASE, the file compiles.
 
+#if CASE == 0 || CASE > 81
+#include <weft/blas/batched.hpp>
+#include <weft/lapack/batched.hpp>
+#endif
 #include <weft/eigen.hpp>
 #include <weft/weft.hpp>
 
@@ -204,6 +208,22 @@ struct Operands {
     weft::lapack::potrs(exec, blas::Uplo::Lower, a, View<double***>());
 #elif CASE == 81  // first: pb_logdet takes (exec, uplo, k, AB)
     static_cast<void>(weft::lapack::pb_logdet(exec, blas::Uplo::Lower, 1, a.data()));
+#elif CASE == 82  // first: the order of the matrix must be what the other operands need
+    blas::tpmv(weft::seq, blas::Uplo::Lower, blas::Op::Trans, blas::Diag::Unit, Kokkos::Array<double, 6>{},
+               View<double[4]>());
+#elif CASE == 83  // first: a packed matrix of order n must have n (n + 1) / 2 elements
+    static_cast<void>(weft::lapack::pptrf(weft::seq, blas::Uplo::Lower, Kokkos::Array<double, 7>{}));
+#elif CASE == 84  // first: an output must not have a const value type
+    const double constant[2] = {};
+    blas::gemv(weft::seq, blas::Op::Trans, 1, a, x, 0, constant);
+#elif CASE == 85  // first: gemv takes (team or weft::seq, op, alpha, A, x, beta, y)
+    blas::gemv(exec, blas::Op::Trans, 1, a, x, 0, x);
+#elif CASE == 86  // first: a batch of full or band matrices must have rank 3
+    weft::lapack::batched::potrf(exec, blas::Uplo::Lower, a, View<weft::index_t*>());
+#elif CASE == 87  // first: the results of a batch must have rank 1
+    weft::lapack::batched::pptrf(exec, blas::Uplo::Lower, a, View<int*>());
+#elif CASE == 88  // first: an operand does not have the value type that it must
+    blas::batched::spmv(exec, blas::Uplo::Lower, 1, View<float**>(), a, 0, a);
 #else
     blas::symmetrize(exec, blas::Uplo::Lower, a);
 #endif

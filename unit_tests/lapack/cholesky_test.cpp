@@ -1,6 +1,6 @@
 // Sweeps of Cholesky's factorisation by LAPACK's own test ratios, and the matrices that have none.
 
-#include <weft/lapack.hpp>
+#include <weft/lapack/batched.hpp>
 
 #include "blas/calls.hpp"
 #include "blas/reference.hpp"
@@ -12,6 +12,20 @@ namespace lapack = weft::lapack;
 
 SUITE_ON_EACH_SPACE(Cholesky);
 
+// NOLINTBEGIN(readability-identifier-naming): the routines' names
+FORMS_OF(lapack, potrf, false, true)
+FORMS_OF(lapack, pptrf, false, true)
+FORMS_OF(lapack, pbtrf, false, true)
+FORMS_OF(lapack, potrs, true, false)
+FORMS_OF(lapack, pptrs, true, false)
+FORMS_OF(lapack, pbtrs, true, false)
+FORMS_OF(lapack, po_logdet, false, true)
+FORMS_OF(lapack, pp_logdet, false, true)
+FORMS_OF(lapack, pb_logdet, false, true)
+FORMS_OF(lapack, potri, false, true)
+FORMS_OF(lapack, pptri, false, true)
+// NOLINTEND(readability-identifier-naming)
+
 /// LAPACK's threshold.
 constexpr long double largest_ratio = 30;
 
@@ -21,7 +35,7 @@ using RealOf = decltype(Kokkos::abs(T()));
 /// The routines of one storage, on one matrix.
 template <class Exec, class T>
 struct Factored {
-  const Trial<Exec, T>& t;
+  Trial<Exec, T>& t;
   Pattern pattern;
   Sample<T, Exec> a;
 
@@ -29,6 +43,11 @@ struct Factored {
   auto matrix() const { return a.template view<2>(); }
 
   index_t factor(bool fences) const {
+    if (t.form != Form::DeviceWide) {
+      return pattern.storage == Storage::Full     ? call<potrf>(t, t.uplo, out<2>(a))
+             : pattern.storage == Storage::Packed ? call<pptrf>(t, t.uplo, out<1>(a))
+                                                  : call<pbtrf>(t, t.uplo, k(), out<2>(a));
+    }
     const Sample<index_t, Exec> info(std::vector<index_t>{9});
     const auto result = info.template view<0>();
     switch (pattern.storage) {
@@ -49,12 +68,17 @@ struct Factored {
 
   template <class Rhs>
   void solve(const Rhs& b) const {
-    if (pattern.storage == Storage::Full) lapack::potrs(t.exec, t.uplo, matrix(), b);
-    if (pattern.storage == Storage::Packed) lapack::pptrs(t.exec, t.uplo, a.view(), b);
-    if (pattern.storage == Storage::Band) lapack::pbtrs(t.exec, t.uplo, k(), matrix(), b);
+    if (pattern.storage == Storage::Full) call<potrs>(t, t.uplo, in<2>(a), b);
+    if (pattern.storage == Storage::Packed) call<pptrs>(t, t.uplo, in<1>(a), b);
+    if (pattern.storage == Storage::Band) call<pbtrs>(t, t.uplo, k(), in<2>(a), b);
   }
 
   RealOf<T> log_determinant(bool fences) const {
+    if (t.form != Form::DeviceWide) {
+      return pattern.storage == Storage::Full     ? call<po_logdet, RealOf<T>>(t, t.uplo, in<2>(a))
+             : pattern.storage == Storage::Packed ? call<pp_logdet, RealOf<T>>(t, t.uplo, in<1>(a))
+                                                  : call<pb_logdet, RealOf<T>>(t, t.uplo, k(), in<2>(a));
+    }
     const Sample<RealOf<T>, Exec> value(std::vector<RealOf<T>>{9});
     const auto result = value.template view<0>();
     switch (pattern.storage) {
@@ -149,7 +173,7 @@ void check_solve(Trial<Exec, T>& t, const Factored<Exec, T>& factored, const Den
   const std::vector<PreciseSum> exact = product_with(b.values);
   for (std::size_t at = 0; at < exact.size(); ++at) b.values[at] = rounded<T>(exact[at].value);
   const auto out = t.output(b, block);
-  block.cols == 1 && t.dice.flip() ? factored.solve(out.view()) : factored.solve(out.template view<2>());
+  block.cols == 1 && t.dice.flip() ? factored.solve(test::out<1>(out)) : factored.solve(test::out<2>(out));
 
   const std::vector<T> x = out.values();
   const std::vector<PreciseSum> products = product_with(x);
@@ -193,6 +217,37 @@ void check_factor(Trial<Exec, T>& t, const Pattern& pattern, index_t columns = 0
   check_solve(t, factored, a, norm, columns != 0 ? columns : t.columns(12));
 }
 
+/// By the ratio of LAPACK's test: the norm of I - A inverse(A), over the norms of the two and epsilon.
+template <class Exec, class T>
+void check_inverse(Trial<Exec, T>& t, const Pattern& pattern) {
+  const index_t n = pattern.rows;
+  const Dense<T> a = positive_definite(t, pattern);
+  const Factored<Exec, T> factored{t, pattern, t.output(a, pattern)};
+  ASSERT_EQ(factored.factor(true), 0);
+  ASSERT_EQ(pattern.storage == Storage::Full ? call<potri>(t, t.uplo, out<2>(factored.a))
+                                             : call<pptri>(t, t.uplo, out<1>(factored.a)),
+            0);
+  if (n == 0) return;
+  Dense<T> inverse = a;
+  inverse.values = factored.a.values();
+  // Scaled near underflow, a matrix with a large condition has no finite inverse.
+  const long double norm = norm_of(pattern, [&](index_t at) { return Precise(a.values[at]).size(); });
+  if (norm < std::sqrt(std::numeric_limits<RealOf<T>>::min())) return;
+  t.expect(factored.a, inverse, pattern);
+
+  std::vector<Precise> whole(n * n);
+  for_each_mirrored(pattern, inverse, true,
+                    [&](index_t i, index_t j, const Precise& element) { whole[i + j * n] = element; });
+  std::vector<PreciseSum> products(n * n);
+  for_each_mirrored(pattern, a, true, [&](index_t i, index_t l, const Precise& element) {
+    for (index_t j = 0; j < n; ++j) products[i + j * n].add(element, whole[l + j * n]);
+  });
+  const long double bound = largest_ratio * std::numeric_limits<RealOf<T>>::epsilon() * norm *
+                            norm_of(pattern, [&](index_t at) { return Precise(inverse.values[at]).size(); });
+  for (index_t at = 0; at < n * n; ++at)
+    ASSERT_LT(distance(products[at].value, T(at % (n + 1) == 0 ? 1 : 0)), bound) << t.story();
+}
+
 /// One row of a matrix with a dominant diagonal is spoilt, and perhaps a later one.
 template <class Exec, class T>
 void check_failure(Trial<Exec, T>& t, const Pattern& pattern) {
@@ -220,6 +275,8 @@ void check_failure(Trial<Exec, T>& t, const Pattern& pattern) {
 SWEEP_FACTORS(FullStorage, Full, 12, 280, check_factor)
 SWEEP_FACTORS(PackedStorage, Packed, 12, 280, check_factor)
 SWEEP_FACTORS(BandStorage, Band, 16, 330, check_factor)
+SWEEP_FACTORS(InverseInFullStorage, Full, 2, 70, check_inverse)
+SWEEP_FACTORS(InverseInPackedStorage, Packed, 2, 70, check_inverse)
 SWEEP_FACTORS(InfoInFullStorage, Full, 16, 700, check_failure)
 SWEEP_FACTORS(InfoInPackedStorage, Packed, 16, 700, check_failure)
 SWEEP_FACTORS(InfoInBandStorage, Band, 32, 1100, check_failure)
@@ -260,7 +317,7 @@ void check_integer_factor(std::uint64_t seed, Storage storage, index_t n, index_
   Dense<T> b = x;
   HOST_BLAS(symm, symm, Side::Left, t.uplo, n, columns, 1.0, mat(a), mat(x), 0.0, mat(b));
   const auto out = t.output(b, block);
-  factored.solve(out.template view<2>());
+  factored.solve(test::out<2>(out));
   t.expect(out, x, block);
 }
 

@@ -1,5 +1,6 @@
+#include <weft/blas/batched.hpp>
 #include <weft/fill.hpp>
-#include <weft/lapack.hpp>
+#include <weft/lapack/batched.hpp>
 #include <weft/random.hpp>
 
 #include "rules/calls.hpp"
@@ -55,6 +56,17 @@ std::vector<Call<Exec>> blas_calls(const Workbench<Exec>& bench) {
       definite.data(), Kokkos::LayoutStride(k + 1, 1, order - k, n + 1));
   const Kokkos::View<index_t, Exec> info(reinterpret_cast<index_t*>(c.data() + n * (n - order) - 1));
   const Kokkos::View<double, Exec> logarithm(c.data());
+
+  // Batches of 50, side by side.
+  namespace batched = weft::lapack::batched;
+  const auto matrices = [](const auto& of, index_t rows, index_t cols) {
+    return Kokkos::View<double***, Kokkos::LayoutLeft, Exec>(of.data(), 50, rows, cols);
+  };
+  const Kokkos::View<index_t*, Exec> infos(info.data() - 50, 50);
+  const Kokkos::View<index_t**, Exec> pivots(infos.data() - 50 * 9, 50, 9);
+  const Kokkos::View<index_t**, Exec> last_rows("the last rows", 1, 9);
+  weft::fill(Exec(), last_rows, 8);
+  Kokkos::fence();
 
   using E = const Exec&;
   return {
@@ -118,6 +130,14 @@ std::vector<Call<Exec>> blas_calls(const Workbench<Exec>& bench) {
       {"po_logdet_async", [=](E e) { po_logdet_async(e, lower, factor, logarithm); }},
       {"pp_logdet_async", [=](E e) { pp_logdet_async(e, lower, packed_factor, logarithm); }},
       {"pb_logdet_async", [=](E e) { pb_logdet_async(e, lower, k, band_factor, logarithm); }},
+      {"symv in a batch",
+       [=](E e) { weft::blas::batched::symv(e, lower, 1, matrices(a, 9, 9), of_a(50, 9), 1, of_c(50, 9)); }},
+      {"potri", [=](E e) { batched::potri(e, lower, matrices(c, 9, 9), infos); }},
+      {"pptri", [=](E e) { batched::pptri(e, upper, of_c(50, 6), infos); }},
+      {"gtsv", [=](E e) { batched::gtsv(e, of_a(50, 9), of_a(1, 9), of_a(50, 9), matrices(c, 9, 7), infos); }},
+      {"ptsv", [=](E e) { batched::ptsv(e, of_a(50, 9), of_a(50, 9), of_c(50, 9), infos); }},
+      {"gbtrf", [=](E e) { batched::gbtrf(e, 2, 3, matrices(c, 8, 9), pivots, infos); }},
+      {"gbtrs", [=](E e) { batched::gbtrs(e, Op::NoTrans, 8, 1, matrices(a, 18, 9), last_rows, of_c(50, 9)); }},
       {"pack", [=](E e) { pack(e, lower, a, cp); }},
       {"unpack", [=](E e) { unpack(e, upper, ap, c); }},
       {"pack_band", [=](E e) { pack_band(e, 2, 3, a, of_c(6, n)); }},

@@ -18,6 +18,13 @@ namespace {
 using Labels = std::set<std::string>;
 using Device = Kokkos::DefaultExecutionSpace;
 
+Labels split(const std::string& list) {
+  std::istringstream stream(list);
+  Labels items;
+  for (std::string item; std::getline(stream, item, ',');) items.insert(item);
+  return items;
+}
+
 /// Each list is parted by commas.
 struct Routines {
   std::string names;
@@ -86,15 +93,16 @@ std::vector<Routines> all_routines() {
        {"lapack::pptrf", host_own + ",panels,generic", gpu_own + ",chain,columns,blocks"},
        {"lapack::po_logdet,lapack::pp_logdet,lapack::pb_logdet", "generic", "generic"},
        {"blas::pack,blas::unpack,blas::pack_band,blas::unpack_band,blas::symmetrize", "assign", "generic"}});
+  for (const std::string& name :
+       split("trsv,tpsv,tbsv,trmv,tpmv,tbmv,hemv,hpmv,hbmv,symv,spmv,sbmv,hpr2,hpr,spr2,spr,her2,her,"
+             "syr2,syr,hemm,hpmm,hbmm,symm,spmm,sbmm,trsm,tpsm,tbsm,trmm,tpmm,tbmm,hprk,sprk,her2k,herk,"
+             "syr2k,syrk,gbmv,gemmt,pack,unpack,pack_band,unpack_band,symmetrize,gemv,gemm"))
+    routines.push_back({"blas::batched::" + name, "generic", "generic"});
+  for (const std::string& name : split("potrf,pptrf,pbtrf,potrs,pptrs,pbtrs,po_logdet,pp_logdet,pb_logdet,potri,pptri,"
+                                       "gtsv,ptsv,gbtrf,gbtrs"))
+    routines.push_back({"lapack::batched::" + name, "generic", "generic"});
 #endif
   return routines;
-}
-
-Labels split(const std::string& list) {
-  std::istringstream stream(list);
-  Labels items;
-  for (std::string item; std::getline(stream, item, ',');) items.insert(item);
-  return items;
 }
 
 template <class Exec>

@@ -64,10 +64,7 @@ class Sample {
       : m_placement(std::move(placement)),
         m_guard(guard),
         m_buffer(Kokkos::view_alloc(Kokkos::WithoutInitializing, "sample"), m_placement.buffer_size * sizeof(T)) {
-    std::vector<T> image(m_placement.buffer_size, guard);
-    const std::vector<index_t> offsets = m_placement.offsets();
-    for (std::size_t k = 0; k < offsets.size(); ++k) image[offsets[k]] = values.at(k);
-    Kokkos::deep_copy(m_buffer, bytes_of(image));
+    assign(values);
   }
 
   /// All guards.
@@ -88,6 +85,16 @@ class Sample {
                               Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
     return View(reinterpret_cast<T*>(m_buffer.data()) + m_placement.start, layout);
   }
+
+  void assign(const std::vector<T>& values) const {
+    std::vector<T> image(m_placement.buffer_size, m_guard);
+    const std::vector<index_t> offsets = m_placement.offsets();
+    for (std::size_t k = 0; k < offsets.size(); ++k) image[offsets[k]] = values.at(k);
+    Kokkos::deep_copy(m_buffer, bytes_of(image));
+  }
+
+  const Extents& extents() const { return m_placement.extents; }
+  const T& guard() const { return m_guard; }
 
   /// The elements. Fails the test if a guard has changed.
   std::vector<T> values() const {

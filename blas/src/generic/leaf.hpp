@@ -15,7 +15,8 @@ struct ApplyToColumn {
 
   KOKKOS_FUNCTION void operator()(index_t j) const {
     const ColumnOf<T> x{t.b, j};
-    t.action == Action::Solve ? solve_column(t.alpha, t.a, x) : multiply_column(t.alpha, t.a, x);
+    t.action == Action::Solve ? solve_column(Sequential{}, t.alpha, t.a, x)
+                              : multiply_column(Sequential{}, t.alpha, t.a, x);
   }
 };
 

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <weft/detail/base/arithmetic.hpp>
 #include <weft/detail/base/bounds.hpp>
-#include <weft/detail/base/operands.hpp>
+#include <weft/detail/base/stepping.hpp>
 #include <weft/detail/records/schema.hpp>
 
 namespace weft {
@@ -71,6 +71,18 @@ class BlockedView {
   friend detail::Strided<value_type, 2> weft_lanes_from(const BlockedView& view, index_t i) {
     const index_t lanes = detail::least(view.m_records - i, Width - (view.m_first + i) % Width);
     return {view.address(view.m_first + i), {lanes, detail::components_of<Member>}, {1, view.step()}};
+  }
+
+  friend detail::Members<value_type, std::rank_v<Member>> weft_members_of(const BlockedView& view) {
+    detail::Strided<value_type, std::rank_v<Member>> first{view.address(view.m_first), {}, {}};
+    if constexpr (std::is_array_v<Member>) {
+      index_t stride = view.step();
+      for (int r = rank() - 2; r >= 0; stride *= first.extents[r--]) {
+        first.extents[r] = static_cast<index_t>(static_extent(r + 1));
+        first.strides[r] = stride;
+      }
+    }
+    return {first, {view.m_block_bytes, Width, view.m_first % Width, sizeof(value_type)}};
   }
 
  private:

@@ -45,7 +45,7 @@ void update_structured(const char* routine, Structure structure, Storage storage
 }  // namespace detail
 
 /// C = alpha A B + beta C, or on the right C = alpha B A + beta C, for a symmetric A.
-template <class Exec, class MatrixA, class MatrixB, class MatrixC>
+template <detail::DeviceWide Exec, class MatrixA, class MatrixB, class MatrixC>
 void symm(const Exec& exec, Side side, Uplo uplo, detail::ScalarOf<MatrixC> alpha, const MatrixA& a, const MatrixB& b,
           detail::ScalarOf<MatrixC> beta, const MatrixC& c) {
   detail::multiply_structured("blas::symm", detail::Structure::Symmetric, detail::InFull{}, exec, side, uplo, alpha, a,
@@ -53,7 +53,7 @@ void symm(const Exec& exec, Side side, Uplo uplo, detail::ScalarOf<MatrixC> alph
 }
 
 /// C = alpha A B + beta C, or on the right C = alpha B A + beta C, for a Hermitian A.
-template <class Exec, class MatrixA, class MatrixB, class MatrixC>
+template <detail::DeviceWide Exec, class MatrixA, class MatrixB, class MatrixC>
 void hemm(const Exec& exec, Side side, Uplo uplo, detail::ScalarOf<MatrixC> alpha, const MatrixA& a, const MatrixB& b,
           detail::ScalarOf<MatrixC> beta, const MatrixC& c) {
   detail::multiply_structured("blas::hemm", detail::Structure::Hermitian, detail::InFull{}, exec, side, uplo, alpha, a,
@@ -61,7 +61,7 @@ void hemm(const Exec& exec, Side side, Uplo uplo, detail::ScalarOf<MatrixC> alph
 }
 
 /// C = alpha A B + beta C, or on the right C = alpha B A + beta C, for a packed symmetric A.
-template <class Exec, class PackedA, class MatrixB, class MatrixC>
+template <detail::DeviceWide Exec, class PackedA, class MatrixB, class MatrixC>
 void spmm(const Exec& exec, Side side, Uplo uplo, detail::ScalarOf<MatrixC> alpha, const PackedA& ap, const MatrixB& b,
           detail::ScalarOf<MatrixC> beta, const MatrixC& c) {
   detail::multiply_structured("blas::spmm", detail::Structure::Symmetric, detail::InPacked{}, exec, side, uplo, alpha,
@@ -69,7 +69,7 @@ void spmm(const Exec& exec, Side side, Uplo uplo, detail::ScalarOf<MatrixC> alph
 }
 
 /// C = alpha A B + beta C, or on the right C = alpha B A + beta C, for a packed Hermitian A.
-template <class Exec, class PackedA, class MatrixB, class MatrixC>
+template <detail::DeviceWide Exec, class PackedA, class MatrixB, class MatrixC>
 void hpmm(const Exec& exec, Side side, Uplo uplo, detail::ScalarOf<MatrixC> alpha, const PackedA& ap, const MatrixB& b,
           detail::ScalarOf<MatrixC> beta, const MatrixC& c) {
   detail::multiply_structured("blas::hpmm", detail::Structure::Hermitian, detail::InPacked{}, exec, side, uplo, alpha,
@@ -77,7 +77,7 @@ void hpmm(const Exec& exec, Side side, Uplo uplo, detail::ScalarOf<MatrixC> alph
 }
 
 /// C = alpha A B + beta C, or on the right C = alpha B A + beta C, for a symmetric A with k diagonals on each side.
-template <class Exec, class BandA, class MatrixB, class MatrixC>
+template <detail::DeviceWide Exec, class BandA, class MatrixB, class MatrixC>
 void sbmm(const Exec& exec, Side side, Uplo uplo, index_t k, detail::ScalarOf<MatrixC> alpha, const BandA& ab,
           const MatrixB& b, detail::ScalarOf<MatrixC> beta, const MatrixC& c) {
   detail::multiply_structured("blas::sbmm", detail::Structure::Symmetric, detail::InBand{k}, exec, side, uplo, alpha,
@@ -85,7 +85,7 @@ void sbmm(const Exec& exec, Side side, Uplo uplo, index_t k, detail::ScalarOf<Ma
 }
 
 /// C = alpha A B + beta C, or on the right C = alpha B A + beta C, for a Hermitian A with k diagonals on each side.
-template <class Exec, class BandA, class MatrixB, class MatrixC>
+template <detail::DeviceWide Exec, class BandA, class MatrixB, class MatrixC>
 void hbmm(const Exec& exec, Side side, Uplo uplo, index_t k, detail::ScalarOf<MatrixC> alpha, const BandA& ab,
           const MatrixB& b, detail::ScalarOf<MatrixC> beta, const MatrixC& c) {
   detail::multiply_structured("blas::hbmm", detail::Structure::Hermitian, detail::InBand{k}, exec, side, uplo, alpha,
@@ -93,7 +93,7 @@ void hbmm(const Exec& exec, Side side, Uplo uplo, index_t k, detail::ScalarOf<Ma
 }
 
 /// C = alpha op(A) op(A)^T + beta C, on triangle `uplo` of C.
-template <class Exec, class MatrixA, class MatrixC>
+template <detail::DeviceWide Exec, class MatrixA, class MatrixC>
 void syrk(const Exec& exec, Uplo uplo, Op op, detail::ScalarOf<MatrixC> alpha, const MatrixA& a,
           detail::ScalarOf<MatrixC> beta, const MatrixC& c) {
   detail::update_structured("blas::syrk", detail::Structure::Symmetric, detail::InFull{}, exec, uplo, op, alpha, beta,
@@ -101,7 +101,7 @@ void syrk(const Exec& exec, Uplo uplo, Op op, detail::ScalarOf<MatrixC> alpha, c
 }
 
 /// C = alpha op(A) op(A)^H + beta C, on triangle `uplo` of C.
-template <class Exec, class MatrixA, class MatrixC>
+template <detail::DeviceWide Exec, class MatrixA, class MatrixC>
 void herk(const Exec& exec, Uplo uplo, Op op, detail::Real<MatrixC> alpha, const MatrixA& a, detail::Real<MatrixC> beta,
           const MatrixC& c) {
   detail::update_structured("blas::herk", detail::Structure::Hermitian, detail::InFull{}, exec, uplo, op, alpha, beta,
@@ -109,7 +109,7 @@ void herk(const Exec& exec, Uplo uplo, Op op, detail::Real<MatrixC> alpha, const
 }
 
 /// C = alpha op(A) op(A)^T + beta C, for a packed C.
-template <class Exec, class MatrixA, class PackedC>
+template <detail::DeviceWide Exec, class MatrixA, class PackedC>
 void sprk(const Exec& exec, Uplo uplo, Op op, detail::ScalarOf<PackedC> alpha, const MatrixA& a,
           detail::ScalarOf<PackedC> beta, const PackedC& cp) {
   detail::update_structured("blas::sprk", detail::Structure::Symmetric, detail::InPacked{}, exec, uplo, op, alpha, beta,
@@ -117,7 +117,7 @@ void sprk(const Exec& exec, Uplo uplo, Op op, detail::ScalarOf<PackedC> alpha, c
 }
 
 /// C = alpha op(A) op(A)^H + beta C, for a packed C.
-template <class Exec, class MatrixA, class PackedC>
+template <detail::DeviceWide Exec, class MatrixA, class PackedC>
 void hprk(const Exec& exec, Uplo uplo, Op op, detail::Real<PackedC> alpha, const MatrixA& a, detail::Real<PackedC> beta,
           const PackedC& cp) {
   detail::update_structured("blas::hprk", detail::Structure::Hermitian, detail::InPacked{}, exec, uplo, op, alpha, beta,
@@ -125,7 +125,7 @@ void hprk(const Exec& exec, Uplo uplo, Op op, detail::Real<PackedC> alpha, const
 }
 
 /// C = alpha op(A) op(B)^T + alpha op(B) op(A)^T + beta C, on triangle `uplo` of C.
-template <class Exec, class MatrixA, class MatrixB, class MatrixC>
+template <detail::DeviceWide Exec, class MatrixA, class MatrixB, class MatrixC>
 void syr2k(const Exec& exec, Uplo uplo, Op op, detail::ScalarOf<MatrixC> alpha, const MatrixA& a, const MatrixB& b,
            detail::ScalarOf<MatrixC> beta, const MatrixC& c) {
   detail::update_structured("blas::syr2k", detail::Structure::Symmetric, detail::InFull{}, exec, uplo, op, alpha, beta,
@@ -133,7 +133,7 @@ void syr2k(const Exec& exec, Uplo uplo, Op op, detail::ScalarOf<MatrixC> alpha, 
 }
 
 /// C = alpha op(A) op(B)^H + conj(alpha) op(B) op(A)^H + beta C, on triangle `uplo` of C.
-template <class Exec, class MatrixA, class MatrixB, class MatrixC>
+template <detail::DeviceWide Exec, class MatrixA, class MatrixB, class MatrixC>
 void her2k(const Exec& exec, Uplo uplo, Op op, detail::ScalarOf<MatrixC> alpha, const MatrixA& a, const MatrixB& b,
            detail::Real<MatrixC> beta, const MatrixC& c) {
   detail::update_structured("blas::her2k", detail::Structure::Hermitian, detail::InFull{}, exec, uplo, op, alpha, beta,
@@ -141,7 +141,7 @@ void her2k(const Exec& exec, Uplo uplo, Op op, detail::ScalarOf<MatrixC> alpha, 
 }
 
 /// C = alpha op_a(A) op_b(B) + beta C, on triangle `uplo` of C.
-template <class Exec, class MatrixA, class MatrixB, class MatrixC>
+template <detail::DeviceWide Exec, class MatrixA, class MatrixB, class MatrixC>
 void gemmt(const Exec& exec, Uplo uplo, Op op_a, Op op_b, detail::ScalarOf<MatrixC> alpha, const MatrixA& a,
            const MatrixB& b, detail::ScalarOf<MatrixC> beta, const MatrixC& c) {
   const detail::Call call("blas::gemmt", exec, c, a, b);

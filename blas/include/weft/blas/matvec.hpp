@@ -24,28 +24,28 @@ void multiply_square(const Call<Exec, VectorY>& call, const Exec& exec, ScalarOf
 }  // namespace detail
 
 /// x = op(A) x, for a triangular A.
-template <class Exec, class MatrixA, class VectorX>
+template <detail::DeviceWide Exec, class MatrixA, class VectorX>
 void trmv(const Exec& exec, Uplo uplo, Op op, Diag diag, const MatrixA& a, const VectorX& x) {
   const detail::Call call("blas::trmv", exec, x, a);
   detail::multiply_in_place(call, exec, call.applied(op, call.triangle(uplo, a, call.length(x), x), diag), x);
 }
 
 /// x = op(A) x, for a packed triangular A.
-template <class Exec, class PackedA, class VectorX>
+template <detail::DeviceWide Exec, class PackedA, class VectorX>
 void tpmv(const Exec& exec, Uplo uplo, Op op, Diag diag, const PackedA& ap, const VectorX& x) {
   const detail::Call call("blas::tpmv", exec, x, ap);
   detail::multiply_in_place(call, exec, call.applied(op, call.packed(uplo, ap, call.length(x), x), diag), x);
 }
 
 /// x = op(A) x, for a triangular A with k diagonals beside the main one.
-template <class Exec, class BandA, class VectorX>
+template <detail::DeviceWide Exec, class BandA, class VectorX>
 void tbmv(const Exec& exec, Uplo uplo, Op op, Diag diag, index_t k, const BandA& ab, const VectorX& x) {
   const detail::Call call("blas::tbmv", exec, x, ab);
   detail::multiply_in_place(call, exec, call.applied(op, call.band(uplo, k, ab, call.length(x), x), diag), x);
 }
 
 /// y = alpha A x + beta y, for a symmetric A.
-template <class Exec, class MatrixA, class VectorX, class VectorY>
+template <detail::DeviceWide Exec, class MatrixA, class VectorX, class VectorY>
 void symv(const Exec& exec, Uplo uplo, detail::ScalarOf<VectorY> alpha, const MatrixA& a, const VectorX& x,
           detail::ScalarOf<VectorY> beta, const VectorY& y) {
   const detail::Call call("blas::symv", exec, y, a, x);
@@ -54,7 +54,7 @@ void symv(const Exec& exec, Uplo uplo, detail::ScalarOf<VectorY> alpha, const Ma
 }
 
 /// y = alpha A x + beta y, for a Hermitian A.
-template <class Exec, class MatrixA, class VectorX, class VectorY>
+template <detail::DeviceWide Exec, class MatrixA, class VectorX, class VectorY>
 void hemv(const Exec& exec, Uplo uplo, detail::ScalarOf<VectorY> alpha, const MatrixA& a, const VectorX& x,
           detail::ScalarOf<VectorY> beta, const VectorY& y) {
   const detail::Call call("blas::hemv", exec, y, a, x);
@@ -63,7 +63,7 @@ void hemv(const Exec& exec, Uplo uplo, detail::ScalarOf<VectorY> alpha, const Ma
 }
 
 /// y = alpha A x + beta y, for a packed symmetric A.
-template <class Exec, class PackedA, class VectorX, class VectorY>
+template <detail::DeviceWide Exec, class PackedA, class VectorX, class VectorY>
 void spmv(const Exec& exec, Uplo uplo, detail::ScalarOf<VectorY> alpha, const PackedA& ap, const VectorX& x,
           detail::ScalarOf<VectorY> beta, const VectorY& y) {
   const detail::Call call("blas::spmv", exec, y, ap, x);
@@ -72,7 +72,7 @@ void spmv(const Exec& exec, Uplo uplo, detail::ScalarOf<VectorY> alpha, const Pa
 }
 
 /// y = alpha A x + beta y, for a packed Hermitian A.
-template <class Exec, class PackedA, class VectorX, class VectorY>
+template <detail::DeviceWide Exec, class PackedA, class VectorX, class VectorY>
 void hpmv(const Exec& exec, Uplo uplo, detail::ScalarOf<VectorY> alpha, const PackedA& ap, const VectorX& x,
           detail::ScalarOf<VectorY> beta, const VectorY& y) {
   const detail::Call call("blas::hpmv", exec, y, ap, x);
@@ -81,7 +81,7 @@ void hpmv(const Exec& exec, Uplo uplo, detail::ScalarOf<VectorY> alpha, const Pa
 }
 
 /// y = alpha A x + beta y, for a symmetric A with k diagonals on each side of the main one.
-template <class Exec, class BandA, class VectorX, class VectorY>
+template <detail::DeviceWide Exec, class BandA, class VectorX, class VectorY>
 void sbmv(const Exec& exec, Uplo uplo, index_t k, detail::ScalarOf<VectorY> alpha, const BandA& ab, const VectorX& x,
           detail::ScalarOf<VectorY> beta, const VectorY& y) {
   const detail::Call call("blas::sbmv", exec, y, ab, x);
@@ -90,7 +90,7 @@ void sbmv(const Exec& exec, Uplo uplo, index_t k, detail::ScalarOf<VectorY> alph
 }
 
 /// y = alpha A x + beta y, for a Hermitian A with k diagonals on each side of the main one.
-template <class Exec, class BandA, class VectorX, class VectorY>
+template <detail::DeviceWide Exec, class BandA, class VectorX, class VectorY>
 void hbmv(const Exec& exec, Uplo uplo, index_t k, detail::ScalarOf<VectorY> alpha, const BandA& ab, const VectorX& x,
           detail::ScalarOf<VectorY> beta, const VectorY& y) {
   const detail::Call call("blas::hbmv", exec, y, ab, x);
@@ -100,7 +100,7 @@ void hbmv(const Exec& exec, Uplo uplo, index_t k, detail::ScalarOf<VectorY> alph
 
 /// y = alpha op(A) x + beta y, for an A with kl diagonals under the main one and ku over it.
 /// A has as many rows as y has elements, or as x has when it is transposed.
-template <class Exec, class BandA, class VectorX, class VectorY>
+template <detail::DeviceWide Exec, class BandA, class VectorX, class VectorY>
 void gbmv(const Exec& exec, Op op, index_t kl, index_t ku, detail::ScalarOf<VectorY> alpha, const BandA& ab,
           const VectorX& x, detail::ScalarOf<VectorY> beta, const VectorY& y) {
   const detail::Call call("blas::gbmv", exec, y, ab, x);

@@ -7,7 +7,7 @@
 namespace weft::blas {
 
 /// Solves op(A) z = x and stores z in x, for a triangular A.
-template <class Exec, class MatrixA, class VectorX>
+template <detail::DeviceWide Exec, class MatrixA, class VectorX>
 void trsv(const Exec& exec, Uplo uplo, Op op, Diag diag, const MatrixA& a, const VectorX& x) {
   const detail::Call call("blas::trsv", exec, x, a);
   detail::solve(call.routine(), exec, call.applied(op, call.triangle(uplo, a, call.length(x), x), diag),
@@ -15,14 +15,14 @@ void trsv(const Exec& exec, Uplo uplo, Op op, Diag diag, const MatrixA& a, const
 }
 
 /// Solves op(A) z = x and stores z in x, for a packed triangular A.
-template <class Exec, class PackedA, class VectorX>
+template <detail::DeviceWide Exec, class PackedA, class VectorX>
 void tpsv(const Exec& exec, Uplo uplo, Op op, Diag diag, const PackedA& ap, const VectorX& x) {
   const detail::Call call("blas::tpsv", exec, x, ap);
   detail::solve(call.routine(), exec, call.applied(op, call.packed(uplo, ap, call.length(x), x), diag), call.output(x));
 }
 
 /// Solves op(A) z = x and stores z in x, for a triangular A with k diagonals beside the main one.
-template <class Exec, class BandA, class VectorX>
+template <detail::DeviceWide Exec, class BandA, class VectorX>
 void tbsv(const Exec& exec, Uplo uplo, Op op, Diag diag, index_t k, const BandA& ab, const VectorX& x) {
   const detail::Call call("blas::tbsv", exec, x, ab);
   detail::solve(call.routine(), exec, call.applied(op, call.band(uplo, k, ab, call.length(x), x), diag),

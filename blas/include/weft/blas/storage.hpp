@@ -31,7 +31,7 @@ void copy_held(const Call<Exec, Out>& call, const Exec& exec, const From& from, 
 }  // namespace detail
 
 /// Copies triangle `uplo` of A into AP.
-template <class Exec, class MatrixA, class PackedA>
+template <detail::DeviceWide Exec, class MatrixA, class PackedA>
 void pack(const Exec& exec, Uplo uplo, const MatrixA& a, const PackedA& ap) {
   const detail::Call call("blas::pack", exec, ap, a);
   const auto from = call.triangle(uplo, a, call.full(a).rows, ap);
@@ -39,7 +39,7 @@ void pack(const Exec& exec, Uplo uplo, const MatrixA& a, const PackedA& ap) {
 }
 
 /// Copies AP into triangle `uplo` of A, and leaves the other triangle alone.
-template <class Exec, class PackedA, class MatrixA>
+template <detail::DeviceWide Exec, class PackedA, class MatrixA>
 void unpack(const Exec& exec, Uplo uplo, const PackedA& ap, const MatrixA& a) {
   const detail::Call call("blas::unpack", exec, a, ap);
   const auto to = call.triangle(uplo, a, call.full(a).rows, ap);
@@ -47,7 +47,7 @@ void unpack(const Exec& exec, Uplo uplo, const PackedA& ap, const MatrixA& a) {
 }
 
 /// Copies the band of A into AB, and leaves AB's unused corners alone.
-template <class Exec, class MatrixA, class BandA>
+template <detail::DeviceWide Exec, class MatrixA, class BandA>
 void pack_band(const Exec& exec, index_t kl, index_t ku, const MatrixA& a, const BandA& ab) {
   const detail::Call call("blas::pack_band", exec, ab, a);
   const auto from = call.full(a);
@@ -56,7 +56,7 @@ void pack_band(const Exec& exec, index_t kl, index_t ku, const MatrixA& a, const
 }
 
 /// Copies AB into the band of A, and leaves the rest of A alone.
-template <class Exec, class BandA, class MatrixA>
+template <detail::DeviceWide Exec, class BandA, class MatrixA>
 void unpack_band(const Exec& exec, index_t kl, index_t ku, const BandA& ab, const MatrixA& a) {
   const detail::Call call("blas::unpack_band", exec, a, ab);
   const auto to = call.full(a);
@@ -65,7 +65,7 @@ void unpack_band(const Exec& exec, index_t kl, index_t ku, const BandA& ab, cons
 }
 
 /// Copies triangle `uplo` of A onto the other, without conjugating it.
-template <class Exec, class MatrixA>
+template <detail::DeviceWide Exec, class MatrixA>
 void symmetrize(const Exec& exec, Uplo uplo, const MatrixA& a) {
   const detail::Call call("blas::symmetrize", exec, a);
   const auto all = call.full(a);

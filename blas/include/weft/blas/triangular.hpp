@@ -23,7 +23,7 @@ void apply_triangle(const char* routine, Action action, Storage storage, const E
 }  // namespace detail
 
 /// B = alpha op(A) B, or on the right B = alpha B op(A), for a triangular A.
-template <class Exec, class MatrixA, class MatrixB>
+template <detail::DeviceWide Exec, class MatrixA, class MatrixB>
 void trmm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, detail::ScalarOf<MatrixB> alpha, const MatrixA& a,
           const MatrixB& b) {
   detail::apply_triangle("blas::trmm", detail::Action::Multiply, detail::InFull{}, exec, side, uplo, op, diag, alpha, a,
@@ -31,7 +31,7 @@ void trmm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, detail::Scal
 }
 
 /// B = alpha op(A) B, or on the right B = alpha B op(A), for a packed triangular A.
-template <class Exec, class PackedA, class MatrixB>
+template <detail::DeviceWide Exec, class PackedA, class MatrixB>
 void tpmm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, detail::ScalarOf<MatrixB> alpha, const PackedA& ap,
           const MatrixB& b) {
   detail::apply_triangle("blas::tpmm", detail::Action::Multiply, detail::InPacked{}, exec, side, uplo, op, diag, alpha,
@@ -39,7 +39,7 @@ void tpmm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, detail::Scal
 }
 
 /// B = alpha op(A) B, or on the right B = alpha B op(A), for a triangular A with k diagonals beside the main one.
-template <class Exec, class BandA, class MatrixB>
+template <detail::DeviceWide Exec, class BandA, class MatrixB>
 void tbmm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, index_t k, detail::ScalarOf<MatrixB> alpha,
           const BandA& ab, const MatrixB& b) {
   detail::apply_triangle("blas::tbmm", detail::Action::Multiply, detail::InBand{k}, exec, side, uplo, op, diag, alpha,
@@ -47,7 +47,7 @@ void tbmm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, index_t k, d
 }
 
 /// Solves op(A) Z = alpha B, or on the right Z op(A) = alpha B, and stores Z in B, for a triangular A.
-template <class Exec, class MatrixA, class MatrixB>
+template <detail::DeviceWide Exec, class MatrixA, class MatrixB>
 void trsm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, detail::ScalarOf<MatrixB> alpha, const MatrixA& a,
           const MatrixB& b) {
   detail::apply_triangle("blas::trsm", detail::Action::Solve, detail::InFull{}, exec, side, uplo, op, diag, alpha, a,
@@ -55,7 +55,7 @@ void trsm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, detail::Scal
 }
 
 /// Solves op(A) Z = alpha B, or on the right Z op(A) = alpha B, and stores Z in B, for a packed triangular A.
-template <class Exec, class PackedA, class MatrixB>
+template <detail::DeviceWide Exec, class PackedA, class MatrixB>
 void tpsm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, detail::ScalarOf<MatrixB> alpha, const PackedA& ap,
           const MatrixB& b) {
   detail::apply_triangle("blas::tpsm", detail::Action::Solve, detail::InPacked{}, exec, side, uplo, op, diag, alpha, ap,
@@ -64,7 +64,7 @@ void tpsm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, detail::Scal
 
 /// Solves op(A) Z = alpha B, or on the right Z op(A) = alpha B, and stores Z in B, for a triangular A with k diagonals
 /// beside the main one.
-template <class Exec, class BandA, class MatrixB>
+template <detail::DeviceWide Exec, class BandA, class MatrixB>
 void tbsm(const Exec& exec, Side side, Uplo uplo, Op op, Diag diag, index_t k, detail::ScalarOf<MatrixB> alpha,
           const BandA& ab, const MatrixB& b) {
   detail::apply_triangle("blas::tbsm", detail::Action::Solve, detail::InBand{k}, exec, side, uplo, op, diag, alpha, ab,

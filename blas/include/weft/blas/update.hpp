@@ -39,52 +39,52 @@ void update_full(const char* routine, Structure structure, const Exec& exec, Upl
 }  // namespace detail
 
 /// A += alpha x x^T, for a packed symmetric A.
-template <class Exec, class VectorX, class PackedA>
+template <detail::DeviceWide Exec, class VectorX, class PackedA>
 void spr(const Exec& exec, Uplo uplo, detail::ScalarOf<PackedA> alpha, const VectorX& x, const PackedA& ap) {
   detail::update_rank_1("blas::spr", detail::Structure::Symmetric, exec, uplo, alpha, x, ap);
 }
 
 /// A += alpha x x^H, for a packed Hermitian A. The diagonal's imaginary parts become zero.
-template <class Exec, class VectorX, class PackedA>
+template <detail::DeviceWide Exec, class VectorX, class PackedA>
 void hpr(const Exec& exec, Uplo uplo, detail::Real<PackedA> alpha, const VectorX& x, const PackedA& ap) {
   detail::update_rank_1("blas::hpr", detail::Structure::Hermitian, exec, uplo, alpha, x, ap);
 }
 
 /// A += alpha x y^T + alpha y x^T, for a packed symmetric A.
-template <class Exec, class VectorX, class VectorY, class PackedA>
+template <detail::DeviceWide Exec, class VectorX, class VectorY, class PackedA>
 void spr2(const Exec& exec, Uplo uplo, detail::ScalarOf<PackedA> alpha, const VectorX& x, const VectorY& y,
           const PackedA& ap) {
   detail::update_rank_2("blas::spr2", detail::Structure::Symmetric, exec, uplo, alpha, x, y, ap);
 }
 
 /// A += alpha x y^H + conj(alpha) y x^H, for a packed Hermitian A. The diagonal's imaginary parts become zero.
-template <class Exec, class VectorX, class VectorY, class PackedA>
+template <detail::DeviceWide Exec, class VectorX, class VectorY, class PackedA>
 void hpr2(const Exec& exec, Uplo uplo, detail::ScalarOf<PackedA> alpha, const VectorX& x, const VectorY& y,
           const PackedA& ap) {
   detail::update_rank_2("blas::hpr2", detail::Structure::Hermitian, exec, uplo, alpha, x, y, ap);
 }
 
 /// A += alpha x x^T, on triangle `uplo` of A.
-template <class Exec, class VectorX, class MatrixA>
+template <detail::DeviceWide Exec, class VectorX, class MatrixA>
 void syr(const Exec& exec, Uplo uplo, detail::ScalarOf<MatrixA> alpha, const VectorX& x, const MatrixA& a) {
   detail::update_full("blas::syr", detail::Structure::Symmetric, exec, uplo, alpha, a, x);
 }
 
 /// A += alpha x x^H, on triangle `uplo` of A. The diagonal's imaginary parts become zero.
-template <class Exec, class VectorX, class MatrixA>
+template <detail::DeviceWide Exec, class VectorX, class MatrixA>
 void her(const Exec& exec, Uplo uplo, detail::Real<MatrixA> alpha, const VectorX& x, const MatrixA& a) {
   detail::update_full("blas::her", detail::Structure::Hermitian, exec, uplo, alpha, a, x);
 }
 
 /// A += alpha x y^T + alpha y x^T, on triangle `uplo` of A.
-template <class Exec, class VectorX, class VectorY, class MatrixA>
+template <detail::DeviceWide Exec, class VectorX, class VectorY, class MatrixA>
 void syr2(const Exec& exec, Uplo uplo, detail::ScalarOf<MatrixA> alpha, const VectorX& x, const VectorY& y,
           const MatrixA& a) {
   detail::update_full("blas::syr2", detail::Structure::Symmetric, exec, uplo, alpha, a, x, y);
 }
 
 /// A += alpha x y^H + conj(alpha) y x^H, on triangle `uplo` of A. The diagonal's imaginary parts become zero.
-template <class Exec, class VectorX, class VectorY, class MatrixA>
+template <detail::DeviceWide Exec, class VectorX, class VectorY, class MatrixA>
 void her2(const Exec& exec, Uplo uplo, detail::ScalarOf<MatrixA> alpha, const VectorX& x, const VectorY& y,
           const MatrixA& a) {
   detail::update_full("blas::her2", detail::Structure::Hermitian, exec, uplo, alpha, a, x, y);

@@ -14,91 +14,91 @@ namespace weft::lapack {
 using blas::Uplo;
 
 /// Factors A, and returns `info`.
-template <class Exec, detail::KokkosView MatrixA>
+template <detail::DeviceWide Exec, detail::KokkosView MatrixA>
 [[nodiscard]] index_t potrf(const Exec& exec, Uplo uplo, const MatrixA& a) {
   return detail::factor_stored("lapack::potrf", detail::InFull{}, exec, uplo, a, detail::Returned{});
 }
 
 /// The same without a fence.
-template <class Exec, detail::KokkosView MatrixA, class Info>
+template <detail::DeviceWide Exec, detail::KokkosView MatrixA, class Info>
 void potrf_async(const Exec& exec, Uplo uplo, const MatrixA& a, const Info& info) {
   detail::factor_stored("lapack::potrf", detail::InFull{}, exec, uplo, a, info);
 }
 
 /// Factors a packed A, and returns `info`.
-template <class Exec, detail::KokkosView PackedA>
+template <detail::DeviceWide Exec, detail::KokkosView PackedA>
 [[nodiscard]] index_t pptrf(const Exec& exec, Uplo uplo, const PackedA& ap) {
   return detail::factor_stored("lapack::pptrf", detail::InPacked{}, exec, uplo, ap, detail::Returned{});
 }
 
 /// The same without a fence.
-template <class Exec, detail::KokkosView PackedA, class Info>
+template <detail::DeviceWide Exec, detail::KokkosView PackedA, class Info>
 void pptrf_async(const Exec& exec, Uplo uplo, const PackedA& ap, const Info& info) {
   detail::factor_stored("lapack::pptrf", detail::InPacked{}, exec, uplo, ap, info);
 }
 
 /// Factors an A with k diagonals on each side of the main one, and returns `info`.
-template <class Exec, detail::KokkosView BandA>
+template <detail::DeviceWide Exec, detail::KokkosView BandA>
 [[nodiscard]] index_t pbtrf(const Exec& exec, Uplo uplo, index_t k, const BandA& ab) {
   return detail::factor_stored("lapack::pbtrf", detail::InBand{k}, exec, uplo, ab, detail::Returned{});
 }
 
 /// The same without a fence.
-template <class Exec, detail::KokkosView BandA, class Info>
+template <detail::DeviceWide Exec, detail::KokkosView BandA, class Info>
 void pbtrf_async(const Exec& exec, Uplo uplo, index_t k, const BandA& ab, const Info& info) {
   detail::factor_stored("lapack::pbtrf", detail::InBand{k}, exec, uplo, ab, info);
 }
 
 /// Solves A Z = B and stores Z in B, which has rank 1 or 2. `a` holds the factor from `potrf`.
-template <class Exec, class MatrixA, detail::KokkosView MatrixB>
+template <detail::DeviceWide Exec, class MatrixA, detail::KokkosView MatrixB>
 void potrs(const Exec& exec, Uplo uplo, const MatrixA& a, const MatrixB& b) {
   detail::solve_factored("lapack::potrs", detail::InFull{}, exec, uplo, a, b);
 }
 
 /// Solves A Z = B and stores Z in B, which has rank 1 or 2. `ap` holds the factor from `pptrf`.
-template <class Exec, class PackedA, detail::KokkosView MatrixB>
+template <detail::DeviceWide Exec, class PackedA, detail::KokkosView MatrixB>
 void pptrs(const Exec& exec, Uplo uplo, const PackedA& ap, const MatrixB& b) {
   detail::solve_factored("lapack::pptrs", detail::InPacked{}, exec, uplo, ap, b);
 }
 
 /// Solves A Z = B and stores Z in B, which has rank 1 or 2. `ab` holds the factor from `pbtrf`.
-template <class Exec, class BandA, detail::KokkosView MatrixB>
+template <detail::DeviceWide Exec, class BandA, detail::KokkosView MatrixB>
 void pbtrs(const Exec& exec, Uplo uplo, index_t k, const BandA& ab, const MatrixB& b) {
   detail::solve_factored("lapack::pbtrs", detail::InBand{k}, exec, uplo, ab, b);
 }
 
 /// The logarithm of A's determinant, from the factor that `potrf` gave.
-template <class Exec, detail::KokkosView MatrixA>
+template <detail::DeviceWide Exec, detail::KokkosView MatrixA>
 [[nodiscard]] detail::Real<MatrixA> po_logdet(const Exec& exec, Uplo uplo, const MatrixA& a) {
   return detail::log_determinant_of("lapack::po_logdet", detail::InFull{}, exec, uplo, a, detail::Returned{});
 }
 
 /// The same without a fence.
-template <class Exec, detail::KokkosView MatrixA, class Result>
+template <detail::DeviceWide Exec, detail::KokkosView MatrixA, class Result>
 void po_logdet_async(const Exec& exec, Uplo uplo, const MatrixA& a, const Result& result) {
   detail::log_determinant_of("lapack::po_logdet", detail::InFull{}, exec, uplo, a, result);
 }
 
 /// The logarithm of A's determinant, from the factor that `pptrf` gave.
-template <class Exec, detail::KokkosView PackedA>
+template <detail::DeviceWide Exec, detail::KokkosView PackedA>
 [[nodiscard]] detail::Real<PackedA> pp_logdet(const Exec& exec, Uplo uplo, const PackedA& ap) {
   return detail::log_determinant_of("lapack::pp_logdet", detail::InPacked{}, exec, uplo, ap, detail::Returned{});
 }
 
 /// The same without a fence.
-template <class Exec, detail::KokkosView PackedA, class Result>
+template <detail::DeviceWide Exec, detail::KokkosView PackedA, class Result>
 void pp_logdet_async(const Exec& exec, Uplo uplo, const PackedA& ap, const Result& result) {
   detail::log_determinant_of("lapack::pp_logdet", detail::InPacked{}, exec, uplo, ap, result);
 }
 
 /// The logarithm of A's determinant, from the factor that `pbtrf` gave.
-template <class Exec, detail::KokkosView BandA>
+template <detail::DeviceWide Exec, detail::KokkosView BandA>
 [[nodiscard]] detail::Real<BandA> pb_logdet(const Exec& exec, Uplo uplo, index_t k, const BandA& ab) {
   return detail::log_determinant_of("lapack::pb_logdet", detail::InBand{k}, exec, uplo, ab, detail::Returned{});
 }
 
 /// The same without a fence.
-template <class Exec, detail::KokkosView BandA, class Result>
+template <detail::DeviceWide Exec, detail::KokkosView BandA, class Result>
 void pb_logdet_async(const Exec& exec, Uplo uplo, index_t k, const BandA& ab, const Result& result) {
   detail::log_determinant_of("lapack::pb_logdet", detail::InBand{k}, exec, uplo, ab, result);
 }

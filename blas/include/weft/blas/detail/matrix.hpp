@@ -102,7 +102,8 @@ struct Matrix {
 };
 
 template <class Scalar>
-Matrix<Scalar> full_matrix(Scalar* data, index_t rows, index_t cols, index_t row_step, index_t col_step) {
+KOKKOS_FUNCTION Matrix<Scalar> full_matrix(Scalar* data, index_t rows, index_t cols, index_t row_step,
+                                           index_t col_step) {
   return {data, rows, cols, {row_step}, {col_step}, rows - 1, cols - 1};
 }
 
@@ -154,6 +155,9 @@ struct Operand {
   }
   KOKKOS_FUNCTION bool mirror_is_conjugated() const { return conjugated != (structure == Structure::Hermitian); }
   KOKKOS_FUNCTION Operand transposed() const { return {stored.transposed(), structure, conjugated}; }
+  KOKKOS_FUNCTION Operand adjoint() const {
+    return {stored.transposed(), structure, is_complex<Scalar> && !conjugated};
+  }
 
   /// Whether some elements are zeros or ones that no formula multiplies by, and so GEMM must not.
   KOKKOS_FUNCTION bool has_gaps() const {

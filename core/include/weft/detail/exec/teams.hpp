@@ -8,8 +8,28 @@
 
 namespace weft::detail {
 
+/// A lone thread whose extents are known at compile time. Its loops unroll, so its operands can stay in registers.
+struct Unrolled {};
+
+/// Some threads of a team, which share a block. All crews of the team must meet the same barriers.
+template <class Team>
+struct Crew {
+  const Team& team;
+  int rank;
+  int size;
+  bool is_idle;
+
+  KOKKOS_FUNCTION void team_barrier() const { team.team_barrier(); }
+};
+
 template <class Where>
-inline constexpr bool is_alone = std::is_same_v<Where, Sequential>;
+inline constexpr bool is_unrolled = std::is_same_v<Where, Unrolled>;
+template <class Where>
+inline constexpr bool is_alone = std::is_same_v<Where, Sequential> || is_unrolled<Where>;
+
+/// One member of `Where` by itself.
+template <class Where>
+using Alone = std::conditional_t<is_unrolled<Where>, Unrolled, Sequential>;
 
 template <class Where>
 concept InKernel = is_alone<Where> || Kokkos::is_team_handle_v<Where>;
@@ -32,7 +52,10 @@ KOKKOS_INLINE_FUNCTION Span part_of(index_t n, index_t size, index_t number) {
 /// Spreads the calls over the threads. All lanes of a thread make the same call.
 template <class Where, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_thread([[maybe_unused]] const Where& where, Span span, const Body& body) {
-  if constexpr (is_alone<Where>) {
+  if constexpr (is_unrolled<Where>) {
+    WEFT_UNROLL
+    for (index_t i = span.first; i < span.end; ++i) body(i);
+  } else if constexpr (is_alone<Where>) {
     for (index_t i = span.first; i < span.end; ++i) body(i);
   } else {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(where, span.first, greatest(span.first, span.end)), body);
@@ -57,6 +80,32 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_member([[maybe_unused]] const Where& w
   } else {
     Kokkos::parallel_for(Kokkos::TeamVectorRange(where, span.first, greatest(span.first, span.end)), body);
   }
+}
+
+template <class Team, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_member(const Crew<Team>& crew, Span span, const Body& body) {
+  for (index_t i = span.first + crew.rank; i < span.end && !crew.is_idle; i += crew.size) body(i);
+}
+
+/// The same for `body(i, j)`, with neighbouring members on neighbouring rows.
+template <class Where, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_element(const Where& where, Span rows, Span cols, const Body& body) {
+  if constexpr (is_alone<Where>) {
+    detail::for_each_thread(where, cols,
+                            [&](index_t j) { detail::for_each_thread(where, rows, [&](index_t i) { body(i, j); }); });
+  } else {
+    const auto height = static_cast<std::uint64_t>(greatest(0, rows.size()));
+    detail::for_each_member(where, {0, static_cast<index_t>(height) * cols.size()}, [&](index_t k) {
+      const auto j = static_cast<index_t>(static_cast<std::uint64_t>(k) / height);
+      body(rows.first + k - j * rows.size(), cols.first + j);
+    });
+  }
+}
+
+/// Each member makes all the calls, in order.
+template <class Where, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_step(const Where& /*where*/, Span span, const Body& body) {
+  detail::for_each_thread(Alone<Where>{}, span, body);
 }
 
 /// Inside `for_each_thread`: the lanes call `add(k, sum)` for each k below `count`, and each gets the total.
@@ -88,6 +137,11 @@ KOKKOS_FORCEINLINE_FUNCTION void on_one_member([[maybe_unused]] const Where& whe
   } else {
     Kokkos::single(Kokkos::PerTeam(where), body);
   }
+}
+
+template <class Team, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void on_one_member(const Crew<Team>& crew, const Body& body) {
+  if (crew.rank == 0 && !crew.is_idle) body();
 }
 
 template <class Where>

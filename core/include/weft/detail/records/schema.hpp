@@ -53,6 +53,8 @@ class ArrayReference {
     return detail::refer_to<Inner>(m_first + k * components_of<Inner> * m_step, m_step);
   }
 
+  KOKKOS_FUNCTION friend index_t weft_step_of(const ArrayReference& array) { return array.m_step; }
+
   KOKKOS_FUNCTION friend void swap(ArrayReference a, ArrayReference b) {
     for (index_t k = 0; k < components_of<Array>; ++k)
       Kokkos::kokkos_swap(a.m_first[k * a.m_step], b.m_first[k * b.m_step]);

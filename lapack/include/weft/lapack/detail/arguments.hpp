@@ -38,7 +38,7 @@ auto with_result(const char* routine, const Exec& exec, [[maybe_unused]] const R
 
 /// The transpose of an upper factor is the lower factor of the conjugate matrix.
 template <class Scalar>
-Matrix<Scalar> as_lower(Uplo uplo, const Matrix<Scalar>& a) {
+KOKKOS_FUNCTION Matrix<Scalar> as_lower(Uplo uplo, const Matrix<Scalar>& a) {
   return uplo == Uplo::Lower ? a : a.transposed();
 }
 
@@ -59,8 +59,7 @@ void solve_factored(const char* routine, Storage storage, const Exec& exec, Uplo
   static_assert(rank_of<MatrixB> == 1 || rank_of<MatrixB> == 2,
                 "weft: the right-hand sides must be a View of rank 1 or 2");
   Matrix<Scalar> columns{};
-  if constexpr (rank_of<MatrixB> == 1) columns = call.column(b);
-  if constexpr (rank_of<MatrixB> == 2) columns = call.full(b);
+  if constexpr (rank_of<MatrixB> == 1 || rank_of<MatrixB> == 2) columns = call.template columns<rank_of<MatrixB>>(b);
   const auto stored = call.stored(storage, uplo, a, columns.rows, b);
   const Operand<Scalar> plain = call.applied(Op::NoTrans, stored);
   const Operand<Scalar> adjoint = call.applied(Op::ConjTrans, stored);

@@ -7,7 +7,7 @@
 
 namespace weft::blas::detail {
 
-/// The terms that a lane loads before it adds any.
+/// The terms that a lane of a device loads before it adds any.
 inline constexpr int terms_in_flight = 8;
 
 /// The sum of a(i, j) x(j) over those `cols` that row i holds.
@@ -16,8 +16,20 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar held_sum(const Where& where, const Matrix<con
                                             index_t i, Span cols, const Input& x) {
   const Span held = cols.within({a.first_col(i), a.end_col(i)});
   if (held.size() <= 0) return Scalar(0);
-  const index_t apart = ceil_div(held.size(), terms_in_flight);
   const Scalar* row = a.data + a.row(i);
+  bool is_in_order = is_unrolled<Where>;
+  KOKKOS_IF_ON_HOST((is_in_order = is_alone<Where>;))
+  if (is_in_order) {
+    Scalar sum = -Scalar(0);  // to which adding costs nothing
+    index_t offset = a.col(held.first);
+    Spacing::Walk walk = a.col.walk(held.first, 1);
+    for_each_step(where, held, [&](index_t j) {
+      add_product<Scalar>(sum, conjugate_if(conjugate, row[offset]), x(j));
+      offset += walk.next();
+    });
+    return sum;
+  }
+  const index_t apart = ceil_div(held.size(), terms_in_flight);
   return lane_sum<Scalar>(where, apart, [&](index_t k, Scalar& sum) {
     index_t j = held.first + k;
     index_t offset = a.col(j);

@@ -1,30 +1,114 @@
 #pragma once
 
-#include <weft/blas/detail/scalars.hpp>
-#include <weft/detail/exec/teams.hpp>
+// Cholesky's factor of a lower triangle or band, and what follows from it, by a team or one thread. Each member gets
+// the result. A failure ends no loop, since crews that share barriers must keep in step.
+
+#include <weft/blas/detail/generic/tasks.hpp>
 #include <weft/lapack/detail/algorithms.hpp>
 
 namespace weft::lapack::detail {
 
-/// Factors a lower triangle or band column by column, by a team or one thread. Each member gets `info`.
+/// Column by column.
 template <class Where, class Scalar>
-KOKKOS_FUNCTION index_t factor_block(const Where& where, const Matrix<Scalar>& a) {
-  for (index_t j = 0; j < a.cols; ++j) {
+KOKKOS_FORCEINLINE_FUNCTION index_t factor_block(const Where& where, const Matrix<Scalar>& a) {
+  index_t info = 0;
+  for_each_step(where, {0, a.cols}, [&](index_t j) {
     const Span column{j, a.end_row(j)};
     for_each_member(where, column, [&](index_t i) {
       Scalar rest = select(i == j, real_part(a(i, j)), a(i, j));
-      for (index_t l = a.first_col(i); l < j; ++l) add_product<Scalar>(rest, -a(i, l), conjugate_if(true, a(j, l)));
+      const Scalar* own_row = a.data + a.row(i);
+      const Scalar* pivot_row = a.data + a.row(j);
+      index_t offset = a.col(a.first_col(i));
+      Spacing::Walk walk = a.col.walk(a.first_col(i), 1);
+      for_each_step(where, {a.first_col(i), j}, [&](index_t /*l*/) {
+        add_product<Scalar>(rest, -own_row[offset], conjugate_if(true, pivot_row[offset]));
+        offset += walk.next();
+      });
       a(i, j) = rest;
     });
     barrier(where);
     const auto pivot = Kokkos::real(a(j, j));
     barrier(where);
-    if (!(pivot > 0)) return j + 1;
-    const auto root = Kokkos::sqrt(pivot);
+    if (info == 0 && !(pivot > 0)) info = j + 1;
+    const auto root = Kokkos::sqrt(pivot > 0 ? pivot : 1);
     for_each_member(where, column, [&](index_t i) { a(i, j) = i == j ? Scalar(root) : a(i, j) / root; });
     barrier(where);
-  }
-  return 0;
+  });
+  return info;
 }
+
+/// A task on one matrix.
+template <class Element>
+struct OnMatrix {
+  static constexpr Grain grain = Grain::Whole;
+  Matrix<Element> a;
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_pointer(const Visit& visit) {
+    visit(a.data);
+  }
+  KOKKOS_FUNCTION Pieces pieces() const { return {1, 1, a.diagonals()}; }
+};
+
+template <class Scalar>
+struct Factorisation : OnMatrix<Scalar> {
+  template <class Where>
+  KOKKOS_FORCEINLINE_FUNCTION index_t operator()(const Where& where, index_t /*i*/, index_t /*j*/) const {
+    return detail::factor_block(where, this->a);
+  }
+};
+
+template <class Scalar>
+struct LogDeterminant : OnMatrix<const Scalar> {
+  KOKKOS_FUNCTION Pieces pieces() const { return {}; }
+
+  template <class Where>
+  KOKKOS_FORCEINLINE_FUNCTION typename RealOf<Scalar>::type operator()(const Where& where, index_t /*i*/,
+                                                                       index_t /*j*/) const {
+    double sum = 0;
+    for_each_step(where, {0, this->a.rows},
+                  [&](index_t i) { sum += Kokkos::log(static_cast<double>(Kokkos::real(this->a(i, i)))); });
+    return static_cast<typename RealOf<Scalar>::type>(2 * sum);
+  }
+};
+
+/// From L to the lower triangle of the inverse of L L^H. The result is the first row with a zero or a NaN on L's
+/// diagonal, counted from 1.
+template <class Scalar>
+struct Inversion : OnMatrix<Scalar> {
+  template <class Where>
+  KOKKOS_FORCEINLINE_FUNCTION index_t operator()(const Where& where, index_t /*i*/, index_t /*j*/) const {
+    const Matrix<Scalar>& x = this->a;
+    const index_t n = x.rows;
+    index_t info = 0;
+    // Substitution on the identity makes X, the inverse of L.
+    for_each_step(where, {0, n}, [&](index_t k) {
+      const auto pivot = Kokkos::real(x(k, k));
+      if (info == 0 && !(Kokkos::abs(pivot) > 0)) info = k + 1;
+      barrier(where);
+      for_each_member(where, {0, k + 1}, [&](index_t j) { x(k, j) = (j == k ? Scalar(1) : x(k, j)) / pivot; });
+      barrier(where);
+      for_each_member(where, {k + 1, n}, [&](index_t i) {
+        const Scalar factor = -x(i, k);
+        for_each_step(where, {0, k}, [&](index_t j) { add_product<Scalar>(x(i, j), factor, x(k, j)); });
+        x(i, k) = factor * Kokkos::real(x(k, k));
+      });
+      barrier(where);
+    });
+    // Each row of X adds its share of X^H X to the rows above it, and then becomes its own.
+    for_each_step(where, {0, n}, [&](index_t k) {
+      const auto diagonal = Kokkos::real(x(k, k));
+      for_each_member(where, {0, k}, [&](index_t i) {
+        const Scalar factor = conjugate_if(true, x(k, i));
+        for_each_step(where, {0, i + 1}, [&](index_t j) { add_product<Scalar>(x(i, j), factor, x(k, j)); });
+        x(i, i) = real_part(x(i, i));
+      });
+      barrier(where);
+      for_each_member(where, {0, k + 1}, [&](index_t j) { x(k, j) *= diagonal; });
+      barrier(where);
+    });
+    return info;
+  }
+};
 
 }  // namespace weft::lapack::detail

@@ -1,0 +1,105 @@
+#pragma once
+
+// What a call inside a kernel asks of an operand: a View, or an array of a fixed length.
+
+#include <weft/blas/detail/shapes.hpp>
+#include <weft/detail/records/schema.hpp>
+
+namespace weft::blas::detail {
+
+/// Stands for an extent that only the run knows.
+inline constexpr index_t unknown = -1;
+
+template <class Array>
+inline constexpr index_t fixed_length = unknown;
+template <class Value, std::size_t Length>
+inline constexpr index_t fixed_length<Value[Length]> = Length;
+template <class Value, std::size_t Length>
+inline constexpr index_t fixed_length<Kokkos::Array<Value, Length>> = Length;
+template <class Array>
+inline constexpr index_t fixed_length<ArrayReference<Array>> = std::extent_v<Array>;
+
+/// Of a scalar, at which an array's axes end. `Operand` and `element` may be const.
+template <class Operand>
+struct Axes {
+  using element = Operand;
+  static constexpr int rank = 0;
+  static constexpr index_t first = unknown;
+  static constexpr index_t second = unknown;
+};
+
+template <class Operand>
+requires(fixed_length<std::remove_const_t<Operand>> != unknown) struct Axes<Operand> {
+  using Inner = Axes<std::remove_reference_t<decltype(std::declval<Operand&>()[0])>>;
+  using element = typename Inner::element;
+  static constexpr int rank = 1 + Inner::rank;
+  static constexpr index_t first = fixed_length<std::remove_const_t<Operand>>;
+  static constexpr index_t second = Inner::first;
+};
+
+template <class Operand>
+requires KokkosView<std::remove_const_t<Operand>>
+struct Axes<Operand> {
+  using element = typename Operand::value_type;
+  using Data = typename Operand::traits::data_type;
+  static constexpr int rank = rank_of<Operand>;
+  static constexpr int fixed = std::rank_v<Data>;
+  static constexpr index_t first = fixed == rank ? static_cast<index_t>(std::extent_v<Data>) : unknown;
+  static constexpr index_t second = rank == 2 && fixed > 0
+                                        ? static_cast<index_t>(std::extent_v<Data, (fixed > 1 ? 1 : 0)>)
+                                        : unknown;
+};
+
+template <class Operand>
+requires is_blocked_view<std::remove_const_t<Operand>>
+struct Axes<Operand> : Axes<typename Operand::value_type> {
+  static constexpr int rank = rank_of<Operand>;
+};
+
+/// `Operand` may be a reference.
+template <class Operand>
+using ScalarIn = typename InKokkos<std::remove_const_t<typename Axes<std::remove_reference_t<Operand>>::element>>::type;
+template <class Operand>
+using RealIn = typename RealOf<ScalarIn<Operand>>::type;
+
+/// The scalar, which is const where the operand's elements are.
+template <class Operand>
+using ElementIn = const_like<typename Axes<Operand>::element, ScalarIn<Operand>>;
+
+/// A larger one would not fit in a thread's registers, and unrolling its loops would take long.
+template <class Operand>
+inline constexpr bool can_unroll = Axes<Operand>::first != unknown &&
+                                   (Axes<Operand>::rank == 1 || Axes<Operand>::second != unknown) &&
+                                   Axes<Operand>::first* greatest(1, Axes<Operand>::second) <= 81;
+
+template <class Operand>
+inline constexpr bool is_reference_to_array = false;
+template <class Array>
+inline constexpr bool is_reference_to_array<ArrayReference<Array>> = true;
+
+template <class Operand>
+KOKKOS_FORCEINLINE_FUNCTION auto strided_from(Operand& operand) {
+  using Given = Axes<Operand>;
+  Strided<ElementIn<Operand>, Given::rank> reduced{};
+  if constexpr (KokkosView<std::remove_const_t<Operand>>) {
+    reduced.first = reinterpret_cast<ElementIn<Operand>*>(operand.data());
+    WEFT_UNROLL
+    for (int r = 0; r < Given::rank; ++r) {
+      reduced.extents[r] = static_cast<index_t>(operand.extent(r));
+      reduced.strides[r] = static_cast<index_t>(operand.stride(r));
+    }
+  } else {
+    index_t step = 1;
+    if constexpr (is_reference_to_array<std::remove_const_t<Operand>>) step = weft_step_of(operand);
+    if constexpr (Given::rank == 1) {
+      reduced = {reinterpret_cast<ElementIn<Operand>*>(&operand[0]), {Given::first}, {step}};
+    } else {
+      reduced = {reinterpret_cast<ElementIn<Operand>*>(&operand[0][0]),
+                 {Given::first, Given::second},
+                 {Given::second * step, step}};
+    }
+  }
+  return reduced;
+}
+
+}  // namespace weft::blas::detail

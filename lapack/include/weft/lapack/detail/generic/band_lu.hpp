@@ -1,0 +1,92 @@
+#pragma once
+
+// LU of a square band with exchanges of rows, stored as LAPACK does. U has room for kl more diagonals than A.
+
+#include <weft/lapack/detail/generic/tridiagonal.hpp>
+
+namespace weft::lapack::detail {
+
+/// The result is `info`.
+template <class Scalar>
+struct BandFactorisation {
+  static constexpr Grain grain = Grain::Whole;
+  Matrix<Scalar> a;
+  Vector<index_t> pivots;
+  index_t given_above;
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_pointer(const Visit& visit) {
+    visit(a.data, pivots.first);
+  }
+  KOKKOS_FUNCTION Pieces pieces() const { return {1, 1, a.above + 1}; }
+
+  template <class Where>
+  KOKKOS_FORCEINLINE_FUNCTION index_t operator()(const Where& where, index_t /*i*/, index_t /*j*/) const {
+    for_each_member(where, {0, a.cols}, [&](index_t j) {
+      for_each_step(where, {a.first_row(j), j - given_above}, [&](index_t i) { a(i, j) = 0; });
+    });
+    barrier(where);
+    index_t info = 0;
+    for_each_step(where, {0, a.cols}, [&](index_t k) {
+      const Span under{k + 1, a.end_row(k)};
+      index_t chosen = k;
+      Scalar pivot = a(k, k);
+      for_each_step(where, under, [&](index_t i) {
+        if (size_of_pivot(a(i, k)) > size_of_pivot(pivot)) pivot = a(i, k), chosen = i;
+      });
+      if (info == 0 && !(size_of_pivot(pivot) > 0)) info = k + 1;
+      barrier(where);
+      on_one_member(where, [&] {
+        pivots(k) = chosen;
+        Kokkos::kokkos_swap(a(k, k), a(chosen, k));
+        for_each_step(where, under, [&](index_t i) { a(i, k) = divide<Scalar>(a(i, k), pivot); });
+      });
+      barrier(where);
+      for_each_member(where, {k + 1, a.end_col(k)}, [&](index_t j) {
+        Kokkos::kokkos_swap(a(k, j), a(chosen, j));
+        const Scalar factor = -a(k, j);
+        for_each_step(where, under, [&](index_t i) { add_product<Scalar>(a(i, j), a(i, k), factor); });
+      });
+      barrier(where);
+    });
+    return info;
+  }
+};
+
+/// A column of B to a piece.
+template <class Scalar>
+struct BandSolve {
+  static constexpr Grain grain = Grain::Thread;
+  Operand<Scalar> factors;  // not transposed
+  Vector<const index_t> pivots;
+  Matrix<Scalar> b;
+  bool is_transposed;
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_pointer(const Visit& visit) {
+    visit(factors.stored.data, pivots.first, b.data);
+  }
+  KOKKOS_FUNCTION Pieces pieces() const { return {1, b.cols, b.rows}; }
+
+  template <class Where>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Where& where, index_t /*i*/, index_t j) const {
+    const Matrix<const Scalar>& a = factors.stored;
+    const ColumnOf<Scalar> x{b, j};
+    const index_t n = b.rows;
+    for_each_step(where, {0, is_transposed ? 0 : n}, [&](index_t k) {
+      Kokkos::kokkos_swap(x(k), x(pivots(k)));
+      const Scalar factor = -x(k);
+      for_each_step(where, {k + 1, a.end_row(k)}, [&](index_t i) { add_product<Scalar>(x(i), a(i, k), factor); });
+    });
+    Operand<Scalar> upper = factors;
+    upper.stored.below = 0;
+    solve_column(where, Scalar(1), is_transposed ? upper.transposed() : upper, x);
+    for_each_step(where, {0, is_transposed ? n : 0}, [&](index_t done) {
+      const index_t k = n - 1 - done;
+      x(k) -= held_sum(where, a.transposed(), factors.conjugated, k, {k + 1, n}, x);
+      Kokkos::kokkos_swap(x(k), x(pivots(k)));
+    });
+  }
+};
+
+}  // namespace weft::lapack::detail
