@@ -2,6 +2,7 @@
 
 // Calls a routine in a trial's form, so that one sweep checks them all.
 
+#include <string_view>
 #include <tuple>
 
 #include "blas/trial.hpp"
@@ -142,14 +143,22 @@ struct CallInKernel {
 template <class T>
 inline constexpr bool is_called_in_kernels = std::is_same_v<T, double> || std::is_same_v<T, ComplexFloat>;
 
-/// Returns the routine's result, or 0 if `Routine::has_result` is false. A routine that is not device-wide gets a batch
-/// for that form.
+/// nvcc takes seconds over each. So on a device one scalar serves, and a routine or two for each task and storage.
+template <class Routine, class Exec, class T>
+inline constexpr bool has_kernel =
+    weft::detail::is_host<Exec>
+        ? is_called_in_kernels<T>
+        : std::is_same_v<T, ComplexFloat>&& std::string_view(
+              " tpmv trsv tbsm hpmv gbmv hemm her2k pack potrf pbtrf pptrs pp_logdet pptri gtsv ptsv gbtrf gbtrs ")
+                  .find(Routine::word) != std::string_view::npos;
+
+/// Returns the routine's result, or 0 if `Routine::has_result` is false. A batch stands in for a form that is missing.
 template <class Routine, class Result = index_t, class Exec, class T, class... Arguments>
 Result call(Trial<Exec, T>& t, const Arguments&... arguments) {
   if constexpr (Routine::is_device_wide) {
     if (t.form == Form::DeviceWide) return Routine::device_wide(t.exec, plain(arguments)...), 0;
   }
-  if constexpr (is_called_in_kernels<T>) {
+  if constexpr (has_kernel<Routine, Exec, T>) {
     if (t.form == Form::Team || t.form == Form::Alone) {
       using Limits = std::numeric_limits<Result>;
       const Sample<Result, Exec> results(std::vector{Limits::max(), Limits::lowest()});
@@ -189,6 +198,7 @@ Result call(Trial<Exec, T>& t, const Arguments&... arguments) {
 /// Declares the forms of a routine for `call`, under its own name.
 #define FORMS_OF(library, name, device_wide_too, with_result)              \
   struct name {                                                            \
+    static constexpr const char* word = " " #name " ";                     \
     static constexpr bool is_device_wide = device_wide_too;                \
     static constexpr bool has_result = with_result;                        \
     template <class... Arguments>                                          \

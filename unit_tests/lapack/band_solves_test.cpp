@@ -70,7 +70,7 @@ Sample<Element, Exec> diagonal_of(Trial<Exec, T>& t, const Dense<T>& full, index
       values[i] = Kokkos::real(full(i + down, i + across));
     }
   }
-  return {Placement::random({full.rows}, t.dice), values, nan};
+  return {Placement::random(Extents{full.rows}, t.dice), values, nan};
 }
 
 template <class Exec, class T>
