@@ -3,20 +3,8 @@
 #include <weft/detail/base/packet.hpp>
 #include <weft/detail/copy/frame.hpp>
 #include <weft/detail/copy/transfer.hpp>
-#include <weft/detail/exec/lease.hpp>
 
 namespace weft {
-
-namespace detail {
-
-template <class Value>
-struct StoreValue {
-  Value* to;
-  Value value;
-  KOKKOS_FUNCTION void operator()(index_t /*only*/) const { *to = value; }
-};
-
-}  // namespace detail
 
 /// Sets each element of a View of any rank and layout to `value`.
 template <detail::ExecutionSpace Exec, detail::ViewLike Out>
@@ -29,14 +17,7 @@ void fill(const Exec& exec, const Out& out, const detail::value_of<Out>& value) 
   if constexpr (sizeof(Value) == alignof(Value) && sizeof(Value) <= detail::packet_bytes) {
     detail::for_each_box(out, [&](const detail::Box& box) { detail::fill_words(exec, &value, box); });
   } else {
-    // Any other value is a broadcast of one element.
-    const detail::Lease one(exec, sizeof(Value));
-    detail::for_each_index("weft::fill", exec, 1, detail::StoreValue<Value>{one.as<Value>(), value});
-    detail::for_each_box(out, [&](const detail::Box& box) {
-      detail::Box source{one.as<std::byte>(), sizeof(Value), box.rank};
-      source.extent.fill(1);
-      detail::transfer("fill", exec, source, box);
-    });
+    detail::repeat_value(exec, value, out);
   }
 }
 

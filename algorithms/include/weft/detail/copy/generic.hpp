@@ -1,7 +1,10 @@
 #pragma once
 
-// Stores a sequence of records, one for each thread.
+// Stores a sequence of records, one for each thread, or one value many times.
 
+#include <cstring>
+#include <weft/detail/copy/transfer.hpp>
+#include <weft/detail/exec/lease.hpp>
 #include <weft/detail/exec/loops.hpp>
 #include <weft/records.hpp>
 
@@ -35,6 +38,43 @@ template <class Exec, class Source, class Dst>
 void move_records(Generic /*schedule*/, const char* routine, const Exec& exec, const Source& source, const Dst& dst) {
   const Region region(exec, routine, "generic");
   detail::for_each_index("weft::move_records", exec, dst.size(), MoveRecord<Source, Dst>{source, dst});
+}
+
+/// With its padding.
+template <class Value>
+struct StoreBytes {
+  struct alignas(Value) Bytes {
+    std::byte at[sizeof(Value)];
+  };
+  Bytes* to;
+  Bytes bytes;
+
+  KOKKOS_FUNCTION void operator()(index_t /*only*/) const { *to = bytes; }
+};
+
+/// A fill as a broadcast of one element.
+template <class Exec, class Value, class Out>
+void repeat_value(const Exec& exec, const Value& value, const Out& out) {
+  const Lease one(exec, sizeof(Value));
+  StoreBytes<Value> store{one.as<typename StoreBytes<Value>::Bytes>(), {}};
+  std::memcpy(store.bytes.at, &value, sizeof(Value));
+  detail::for_each_index("weft::fill", exec, 1, store);
+  detail::for_each_box(out, [&](const Box& box) {
+    Box source{one.as<std::byte>(), sizeof(Value), box.rank};
+    source.extent.fill(1);
+    detail::transfer("fill", exec, source, box);
+  });
+}
+
+/// A device's thread that wrote its own struct would write parts of many sectors.
+template <class Exec, class Record, class Dst>
+requires(!is_host<Exec> && std::is_same_v<typename Dst::layout, AoS>) void move_records(
+    Generic /*schedule*/, const char* /*routine*/, const Exec& exec, const Repeated<Record>& source, const Dst& dst) {
+  Record padded;
+  std::memset(static_cast<void*>(&padded), 0, sizeof(Record));
+  Schema<Record>::weft_zip(AssignComponent{}, padded, source.record);
+  auto* first = reinterpret_cast<Record*>(RecordsAccess::address<0>(dst, RecordsAccess::first(dst)));
+  detail::repeat_value(exec, padded, Kokkos::View<Record*, typename Dst::memory_space>(first, dst.size()));
 }
 
 }  // namespace weft::detail

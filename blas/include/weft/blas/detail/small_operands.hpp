@@ -3,6 +3,7 @@
 // What a call inside a kernel asks of an operand: a View, or an array of a fixed length.
 
 #include <weft/blas/detail/shapes.hpp>
+#include <weft/detail/base/pragmas.hpp>
 #include <weft/detail/records/schema.hpp>
 
 namespace weft::blas::detail {
