@@ -99,7 +99,9 @@ void let_threads_settle(std::size_t elements) {
 template <class Exec, class T>
 bool agree(const Elements<Exec, T>& a, const Elements<Exec, T>& b, index_t terms) {
   const double epsilon = std::numeric_limits<RealOf<T>>::epsilon();
-  const double absolute = 8.0 * static_cast<double>(terms + 4) * epsilon;
+  // On the diagonal of a complex symmetric update, two such sums cancel. The tensor cores keep them apart, in doubles.
+  const double growth = std::is_same_v<T, ComplexDouble> ? std::sqrt(static_cast<double>(terms)) : 0;
+  const double absolute = (8 + growth) * static_cast<double>(terms + 4) * epsilon;
   const double relative = 2 * std::sqrt(static_cast<double>(terms)) * epsilon;
   return holds_for_all<Exec>(
       static_cast<index_t>(a.size()),
