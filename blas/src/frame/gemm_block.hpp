@@ -4,7 +4,7 @@
 // factor, a triangular result, a packed block, or one with no unit stride.
 
 #include <optional>
-#include <weft/blas/detail/generic/tasks.hpp>
+#include <weft/blas/detail/generic/matvec.hpp>
 
 #include "generic/matmul.hpp"
 #include "vendor/gemm.hpp"
@@ -27,6 +27,20 @@ std::optional<GemmOperand<T>> for_gemm(const Matrix<T>& matrix, bool conjugated 
   if (transposed != 0) return GemmOperand<T>{matrix.data, transposed, conjugated ? 'C' : 'T'};
   return std::nullopt;
 }
+
+template <class T>
+struct ColumnOfOperand {
+  const Operand<T>& b;
+  index_t j;
+  KOKKOS_FUNCTION T operator()(index_t i) const { return b(i, j); }
+};
+
+template <class T>
+struct StoreInColumn {
+  const Output<T>& out;
+  index_t j;
+  KOKKOS_FUNCTION void operator()(index_t i, const T& sum) const { out.store(i, j, sum); }
+};
 
 template <class Exec, class T>
 class GemmBlock {
@@ -114,13 +128,21 @@ class GemmBlock {
       if (!is_nested(exec)) {
         take_turn(exec);  // KokkosKernels may launch, so it cannot hold the turn
       } else if (!reaches_vendor<Exec> || Kokkos::Tools::profileLibraryLoaded()) {
-        // Inside a parallel region a launch or an event of KokkosKernels would hang.
-        return run_task(Sequential{}, Product<T>{a, b, out});
+        return multiply_alone(a, b, out);
       }
       kokkos_gemm(exec, gemm);
     } else {
       const OutsideCapture outside;
       kokkos_gemm(exec, gemm);
+    }
+  }
+
+  /// Inside a parallel region, where a launch or an event of KokkosKernels would hang. It is no `Product`, of which the
+  /// linker might take a user's copy, compiled without this file's care for the floating-point flags.
+  static void multiply_alone(const Operand<T>& a, const Operand<T>& b, const Output<T>& out) {
+    for (index_t j = 0; j < out.c.cols; ++j) {
+      multiply_block(Sequential{}, a, {0, out.c.rows}, {0, a.stored.cols}, ColumnOfOperand<T>{b, j},
+                     StoreInColumn<T>{out, j});
     }
   }
 
