@@ -10,8 +10,8 @@ namespace test {
 
 struct Track {
   double cov[3];
-  double gain[2][2];
-  double x[2];
+  weft::Vec<double, 2> gain[2];
+  weft::Vec<double, 2> x;
   index_t info;
   bool operator==(const Track&) const = default;
 };
@@ -114,7 +114,7 @@ struct UpdateTrack {
 
   KOKKOS_FUNCTION void operator()(index_t i) const {
     const auto row = tracks[i];
-    Kokkos::Array<double, 2> x{row.x[0], row.x[1]};
+    weft::Vec<double, 2> x = row.x;
     double gain[2][2];
     row.info = lapack::pptrf(weft::seq, lower, tracks[i].cov);
     lapack::pptrs(weft::seq, lower, row.cov, x);

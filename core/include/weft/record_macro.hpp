@@ -19,6 +19,7 @@
     static_assert(!weft_has_more<Type>, "weft: WEFT_RECORD must list every field of the struct");                  \
     using weft_fields =                                                                                            \
         ::weft::detail::FieldListAfter<void WEFT_EACH(WEFT_DESCRIBE_FIELD, weft_described_type, __VA_ARGS__)>;     \
+    [[maybe_unused]] static constexpr const char* weft_names[] = {WEFT_EACH(WEFT_NAME_FIELD, Type, __VA_ARGS__)};  \
     template <class WeftDescribedType>                                                                             \
     struct weft_references {                                                                                       \
       WEFT_EACH(WEFT_DECLARE_FIELD, weft_described_type, __VA_ARGS__)                                              \
@@ -47,10 +48,12 @@
   , ::weft::detail::Field<decltype(Type::name), ::weft::detail::MemberTag<&Type::name>, offsetof(Type, name)>
 #define WEFT_DECLARE_FIELD(Type, name) \
   ::weft::detail::Reference<::weft::detail::const_like<WeftDescribedType, decltype(Type::name)>> name;
+#define WEFT_NAME_FIELD(Type, name) #name,
 #define WEFT_PASS_FIELD(Type, name) weft_row.name,
 #define WEFT_BIND_FIELD(Type, name) , weft_field_##name
-#define WEFT_ZIP_FIELD(Type, name) \
-  ::weft::detail::zip_components<decltype(Type::name)>(weft_visit, weft_a.name, weft_b.name);
+#define WEFT_ZIP_FIELD(Type, name)                                                                               \
+  ::weft::detail::zip_components<::weft::detail::Unwrapped<decltype(Type::name)>::type>(weft_visit, weft_a.name, \
+                                                                                        weft_b.name);
 
 #define WEFT_WITHOUT_FIRST(...) WEFT_DROP_FIRST(__VA_ARGS__)
 #define WEFT_DROP_FIRST(first, ...) __VA_ARGS__

@@ -19,6 +19,8 @@ template <class Value, std::size_t Length>
 inline constexpr index_t fixed_length<Kokkos::Array<Value, Length>> = Length;
 template <class Array>
 inline constexpr index_t fixed_length<ArrayReference<Array>> = std::extent_v<Array>;
+template <AnyVec Vector>
+inline constexpr index_t fixed_length<Vector> = Vector::size();
 
 /// Of a scalar, at which an array's axes end. `Operand` and `element` may be const.
 template <class Operand>
@@ -77,6 +79,8 @@ template <class Operand>
 inline constexpr bool is_reference_to_array = false;
 template <class Array>
 inline constexpr bool is_reference_to_array<ArrayReference<Array>> = true;
+template <class Value, int Length>
+inline constexpr bool is_reference_to_array<VecRef<Value, Length>> = true;
 
 template <class Operand>
 KOKKOS_FORCEINLINE_FUNCTION auto strided_from(Operand& operand) {

@@ -151,8 +151,8 @@ class Records {
 
   template <int Number>
   KOKKOS_FORCEINLINE_FUNCTION decltype(auto) field_at(index_t offset) const {
-    return detail::refer_to<detail::const_like<Record, detail::FieldType<Record, Number>>>(component_at<Number>(offset),
-                                                                                           Storage::step(m_total));
+    using Member = detail::const_like<Record, typename detail::FieldsOf<Record>::template declared<Number>>;
+    return detail::refer_to<Member>(component_at<Number>(offset), Storage::step(m_total));
   }
 
   template <int... Number>

@@ -8,29 +8,54 @@
 #include <tuple>
 #include <type_traits>
 #include <weft/index.hpp>
+#include <weft/vec.hpp>
 
 namespace weft::detail {
 
 template <class Record, class Type>
 using const_like = std::conditional_t<std::is_const_v<Record>, const Type, Type>;
 
+/// A member with each Vec spelt as an array, which is all that the layouts know of it.
+template <class Member>
+struct Unwrapped {
+  using type = Member;
+};
+template <class Inner, std::size_t Count>
+struct Unwrapped<Inner[Count]> {
+  using type = typename Unwrapped<Inner>::type[Count];
+};
+template <class Value, int Length>
+struct Unwrapped<Vec<Value, Length>> {
+  using type = Value[Length];
+};
+template <class Value, int Length>
+struct Unwrapped<const Vec<Value, Length>> {
+  using type = const Value[Length];
+};
+
+template <class Member>
+using ComponentOf = std::remove_all_extents_t<typename Unwrapped<Member>::type>;
+
 template <class Member>
 inline constexpr index_t components_of = static_cast<index_t>(sizeof(Member)) /
-                                         static_cast<index_t>(sizeof(std::remove_all_extents_t<Member>));
+                                         static_cast<index_t>(sizeof(ComponentOf<Member>));
 
 template <class Array>
 class ArrayReference;
 
-/// How a row holds a member: a real reference, or for an array something that indexes like one.
+/// How a row holds a member: a real reference, or for an array or a Vec something that acts like one.
 template <class Member>
-using Reference = std::conditional_t<std::is_array_v<Member>, ArrayReference<Member>, Member&>;
+using Reference = std::conditional_t<
+    std::is_array_v<Member>, ArrayReference<Member>,
+    std::conditional_t<AnyVec<Member>, VecRef<ComponentOf<Member>, vec_length<std::remove_const_t<Member>>>, Member&>>;
 
 /// The member whose first component is at `first`, and whose components lie `step` elements apart.
 template <class Member>
-KOKKOS_FORCEINLINE_FUNCTION Reference<Member> refer_to(std::remove_all_extents_t<Member>* first,
-                                                       [[maybe_unused]] index_t step) {
+KOKKOS_FORCEINLINE_FUNCTION Reference<Member> refer_to(ComponentOf<Member>* first, [[maybe_unused]] index_t step) {
   if constexpr (std::is_array_v<Member>) {
     return {first, step};
+  } else if constexpr (AnyVec<Member>) {
+    return {InColumns{}, first, step};
   } else {
     return *first;
   }
@@ -38,7 +63,7 @@ KOKKOS_FORCEINLINE_FUNCTION Reference<Member> refer_to(std::remove_all_extents_t
 
 template <class Array>
 class ArrayReference {
-  using Component = std::remove_all_extents_t<Array>;
+  using Component = ComponentOf<Array>;
   using Inner = std::remove_extent_t<Array>;
 
  public:
@@ -87,7 +112,8 @@ struct MemberTag {};
 template <class Member, class Tag, std::size_t OffsetInStruct>
 struct Field {
   static_assert(!std::is_const_v<Member>, "weft: a record's fields must not be const");
-  using type = Member;
+  using declared = Member;
+  using type = typename Unwrapped<Member>::type;
   using tag = Tag;
   static constexpr index_t offset = OffsetInStruct;
 };
@@ -102,6 +128,8 @@ struct FieldList {
 
   template <int Number>
   using type = typename std::tuple_element_t<Number, std::tuple<Fields...>>::type;
+  template <int Number>
+  using declared = typename std::tuple_element_t<Number, std::tuple<Fields...>>::declared;
 
   /// The position of a member, or `count` if it is none of this record's.
   template <class Tag>
