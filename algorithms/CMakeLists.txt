@@ -1,4 +1,4 @@
-set(sources src/frame/transfer.cpp src/generic/offsets.cpp)
+set(sources src/frame/sort.cpp src/frame/transfer.cpp src/generic/offsets.cpp)
 if(WEFT_ENABLE_TUNED)
   list(APPEND sources src/host/random.cpp)
 endif()

@@ -3,10 +3,12 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 
 add_executable(unit_tests
   main.cpp support/labels.cpp support/sample.cpp
-  core/limits_test.cpp core/overlap_test.cpp core/records_test.cpp core/rows_test.cpp core/workspace_test.cpp
+  core/limits_test.cpp core/overlap_test.cpp core/records_test.cpp core/rows_test.cpp core/vec_test.cpp
+  core/workspace_test.cpp
   algorithms/faults_test.cpp algorithms/large_test.cpp algorithms/names_test.cpp algorithms/particles_test.cpp
   algorithms/random_test.cpp algorithms/records_copy_test.cpp algorithms/past_cache_test.cpp algorithms/search_test.cpp
-  algorithms/select_test.cpp algorithms/views_test.cpp
+  algorithms/record_vector_test.cpp algorithms/select_test.cpp algorithms/sort_test.cpp algorithms/sum_test.cpp
+  algorithms/views_test.cpp
   rules/algorithm_calls.cpp rules/host_test.cpp rules/rules_test.cpp)
 if(Kokkos_ENABLE_CUDA)
   target_sources(unit_tests PRIVATE rules/cuda_test.cpp)
@@ -27,12 +29,28 @@ if(WEFT_ENABLE_BLAS)
   target_link_libraries(unit_tests PRIVATE weft_host_blas)
 endif()
 
+if(TARGET weft::hdf5)
+  target_sources(unit_tests PRIVATE hdf5/checkpoint_test.cpp)
+  target_link_libraries(unit_tests PRIVATE weft::hdf5)
+  target_compile_definitions(unit_tests PRIVATE WEFT_TEST_CHECKPOINTS="${CMAKE_CURRENT_SOURCE_DIR}/hdf5")
+endif()
+
+if(TARGET weft::mpi)
+  add_executable(mpi_tests mpi/migrate_test.cpp)
+  target_include_directories(mpi_tests PRIVATE .)
+  target_link_libraries(mpi_tests PRIVATE weft::mpi GTest::gtest)
+  weft_set_build_options(mpi_tests)
+  include(${PROJECT_SOURCE_DIR}/examples/mpi_test.cmake)
+  add_mpi_tests(mpi_tests 1 2 3)
+endif()
+
 # The routines that take an instance, so that a new one cannot escape the tests of the rules.
 file(GLOB public_headers CONFIGURE_DEPENDS ${public_headers})
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${public_headers})
 foreach(header ${public_headers})
   file(READ ${header} text)
   string(REGEX REPLACE "namespace detail {(\n+[^}\n][^\n]*|\n+};?)*\n+}  // namespace detail" "" text "${text}")
+  string(REGEX REPLACE "\n private:.*" "" text "${text}")
   string(REGEX MATCHALL "[a-z0-9_]+\\((const std::string& label, )?const Exec& exec" found "${text}")
   list(TRANSFORM found REPLACE "\\(.*" "")
   list(APPEND routines ${found})
@@ -77,5 +95,9 @@ list(TRANSFORM names REPLACE " (.*)\\(" "DECLARE(\\1)\n")
 list(JOIN names "" names)
 file(CONFIGURE OUTPUT weft_names.inc CONTENT "@names@")
 
+# These define names or macros that another file must not see.
+set_source_files_properties(algorithms/names_test.cpp blas/calls.cpp blas/rounding_test.cpp lapack/cases_test.cpp
+                            rules/blas_calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 5)
 weft_set_build_options(unit_tests)
 add_test(NAME unit_tests COMMAND unit_tests)

@@ -63,6 +63,13 @@ struct Number {
   }
 };
 
+struct Weigh {
+  KOKKOS_FUNCTION int operator()(weft::index_t /*i*/, const weft::Row<Cell>& cell) const { return cell.Row; }
+  KOKKOS_FUNCTION void operator()(weft::index_t i, weft::index_t /*k*/, const weft::Row<Cell>& cell) const {
+    cell.Row = static_cast<int>(i) + 2;
+  }
+};
+
 }  // namespace user
 
 namespace test {
@@ -96,6 +103,18 @@ void check_records() {
 TYPED_TEST(Names, OfAUserDoNotReachRecords) {
   check_records<TypeParam, weft::SoA>();
   check_records<TypeParam, weft::AoSoA<4>>();
+}
+
+TYPED_TEST(Names, OfAUserDoNotReachSortsSumsOrVectors) {
+  const TypeParam exec;
+  const Kokkos::View<int*, TypeParam> ones("ones", 3);
+  weft::fill(exec, ones, 1);
+  weft::RecordVector<user::Cell, weft::SoA, TypeParam> q("q");
+  q.emit(exec, ones, user::Weigh{});
+  q.resize(exec, 4);
+  weft::sort_by_key(exec, weft::field<&user::Cell::Row>(q.records()), q.records());
+  EXPECT_EQ(q.erase_if_unordered(exec, user::IsThree{}), 1);
+  EXPECT_EQ(weft::transform_sum(exec, q.records(), user::Weigh{}), 6);
 }
 
 TYPED_TEST(Names, OfAUserDoNotReachViews) {

@@ -13,6 +13,18 @@ struct DoubleX {
   KOKKOS_FUNCTION void operator()(index_t /*i*/, const weft::Row<Particle>& p) const { p.x *= 2; }
 };
 
+struct Square {
+  KOKKOS_FUNCTION double operator()(index_t /*i*/, double value) const { return value * value; }
+};
+
+struct NumberX {
+  KOKKOS_FUNCTION void operator()(index_t i, index_t k, const weft::Row<Particle>& p) const { p.x = double(i + k); }
+};
+
+struct HasPositiveX {
+  KOKKOS_FUNCTION bool operator()(const weft::Row<const Particle>& p) const { return p.x > 0; }
+};
+
 template <class Exec>
 std::vector<Call<Exec>> algorithm_calls(const Workbench<Exec>& bench) {
   using Bench = Workbench<Exec>;
@@ -31,6 +43,21 @@ std::vector<Call<Exec>> algorithm_calls(const Workbench<Exec>& bench) {
   for (int k = 0; k < count; ++k) backwards[k] = count - 1 - k;
   const Sample<int, Exec> order(backwards);
   const IsPositive positive;
+  const auto values = Bench::flat(a, count);
+  const auto sums = Bench::flat(c, count);
+  const auto places = Bench::template flat<int>(c, count);
+  const Kokkos::View<int*, Exec> offsets(places.data() + count, 100);
+  const Sample<int, Exec> halves({0, count / 2, count});
+  const Kokkos::View<double, Exec> total(c.data());
+  // Each of these changes a vector of its own, and shows its first field.
+  const auto on_vector = [=](const auto& change) {
+    return [=](const Exec& e) {
+      weft::RecordVector<Particle, weft::SoA, Exec> q("q");
+      q.append(e, weft::subrange(soa, 0, 1000));
+      change(e, q);
+      weft::copy(e, weft::field<&Particle::x>(q.records()), Bench::flat(c, q.size()));
+    };
+  };
   using enum Allowance;
   using E = const Exec&;
   return {
@@ -63,6 +90,20 @@ std::vector<Call<Exec>> algorithm_calls(const Workbench<Exec>& bench) {
        Allocation},
       {"gather", [=](E e) { weft::gather(e, soa, order.view(), aos); }},
       {"scatter", [=](E e) { weft::scatter(e, soa, order.view(), aos); }},
+      {"argsort", [=](E e) { weft::argsort(e, values, places); }},
+      {"sort_by_key", [=](E e) { weft::sort_by_key(e, weft::field<&Particle::x>(aos), aos); }},
+      {"bin", [=](E e) { weft::bin(e, order.view(), offsets, places); }},
+      {"sum", [=](E e) { EXPECT_LT(weft::sum(e, x), 10 * n); }, Fence},
+      {"sum_async", [=](E e) { weft::sum_async(e, x, total); }},
+      {"transform_sum", [=](E e) { EXPECT_GT(weft::transform_sum(e, x, Square{}), n); }, Fence},
+      {"transform_sum_async", [=](E e) { weft::transform_sum_async(e, x, Square{}, total); }},
+      {"segment_sum", [=](E e) { weft::segment_sum(e, values, halves.view(), Bench::flat(c, 2)); }},
+      {"scatter_add", [=](E e) { weft::scatter_add(e, values, order.view(), sums); }},
+      {"append", on_vector([](E e, auto& q) { q.append(e, q.records()); }), Allocation},
+      {"reserve", on_vector([](E e, auto& q) { q.reserve(e, 2000); }), Allocation},
+      {"emit", on_vector([=](E e, auto& q) { q.emit(e, halves.view(), NumberX{}); }), Allocation},
+      {"erase_if", on_vector([](E e, auto& q) { q.erase_if(e, HasPositiveX{}); }), Allocation},
+      {"erase_if_unordered", on_vector([](E e, auto& q) { q.erase_if_unordered(e, HasPositiveX{}); }), Allocation},
       {"count_if", [=](E e) { EXPECT_GT(weft::count_if(e, x, positive), n * n / 3); }, Fence},
       {"copy_if", [=](E e) { weft::copy_if(e, x, y, positive); }, Fence},
       {"remove_if", [=](E e) { weft::remove_if(e, y, positive); }, Fence},

@@ -40,9 +40,14 @@ std::vector<Routines> all_routines() {
       {"cross", "blocks,generic", "rows"},
       {"fill_random", "line,columns,runs,tiles,records", "packets,columns,tiles,generic"},
       {"search", "chunks", "packets,elements"},
-      {"count_if", "generic", "marks"},
+      {"count_if,erase_if_unordered", "generic", "marks"},
+      {"argsort,sort_by_key,bin,scatter_add", "generic", "cub"},
+      {"sum,transform_sum,segment_sum,emit", "generic", "generic"},
       {"copy_if,remove_if", "generic", "one pass,marks"},
       {"gather,scatter", "generic", "generic"}};
+#ifdef WEFT_TEST_CHECKPOINTS
+  routines.push_back({"save,load", "generic", "generic"});
+#endif
 #ifdef WEFT_TEST_BLAS
   namespace blas = weft::blas::detail;
   const auto gemm = [](bool has_vendor) {

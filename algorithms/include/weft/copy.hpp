@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <weft/detail/base/checks.hpp>
 #include <weft/detail/copy/copy_records.hpp>
 #include <weft/detail/copy/copy_views.hpp>
@@ -35,6 +36,26 @@ void copy(const Exec& exec, const Src& src, const Dst& dst) {
   } else {
     detail::send_view<direction>(exec, detail::reader(src), detail::writer(dst));
   }
+}
+
+namespace detail {
+
+template <class Record, std::size_t Extent>
+auto as_records(std::span<Record, Extent> structs) {
+  return Records<Record, AoS, Kokkos::HostSpace>(structs.data(), static_cast<index_t>(structs.size()));
+}
+
+}  // namespace detail
+
+/// Copies an array of the struct on the host to Records, or back, as if it were AoS Records there.
+template <detail::ExecutionSpace Exec, class Record, std::size_t Extent, class Dst>
+void copy(const Exec& exec, const std::span<Record, Extent>& src, const Dst& dst) {
+  weft::copy(exec, detail::as_records(src), dst);
+}
+
+template <detail::ExecutionSpace Exec, detail::AnyRecords Src, class Record, std::size_t Extent>
+void copy(const Exec& exec, const Src& src, const std::span<Record, Extent>& dst) {
+  weft::copy(exec, src, detail::as_records(dst));
 }
 
 WEFT_USAGE(copy, "an execution space instance, a source and a destination");

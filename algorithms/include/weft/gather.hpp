@@ -8,10 +8,6 @@ namespace weft {
 
 namespace detail {
 
-template <class Indices>
-concept IndexView = ViewLike<Indices> && rank_of<Indices>
-== 1 && std::is_integral_v<typename Indices::value_type>;
-
 enum class Indexed { Source, Destination };
 
 template <Indexed Side, class Src, class Indices, class Dst>

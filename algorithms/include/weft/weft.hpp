@@ -7,10 +7,14 @@
 #include <weft/for_each.hpp>
 #include <weft/gather.hpp>
 #include <weft/random.hpp>
+#include <weft/record_vector.hpp>
 #include <weft/records.hpp>
 #include <weft/resize.hpp>
 #include <weft/search.hpp>
 #include <weft/select.hpp>
+#include <weft/sort.hpp>
+#include <weft/sum.hpp>
+#include <weft/vec.hpp>
 #include <weft/version.hpp>
 #include <weft/wait_for.hpp>
 #include <weft/workspace.hpp>

@@ -8,6 +8,9 @@
 
 namespace weft::detail {
 
+template <class Indices>
+concept IndexView = ViewLike<Indices> &&(rank_of<Indices> == 1) && std::is_integral_v<typename Indices::value_type>;
+
 template <class Src, class Dst>
 KOKKOS_FORCEINLINE_FUNCTION void copy_item(const Src& src, index_t from, const Dst& dst, index_t to) {
   if constexpr (is_records<Src> && is_records<Dst>) {
@@ -20,6 +23,18 @@ KOKKOS_FORCEINLINE_FUNCTION void copy_item(const Src& src, index_t from, const D
       target = detail::element_at(src, index);
     });
   }
+}
+
+/// The first of [first, last) whose entry is not less than `value`. The entries must not decrease.
+template <class Entries>
+KOKKOS_FORCEINLINE_FUNCTION index_t first_not_below(const Entries& entries, index_t first, index_t last,
+                                                    index_t value) {
+  for (index_t left = last - first; left > 0;) {
+    const index_t half = left / 2;
+    first += static_cast<index_t>(entries[first + half]) < value ? left - half : 0;
+    left = half;
+  }
+  return first;
 }
 
 template <class Exec, class Src, class Dst>

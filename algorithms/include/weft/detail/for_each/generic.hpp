@@ -5,11 +5,11 @@
 
 namespace weft::detail {
 
-/// Whether `function` names the type of its second parameter and `Argument` suits it. Braces keep a generic lambda from
+/// Whether `function` names the type of its last parameter and `Argument` suits it. Braces keep a generic lambda from
 /// being compiled for that.
-template <class Function, class Argument>
-concept NamesParameterFor = requires(const Function& function) {
-  function(index_t{}, {std::declval<Argument>()});
+template <class Function, class Argument, class... Indices>
+concept NamesParameterFor = requires(const Function& function, Indices... indices) {
+  function(indices..., {std::declval<Argument>()});
 };
 
 /// Converts to a row, but not on to the struct.
@@ -19,16 +19,34 @@ struct OnlyRow {
 };
 
 /// Whether a function takes the struct by a reference that it can write through.
-template <class Function, class Record>
+template <class Function, class Record, class... Indices>
 KOKKOS_FUNCTION constexpr bool writes_to_struct() {
-  if constexpr (!std::is_const_v<Record> &&
-                (NamesParameterFor<Function, Record&&> || NamesParameterFor<Function, Record&>)) {
-    return !std::is_invocable_v<const Function&, index_t, const Record&> &&
-           !std::is_invocable_v<const Function&, index_t, OnlyRow<Record>> &&
-           (std::is_invocable_v<const Function&, index_t, Record&&> ||
-            std::is_invocable_v<const Function&, index_t, Record&>);
+  if constexpr (!std::is_const_v<Record> && (NamesParameterFor<Function, Record&&, Indices...> ||
+                                             NamesParameterFor<Function, Record&, Indices...>)) {
+    return !std::is_invocable_v<const Function&, Indices..., const Record&> &&
+           !std::is_invocable_v<const Function&, Indices..., OnlyRow<Record>> &&
+           (std::is_invocable_v<const Function&, Indices..., Record&&> ||
+            std::is_invocable_v<const Function&, Indices..., Record&>);
   } else {
     return false;
+  }
+}
+
+/// `function(indices..., row)`, of which no write is lost.
+template <class Function, class Record, class... Indices>
+KOKKOS_FORCEINLINE_FUNCTION void call_on_row(const Function& function, Row<Record> row, Indices... indices) {
+  if constexpr (detail::writes_to_struct<Function, Record, Indices...>()) {
+    using Passed = std::conditional_t<std::is_invocable_v<const Function&, Indices..., Record&>, Record&, Record&&>;
+    Record record = row;
+    function(indices..., static_cast<Passed>(record));
+    row = record;
+  } else {
+    constexpr bool suits = std::is_invocable_v<const Function&, Indices..., Row<Record>>;
+    static_assert(suits || sizeof...(Indices) != 1,
+                  "weft: for_each calls its function as a const object, with an index and a row");
+    static_assert(suits || sizeof...(Indices) != 2,
+                  "weft: emit calls its function as a const object, with two indices and a row");
+    function(indices..., static_cast<Row<Record>&&>(row));
   }
 }
 
@@ -39,20 +57,7 @@ struct VisitRow {
   Function function;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t i) const { visit(i, records[i]); }
-
-  KOKKOS_FORCEINLINE_FUNCTION void visit(index_t i, Row<Record> row) const {
-    if constexpr (detail::writes_to_struct<Function, Record>()) {
-      Record record = row;
-      function(
-          i, static_cast<std::conditional_t<std::is_invocable_v<const Function&, index_t, Record&>, Record&, Record&&>>(
-                 record));
-      row = record;
-    } else {
-      static_assert(std::is_invocable_v<const Function&, index_t, Row<Record>>,
-                    "weft: for_each calls its function as a const object, with an index and a row");
-      function(i, static_cast<Row<Record>&&>(row));
-    }
-  }
+  KOKKOS_FORCEINLINE_FUNCTION void visit(index_t i, Row<Record> row) const { detail::call_on_row(function, row, i); }
 };
 
 template <class Exec, class Handle, class Function>

@@ -23,6 +23,7 @@ class Selection {
   }
 
   index_t count() const { return m_count; }
+  const Marks& marks() const { return m_marks; }
 
   template <class Src, class Dst>
   void copy(const Src& src, const Dst& dst) const {

@@ -1,0 +1,155 @@
+#pragma once
+
+// Sums whose order of addition the indices alone decide: the same terms give the same bits in each layout, on each back
+// end and with any number of threads, and the error grows as log n. A term is a number or a Vec. Integers add in 64
+// bits, and others in their own type. A sum that is zero is +0.
+
+#include <weft/detail/sum/problems.hpp>
+
+namespace weft {
+
+namespace detail {
+
+template <class Term>
+constexpr auto require_summable() {
+  static_assert(Summed<std::remove_cvref_t<Term>>::is_number, "weft: a term of a sum must be a number or a Vec");
+}
+
+template <class Exec, class Values>
+auto stored_terms(const Values& values) {
+  static_assert(ViewLike<Values> && rank_of<Values> == 1, "weft: sum takes a View of rank 1");
+  detail::require_reachable<Exec, Values>();
+  detail::require_summable<value_of<Values>>();
+  return StoredTerms<decltype(detail::reader(values))>{detail::reader(values)};
+}
+
+template <class Exec, class Items, class Function>
+auto computed_terms(const Exec& exec, const Items& items, const Function& function) {
+  static_assert(is_records<Items> || (ViewLike<Items> && rank_of<Items> == 1),
+                "weft: transform_sum takes Records, or a View of rank 1");
+  detail::require_reachable<Exec, Items>();
+  using Given = decltype(detail::writer(items));
+  static_assert(std::is_invocable_v<const Function&, index_t, decltype(detail::element(std::declval<Given>(), 0))>,
+                "weft: transform_sum calls its function as a const object, with an index and a row or an element");
+  detail::require_summable<TermOf<Given, Function>>();
+  detail::prepare_for_user_code(Schedule<Exec>{}, exec);
+  return ComputedTerms<Given, Function>{detail::writer(items), function};
+}
+
+template <class Exec, class Terms, class Sum>
+void sum_at(const char* routine, const Exec& exec, index_t size, const Terms& terms, Sum* result) {
+  const Region region(exec, routine, "generic");
+  detail::sum_segments<Sum>(exec, size, 1, terms, OneSegment<Sum>{size, result});
+}
+
+template <class Exec, class Terms, class Result>
+auto sum_into(const char* routine, const Exec& exec, index_t size, const Terms& terms, const Result& result) {
+  static_assert(ResultView<Result, decltype(terms(0, 0))>,
+                "weft: the result must be a View of rank 0, of the sum's type, which has 64 bits for integers");
+  detail::require_reachable<Exec, Result>();
+  detail::require(result.data() != nullptr, routine, "the result View must be allocated", result);
+  detail::sum_at(routine, exec, size, terms, result.data());
+}
+
+template <class Exec, class Terms>
+auto sum_to_host(const char* routine, const Exec& exec, index_t size, const Terms& terms) {
+  using Sum = decltype(terms(0, 0));
+  detail::require_no_capture(routine, exec);
+  const Lease lease(exec, sizeof(Sum), Memory::HostVisible);
+  detail::sum_at(routine, exec, size, terms, lease.as<Sum>());
+  detail::finish("weft::sum", exec);
+  return *lease.as<Sum>();
+}
+
+/// Returns the number of columns.
+template <class Exec, class Values, class Indices, class Out>
+auto require_summed_rows(const char* routine, const Values& values, const Indices& indices, const Out& out) {
+  static_assert(
+      ViewLike<Values> && ViewLike<Out> && rank_of<Values> == rank_of<Out> && (rank_of<Out> == 1 || rank_of<Out> == 2),
+      "weft: the values and the output must be Views of one rank, 1 or 2");
+  static_assert(IndexView<Indices>, "weft: the offsets or indices must be a View of integers, of rank 1");
+  detail::require_reachable<Exec, Values, Indices, Out>();
+  detail::require_writable<Out>();
+  detail::require_summable<value_of<Values>>();
+  detail::require_disjoint(routine, out, values, indices);
+  const index_t columns = rank_of<Out> == 1 ? 1 : detail::extent_of(out, 1);
+  detail::require(rank_of<Out> == 1 || columns == detail::extent_of(values, 1), routine,
+                  "the values and the output must have as many columns", values, out);
+  return columns;
+}
+
+}  // namespace detail
+
+/// Of a View or a field of rank 1. Fences `exec`.
+template <detail::ExecutionSpace Exec, class Values>
+[[nodiscard]] auto sum(const Exec& exec, const Values& values) {
+  const auto terms = detail::stored_terms<Exec>(values);
+  return detail::sum_to_host("sum", exec, detail::extent_of(values, 0), terms);
+}
+
+/// Queues that sum into a View of rank 0.
+template <detail::ExecutionSpace Exec, class Values, class Result>
+void sum_async(const Exec& exec, const Values& values, const Result& result) {
+  const auto terms = detail::stored_terms<Exec>(values);
+  detail::sum_into("sum", exec, detail::extent_of(values, 0), terms, result);
+}
+
+/// The sum of `function(i, row)` over Records, or of `function(i, element)` over a View. It is called once for each i,
+/// and its result is rounded before it is added. Fences `exec`.
+template <detail::ExecutionSpace Exec, class Items, class Function>
+[[nodiscard]] auto transform_sum(const Exec& exec, const Items& items, const Function& function) {
+  const auto terms = detail::computed_terms(exec, items, function);
+  return detail::sum_to_host("transform_sum", exec, detail::extent_of(items, 0), terms);
+}
+
+/// Queues that sum into a View of rank 0.
+template <detail::ExecutionSpace Exec, class Items, class Function, class Result>
+void transform_sum_async(const Exec& exec, const Items& items, const Function& function, const Result& result) {
+  const auto terms = detail::computed_terms(exec, items, function);
+  detail::sum_into("transform_sum", exec, detail::extent_of(items, 0), terms, result);
+}
+
+/// `out(s)` becomes the sum of `values(offsets(s))` to `values(offsets(s + 1) - 1)`, in each column if the two have
+/// rank
+/// 2. The offsets must not decrease, and must lie within the values; bounds checking aborts if not.
+template <detail::ExecutionSpace Exec, class Values, class Offsets, class Out>
+void segment_sum(const Exec& exec, const Values& values, const Offsets& offsets, const Out& out) {
+  const index_t columns = detail::require_summed_rows<Exec>("segment_sum", values, offsets, out);
+  detail::require(detail::extent_of(offsets, 0) == detail::extent_of(out, 0) + 1, "segment_sum",
+                  "the offsets must be one more than the output's rows", offsets, out);
+  if (out.size() == 0) return;
+  const detail::Region region(exec, "segment_sum", "generic");
+  const index_t size = detail::extent_of(values, 0);
+  using Terms = detail::StoredTerms<decltype(detail::reader(values))>;
+  using Segments = detail::SegmentsByOffsets<decltype(detail::reader(offsets)), decltype(detail::writer(out))>;
+  detail::sum_segments<detail::SumOf<detail::value_of<Values>>>(
+      exec, size, columns, Terms{detail::reader(values)},
+      Segments{size, {detail::reader(offsets)}, detail::writer(out)});
+}
+
+/// `out(j)` gains the `sum` of the values whose index is j, listed in their order, in each column if the two have
+/// rank 2. An index outside `out` is skipped, and aborts under bounds checking. Each has fewer than 2^32 rows.
+template <detail::ExecutionSpace Exec, class Values, class Indices, class Out>
+void scatter_add(const Exec& exec, const Values& values, const Indices& indices, const Out& out) {
+  const index_t columns = detail::require_summed_rows<Exec>("scatter_add", values, indices, out);
+  const index_t size = detail::extent_of(values, 0);
+  const index_t bins = detail::extent_of(out, 0);
+  detail::require(size == detail::extent_of(indices, 0), "scatter_add", "there must be one index for each value",
+                  values, indices);
+  detail::require(bins <= detail::most_sorted, "scatter_add", "the output must have fewer than 2^32 rows", out);
+  const detail::Sorted sorted("scatter_add", exec, indices, detail::ByCheckedBin{{bins}, detail::BoundsCheck(out)});
+  using Terms = detail::ReorderedTerms<decltype(detail::reader(values))>;
+  using Segments = detail::SegmentsByIndex<decltype(detail::writer(out))>;
+  detail::sum_segments<detail::SumOf<detail::value_of<Values>>>(exec, size, columns,
+                                                                Terms{{detail::reader(values)}, sorted.places()},
+                                                                Segments{size, sorted.words(), detail::writer(out)});
+}
+
+WEFT_USAGE(sum, "an execution space instance and a View");
+WEFT_USAGE(sum_async, "an execution space instance, a View and a View for the result");
+WEFT_USAGE(transform_sum, "an execution space instance, the items and a function");
+WEFT_USAGE(transform_sum_async, "an execution space instance, the items, a function and a View for the result");
+WEFT_USAGE(segment_sum, "an execution space instance, values, offsets and an output");
+WEFT_USAGE(scatter_add, "an execution space instance, values, indices and an output");
+
+}  // namespace weft

@@ -1,0 +1,146 @@
+#pragma once
+
+// A pass for each digit, from the lowest. A thread counts the digits in its part of the pairs, a scan says where each
+// part's pairs of each digit go, and the thread moves them there in order.
+
+#include <algorithm>
+#include <bit>
+#include <weft/detail/exec/loops.hpp>
+#include <weft/detail/sort/pairs.hpp>
+
+namespace weft::detail {
+
+/// Each digit has two open cache lines on the host, which L2 must hold, and a counter in each of a device's threads.
+template <class Exec>
+inline constexpr int most_digit_bits = is_host<Exec> ? 11 : 4;
+
+struct RadixPlan {
+  index_t part_size;
+  index_t parts;
+  int digit_bits;
+
+  template <class Exec>
+  RadixPlan(const Exec& exec, index_t size, int bits) {
+    constexpr index_t on_device = 64;  // 4 pairs for each counter
+    part_size = is_host<Exec> ? greatest(1, ceil_div(size, host_threads(exec, size))) : on_device;
+    parts = ceil_div(size, part_size);
+    const auto affordable = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(part_size))) - 2;
+    const index_t passes = ceil_div(bits, std::clamp(affordable, 4, most_digit_bits<Exec>));
+    digit_bits = static_cast<int>(ceil_div(bits, greatest(1, passes)));
+  }
+
+  KOKKOS_FUNCTION int digits() const { return 1 << digit_bits; }
+  index_t counters() const { return parts * digits(); }
+};
+
+template <class Word, int MostDigits, bool Moves>
+struct RadixPart {
+  RadixPlan plan;
+  index_t size;
+  int shift;
+  Pairs<Word> from;
+  Pairs<Word> to;
+  Place* counters;  ///< by digit, then by part
+
+  KOKKOS_FUNCTION void operator()(index_t part) const {
+    const int digits = plan.digits();
+    Place own[MostDigits];
+    for (int d = 0; d < digits; ++d) own[d] = Moves ? counters[d * plan.parts + part] : 0;
+    const index_t last = least(size, (part + 1) * plan.part_size);
+    const int low_bit = shift;  // a store of a Place could change the member
+    for (index_t i = part * plan.part_size; i < last; ++i) {
+      const Word word = from.words[i];
+      [[maybe_unused]] const Place place = own[word >> low_bit & (digits - 1)]++;
+      if constexpr (Moves) {
+        to.words[place] = word;
+        to.places[place] = from.places[i];
+      }
+    }
+    if constexpr (!Moves) {
+      for (int d = 0; d < digits; ++d) counters[d * plan.parts + part] = own[d];
+    }
+  }
+};
+
+/// A host's thread scans all the counters faster than others could wake.
+template <class Exec>
+inline constexpr index_t scan_group = is_host<Exec> ? index_t{1} << 24 : 32;
+
+template <bool Stores>
+struct ScanGroup {
+  Place* counters;
+  index_t size;
+  index_t length;
+  Place* totals;  ///< null for a lone group
+
+  KOKKOS_FUNCTION void operator()(index_t group) const {
+    Place total = Stores && totals != nullptr ? totals[group] : 0;
+    for (index_t i = group * length; i < least(size, (group + 1) * length); ++i) {
+      const Place count = counters[i];
+      if constexpr (Stores) counters[i] = total;
+      total += count;
+    }
+    if constexpr (!Stores) totals[group] = total;
+  }
+};
+
+/// Replaces each counter by the sum of those before it, using as much memory again after them. Kokkos's scan may
+/// allocate and fence.
+template <class Exec>
+void scan_counters(const Exec& exec, Place* counters, index_t size) {  // NOLINT(misc-no-recursion): by the logarithm
+  const index_t groups = ceil_div(size, scan_group<Exec>);
+  Place* totals = groups > 1 ? counters + size : nullptr;
+  if (groups > 1) {
+    for_each_index("weft::sort::totals", exec, groups, ScanGroup<false>{counters, size, scan_group<Exec>, totals});
+    scan_counters(exec, totals, groups);
+  }
+  for_each_index("weft::sort::scan", exec, groups, ScanGroup<true>{counters, size, scan_group<Exec>, totals});
+}
+
+/// Whether the scanned counters show that all pairs have one digit. Only the host can look without a fence.
+inline bool has_one_digit(const RadixPlan& plan, const Place* counters, index_t size) {
+  for (index_t d = 0; d < plan.digits(); ++d) {
+    if (counters[d * plan.parts] != 0 && counters[d * plan.parts] != size) return false;
+  }
+  return true;
+}
+
+template <class Exec, class Word>
+bool is_in_order(const Exec& exec, const Word* words, index_t size) {
+  std::atomic<bool> is_sorted = true;
+  host_ranges("weft::sort::check", exec, size - 1, 1, [&](index_t first, index_t last) {
+    if (!std::is_sorted(words + first, words + last + 1)) is_sorted = false;
+  });
+  return is_sorted;
+}
+
+constexpr const char* sort_path(Generic /*schedule*/) { return "generic"; }
+
+template <class Word, class Exec>
+index_t sort_scratch_bytes(Generic /*schedule*/, const Exec& exec, index_t size, int bits) {
+  return bytes_of<Place>(2 * RadixPlan(exec, size, bits).counters());
+}
+
+template <class Exec, class Word>
+Pairs<Word> sort_pairs(Generic /*schedule*/, const Exec& exec, const SortJob<Word>& job) {
+  if constexpr (is_host<Exec>) {
+    if (is_in_order(exec, job.pairs.words, job.size)) return job.pairs;
+  }
+  constexpr int most_digits = 1 << most_digit_bits<Exec>;
+  const RadixPlan plan(exec, job.size, job.bits);
+  auto* counters = static_cast<Place*>(job.scratch);
+  Pairs<Word> from = job.pairs;
+  Pairs<Word> to = job.spare;
+  for (int shift = 0; shift < job.bits; shift += plan.digit_bits) {
+    for_each_index("weft::sort::count", exec, plan.parts,
+                   RadixPart<Word, most_digits, false>{plan, job.size, shift, from, to, counters}, unknown_weight);
+    scan_counters(exec, counters, plan.counters());
+    if (is_host<Exec> && has_one_digit(plan, counters, job.size)) continue;
+    for_each_index("weft::sort::move", exec, plan.parts,
+                   RadixPart<Word, most_digits, true>{plan, job.size, shift, from, to, counters}, unknown_weight);
+    std::swap(from, to);
+  }
+  return from;
+}
+
+}  // namespace weft::detail
