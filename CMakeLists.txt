@@ -27,9 +27,22 @@ add_library(weft INTERFACE)
 add_library(weft::weft ALIAS weft)
 add_subdirectory(core)
 add_subdirectory(algorithms)
+target_link_libraries(weft INTERFACE weft_core weft_algorithms)
 if(WEFT_ENABLE_BLAS)
   add_subdirectory(blas)
   add_subdirectory(lapack)
+  target_link_libraries(weft INTERFACE weft_blas weft_lapack)
+endif()
+
+# The components, which weft::weft does not link.
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  add_subdirectory(mpi)
+endif()
+enable_language(C) # for FindHDF5
+find_package(HDF5 1.10 QUIET COMPONENTS C)
+if(HDF5_FOUND)
+  add_subdirectory(hdf5)
 endif()
 include(cmake/package.cmake)
 

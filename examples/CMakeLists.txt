@@ -2,8 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(weft_examples LANGUAGES CXX)
 
-find_package(weft 0.2 REQUIRED)
-find_package(MPI COMPONENTS CXX)
+find_package(weft 0.2 REQUIRED OPTIONAL_COMPONENTS mpi hdf5)
 enable_testing()
 
 # A Kokkos that was built with COMPILE_AS_CMAKE_LANGUAGE needs its language for each file that includes it.
@@ -27,14 +26,9 @@ if(TARGET weft::blas)
   target_link_libraries(conjugate_gradients PRIVATE Kokkos::kokkoskernels)
 endif()
 
-if(MPI_FOUND)
-  add_executable(mpi_particles mpi_particles.cpp)
-  target_link_libraries(mpi_particles PRIVATE weft::weft MPI::MPI_CXX)
-  foreach(ranks 1 2 4)
-    add_test(NAME mpi_particles_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
-                                                 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:mpi_particles>)
-    # Open MPI refuses more ranks than cores, and root, as in a container.
-    set_tests_properties(mpi_particles_${ranks} PROPERTIES ENVIRONMENT
-      "OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
-  endforeach()
+if(TARGET weft::blas AND TARGET weft::mpi)
+  add_executable(two_stream two_stream.cpp)
+  target_link_libraries(two_stream PRIVATE weft::weft weft::mpi $<TARGET_NAME_IF_EXISTS:weft::hdf5>)
+  include(mpi_test.cmake)
+  add_mpi_tests(two_stream 1 2)
 endif()

@@ -20,10 +20,10 @@ MISUSE = Path(__file__).with_name("misuse.cpp")
 HEADERS = sorted(path for path in ROOT.glob("*/include/weft/**/*.hpp") if "gpu" not in path.relative_to(ROOT).parts)
 
 
-def compiler_of_tests(build: Path) -> list[str]:
-    """The command that compiles the unit tests, without its input and output."""
+def compiler_of_tests(build: Path, source: str = "main.cpp") -> list[str]:
+    """The command that compiles a file of the tests, without its input and output."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    words = shlex.split(next(e["command"] for e in entries if e["file"].endswith("unit_tests/main.cpp")))
+    words = shlex.split(next(e["command"] for e in entries if e["file"].endswith(f"unit_tests/{source}")))
     return [*words[: words.index("-o")], "-fsyntax-only"]
 
 
@@ -65,12 +65,16 @@ def check_manual() -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="an OpenMP build folder with the tests on")
-    compiler = compiler_of_tests(parser.parse_args().build)
+    parser.add_argument("build", type=Path, help="an OpenMP build folder with the tests, MPI and HDF5")
+    build = parser.parse_args().build
+    compiler = compiler_of_tests(build)
+    with_mpi = compiler_of_tests(build, "mpi/migrate_test.cpp")
     cases = [("0", ""), *re.findall(r"CASE == (\d+) +// (.*)", MISUSE.read_text())]
     with ThreadPoolExecutor(cpu_count()) as pool:
         results = [*pool.map(lambda case: check_misuse(compiler, *case), cases)]
-        results += pool.map(lambda header: check_header(compiler, header), HEADERS)
+        results += pool.map(
+            lambda header: check_header(with_mpi if header.stem == "mpi" else compiler, header), HEADERS
+        )
     faults = [fault for fault in results + check_manual() if fault]
     print(*faults, f"{len(HEADERS)} headers, {len(cases) - 1} misuses, {len(faults)} faults", sep="\n")
     return 1 if faults else 0

@@ -12,6 +12,8 @@ MAY_USE = {
     "algorithms": {"core", "algorithms"},
     "blas": {"core", "blas"},
     "lapack": {"core", "blas", "lapack"},
+    "mpi": {"core", "algorithms", "mpi"},
+    "hdf5": {"core", "hdf5"},
 }
 # Which kinds of tuned file each kind may include. Any file may include a generic one.
 MAY_INCLUDE = {
@@ -25,7 +27,7 @@ UMBRELLA = Path("algorithms/include/weft/weft.hpp")
 CHOOSES_THE_LAUNCH = Path("core/include/weft/detail/exec/loops.hpp")
 NAMES_CUDA = re.compile(r"\w*(?:cuda|cublas)\w*|__(?:global|device|shared|syncthreads|shfl)\w*", re.IGNORECASE)
 # A user's macro could replace such a name.
-IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|APPLY\b|INT64_MAX\b)[A-Z][A-Z0-9_]*\b")
+IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|MPI_|APPLY\b|INT64_MAX\b)[A-Z][A-Z0-9_]*\b")
 
 
 def kind_of(path: Path) -> str:

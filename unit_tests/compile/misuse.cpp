@@ -1,9 +1,12 @@
 // Each case must fail to compile, with the sentence beside it and no other error. After "first:" more may follow, and
 // "warning:" is for a case that compiles. With no CASE, the file compiles.
 
-#if CASE == 0 || CASE > 81
+#if CASE == 0 || (CASE > 81 && CASE < 89)
 #include <weft/blas/batched.hpp>
 #include <weft/lapack/batched.hpp>
+#endif
+#if CASE == 96
+#include <weft/hdf5.hpp>
 #endif
 #include <weft/eigen.hpp>
 #include <weft/weft.hpp>
@@ -45,6 +48,11 @@ struct Short {
   int a[2], b;
 };
 WEFT_RECORD(Short, a);
+#elif CASE == 96
+struct Link {
+  double* to;
+};
+WEFT_RECORD(Link, to);
 #endif
 
 struct Operands {
@@ -224,6 +232,22 @@ struct Operands {
     weft::lapack::batched::pptrf(exec, blas::Uplo::Lower, a, View<int*>());
 #elif CASE == 88  // first: an operand does not have the value type that it must
     blas::batched::spmv(exec, blas::Uplo::Lower, 1, View<float**>(), a, 0, a);
+#elif CASE == 89  // first: the two Vecs must have one length
+    static_cast<void>(weft::Vec<double, 2>{} + weft::Vec<double, 3>{});
+#elif CASE == 90  // first: keys must be integers, floats or doubles
+    weft::argsort(exec, View<Kokkos::complex<double>*>(), View<int*>());
+#elif CASE == 91  // first: the keys of bins must be a View of integers
+    weft::bin(exec, x, View<int*>(), View<int*>());
+#elif CASE == 92  // first: the result must be a View of rank 0, of the sum's type
+    weft::sum_async(exec, View<int*>(), View<int>());
+#elif CASE == 93  // first: a term of a sum must be a number or a Vec
+    static_cast<void>(weft::transform_sum(exec, p, [](weft::index_t, const Particle& row) { return row; }));
+#elif CASE == 94  // first: the values and the output must be Views of one rank
+    weft::scatter_add(exec, a, View<int*>(), x);
+#elif CASE == 95  // first: emit calls its function as a const object, with two indices and a row
+    weft::RecordVector<Particle>().emit(exec, View<int*>(), [](weft::index_t, weft::Row<Particle>) {});
+#elif CASE == 96  // first: a checkpoint holds numbers, bools and enums
+    weft::save(exec, Records<Link>(), "links.h5", "links");
 #else
     blas::symmetrize(exec, blas::Uplo::Lower, a);
 #endif

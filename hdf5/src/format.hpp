@@ -1,0 +1,102 @@
+#pragma once
+
+// What the reader and the writer agree on. Users keep these files, so a change needs a new version.
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <weft/detail/checkpoint.hpp>
+
+#include "handles.hpp"
+
+namespace weft::detail {
+
+inline constexpr const char* version_attribute = "weft_format";
+inline constexpr std::int64_t format_version = 1;
+
+inline hid_t real_type(index_t bytes) { return bytes == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE; }
+
+/// The types that h5py gives NumPy's.
+inline Id type_of(NumberKind kind, index_t bytes) {
+  if (kind == NumberKind::Real) return Id(H5Tcopy(real_type(bytes)));
+  if (kind == NumberKind::Complex) {
+    Id type(H5Tcreate(H5T_COMPOUND, bytes));
+    checked(H5Tinsert(type, "r", 0, real_type(bytes / 2)));
+    checked(H5Tinsert(type, "i", bytes / 2, real_type(bytes / 2)));
+    return type;
+  }
+  if (kind == NumberKind::Bool) {
+    Id type(H5Tenum_create(H5T_NATIVE_INT8));
+    for (const std::int8_t value : {0, 1}) checked(H5Tenum_insert(type, value == 0 ? "FALSE" : "TRUE", &value));
+    return type;
+  }
+  const hid_t by_width[] = {H5T_NATIVE_INT8, H5T_NATIVE_INT16, H5T_NATIVE_INT32, H5T_NATIVE_INT64};
+  Id type(H5Tcopy(by_width[std::countr_zero(static_cast<std::uint64_t>(bytes))]));
+  checked(H5Tset_sign(type, kind == NumberKind::Signed ? H5T_SGN_2 : H5T_SGN_NONE));
+  return type;
+}
+
+inline std::vector<hsize_t> shape_of(const SavedField& field, index_t records) {
+  std::vector<hsize_t> shape{static_cast<hsize_t>(records)};
+  for (const index_t extent : field.extents) shape.push_back(extent);
+  return shape;
+}
+
+inline Id space_of(const std::vector<hsize_t>& shape) {
+  return Id(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
+inline index_t member_bytes(const SavedField& field) {
+  index_t bytes = field.component_bytes;
+  for (const index_t extent : field.extents) bytes *= extent;
+  return bytes;
+}
+
+/// A slab is far larger than h5py's chunks, so few are unpacked twice.
+inline index_t records_in_slab(const SavedField& field, index_t records) {
+  constexpr index_t most_bytes = index_t{32} << 20;
+  return std::min(records, std::max<index_t>(1, most_bytes / member_bytes(field)));
+}
+
+inline void* prepare_buffer(const Checkpoint& checkpoint, index_t records, const SlabMover& mover) {
+  index_t bytes = 0;
+  for (const SavedField& field : checkpoint.fields)
+    bytes = std::max(bytes, records_in_slab(field, records) * member_bytes(field));
+  return mover.prepare(records, bytes);
+}
+
+/// Calls `visit(slab, memory_space, file_space)` for each slab of one field.
+template <class Visit>
+void for_each_slab(const Checkpoint& checkpoint, int number, index_t records, const Visit& visit) {
+  const SavedField& field = checkpoint.fields[number];
+  const Id in_file = space_of(shape_of(field, records));
+  const index_t length = records_in_slab(field, records);
+  for (index_t first = 0; first < records; first += length) {
+    const Slab slab{number, first, std::min(length, records - first)};
+    const std::vector<hsize_t> shape = shape_of(field, slab.count);
+    std::vector<hsize_t> start(shape.size());
+    start[0] = first;
+    checked(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr));
+    visit(slab, space_of(shape), in_file);
+  }
+}
+
+inline Id open_to_read(const std::filesystem::path& path) {
+  if (!std::filesystem::exists(path)) throw std::runtime_error("the file does not exist");
+  if (checked(H5Fis_hdf5(path.c_str())) == 0) throw std::runtime_error("it is not an HDF5 file");
+  return Id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+}
+
+/// Runs `work`, and says in any error of the file which one it is.
+template <class Work>
+void with_context(const char* routine, const Checkpoint& checkpoint, const Work& work) {
+  const Turn turn;
+  try {
+    work();
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(std::string("weft::") + routine + ": group \"" + checkpoint.group + "\" of \"" +
+                             checkpoint.path.string() + "\": " + error.what());
+  }
+}
+
+}  // namespace weft::detail
