@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 
-add_executable(perf_tests main.cpp contest.cpp table.cpp cross.cpp records.cpp search.cpp views.cpp
+add_executable(perf_tests main.cpp contest.cpp table.cpp cross.cpp particles.cpp records.cpp search.cpp views.cpp
   survey/items.cpp survey/report.cpp survey/survey.cpp survey/tensors.cpp)
 target_include_directories(perf_tests PRIVATE .)
 target_link_libraries(perf_tests PRIVATE weft::weft benchmark::benchmark Eigen3::Eigen)
@@ -29,3 +29,9 @@ if(WEFT_ENABLE_BLAS)
   target_link_libraries(perf_tests PRIVATE weft_host_blas)
 endif()
 weft_set_build_options(perf_tests)
+
+if(TARGET weft::mpi)
+  add_executable(perf_migrate migrate.cpp)
+  target_link_libraries(perf_migrate PRIVATE weft::mpi)
+  weft_set_build_options(perf_migrate)
+endif()

@@ -43,6 +43,7 @@ void on_backend(const Backend& backend, const Body& body) {
 void add_cross();
 void add_views();
 void add_records();
+void add_particles();
 void add_search();
 
 template <class Layout>

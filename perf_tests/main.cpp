@@ -8,10 +8,13 @@
 #include <iostream>
 #include <string_view>
 
-#include "blas/problems.hpp"
 #include "common.hpp"
 #include "survey/survey.hpp"
 #include "table.hpp"
+
+#ifdef WEFT_BENCHMARK_BLAS
+#include "blas/problems.hpp"
+#endif
 
 namespace perf {
 namespace {
@@ -114,6 +117,7 @@ void add_rows() {
   add_cross();
   add_views();
   add_records();
+  add_particles();
   add_search();
 #ifdef WEFT_BENCHMARK_BLAS
   add_blas();

@@ -84,6 +84,7 @@ void Survey::add_families() {
   benchmark::AddCustomContext("seed", std::to_string(m_seed));
   std::vector<Family> families = tensor_families();
   for (const Family& family : item_families()) families.push_back(family);
+  for (const Family& family : particle_families()) families.push_back(family);
 #ifdef WEFT_BENCHMARK_BLAS
   for (const Family& family : blas_families()) families.push_back(family);
 #endif

@@ -40,6 +40,7 @@ struct Family {
 
 std::vector<Family> tensor_families();
 std::vector<Family> item_families();
+std::vector<Family> particle_families();
 std::vector<Family> blas_families();
 
 struct Score {
