@@ -53,6 +53,7 @@ void copy(const Exec& exec, const std::span<Record, Extent>& src, const Dst& dst
   weft::copy(exec, detail::as_records(src), dst);
 }
 
+/// The same, from Records to the array.
 template <detail::ExecutionSpace Exec, detail::AnyRecords Src, class Record, std::size_t Extent>
 void copy(const Exec& exec, const Src& src, const std::span<Record, Extent>& dst) {
   weft::copy(exec, src, detail::as_records(dst));

@@ -28,7 +28,7 @@ class Unsigned64 {
 
 /// Names a sequence of random values. It has no state: the same Rng always gives the same values.
 struct Rng {
-  detail::Unsigned64 seed = 0;
+  detail::Unsigned64 seed = 0;    ///< picks the generator
   detail::Unsigned64 stream = 0;  ///< picks one of 2^64 independent sequences, such as one for each time step
   detail::Unsigned64 offset = 0;  ///< the place in the sequence of index 0
 };
@@ -36,17 +36,17 @@ struct Rng {
 /// Uniform on [lo, hi), for float, double and integers. Where lo equals hi, each value is lo.
 template <class Value>
 struct Uniform {
-  using value_type = Value;
-  Value lo = 0;
-  Value hi = 1;
+  using value_type = Value;  ///< that of the View to fill
+  Value lo = 0;              ///< the least value
+  Value hi = 1;              ///< the end, which no value reaches
 };
 
 /// Gaussian, for float and double.
 template <class Value>
 struct Normal {
-  using value_type = Value;
-  Value mean = 0;
-  Value sd = 1;
+  using value_type = Value;  ///< that of the View to fill
+  Value mean = 0;            ///< the centre
+  Value sd = 1;              ///< the standard deviation
 };
 
 }  // namespace weft

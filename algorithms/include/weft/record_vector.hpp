@@ -18,16 +18,18 @@ class RecordVector {
   static_assert(!std::is_const_v<Record>, "weft: the records of a RecordVector must not be const");
 
  public:
-  using records_type = Records<Record, Layout, Space>;
-  using value_type = Record;
-  using layout = Layout;
-  using memory_space = typename Space::memory_space;
+  using records_type = Records<Record, Layout, Space>;  ///< what `records()` gives
+  using value_type = Record;                            ///< the struct
+  using layout = Layout;                                ///< SoA, AoS or an AoSoA
+  using memory_space = typename Space::memory_space;    ///< where the records lie
 
   RecordVector() = default;
+  /// An empty one.
   explicit RecordVector(std::string label) : m_label(std::move(label)) {}
 
-  /// These two leave `other` empty.
+  /// Leaves `other` empty.
   RecordVector(RecordVector&& other) noexcept { *this = std::move(other); }
+  /// Leaves `other` empty.
   RecordVector& operator=(RecordVector&& other) noexcept {
     m_label = std::exchange(other.m_label, {});
     m_storage = std::exchange(other.m_storage, {});
@@ -37,10 +39,14 @@ class RecordVector {
 
   /// Valid until the size or the capacity changes. They need not be contiguous.
   records_type records() const { return weft::subrange(m_storage, 0, m_size); }
+  /// How many records it holds.
   index_t size() const { return m_size; }
+  /// How many it can hold without allocating.
   index_t capacity() const { return m_storage.size(); }
+  /// The label of its allocations.
   const std::string& label() const { return m_label; }
 
+  /// Makes the capacity n or more.
   template <detail::ExecutionSpace Exec>
   void reserve(const Exec& exec, index_t n) {
     detail::require(n >= 0, "reserve", "the capacity must not be negative");

@@ -71,11 +71,13 @@ template <detail::ExecutionSpace Exec, class First, class Second, class Same = d
 [[nodiscard]] index_t mismatch(const Exec& exec, const First& a, const Second& b, const Same& same = {}) {
   return detail::search(exec, detail::probe_for_difference(same, detail::searched<Exec>(a), detail::searched<Exec>(b)));
 }
+/// The same without a fence.
 template <detail::ExecutionSpace Exec, class First, class Second, class Result, class Same = detail::Equal>
 void mismatch_async(const Exec& exec, const First& a, const Second& b, const Result& result, const Same& same = {}) {
   detail::search_async(exec, detail::probe_for_difference(same, detail::searched<Exec>(a), detail::searched<Exec>(b)),
                        detail::index_answer<Exec>(result));
 }
+/// The same in a kernel.
 template <detail::InKernel Where, class First, class Second, class Same = detail::Equal>
 [[nodiscard]] KOKKOS_FUNCTION index_t mismatch(Where where, const First& a, const Second& b, const Same& same = {}) {
   detail::require_sequences<First, Second>();
@@ -89,6 +91,7 @@ template <detail::ExecutionSpace Exec, class First, class Second, class Same = d
   const index_t size = detail::extent_of(a, 0);
   return size == detail::extent_of(b, 0) && weft::mismatch(exec, a, b, same) == size;
 }
+/// The same without a fence.
 template <detail::ExecutionSpace Exec, class First, class Second, class Result, class Same = detail::Equal>
 void equal_async(const Exec& exec, const First& a, const Second& b, const Result& result, const Same& same = {}) {
   auto probe = detail::probe_for_difference(same, detail::searched<Exec>(a), detail::searched<Exec>(b));
@@ -99,6 +102,7 @@ void equal_async(const Exec& exec, const First& a, const Second& b, const Result
   }
   detail::search_async(exec, probe, answer);
 }
+/// The same in a kernel.
 template <detail::InKernel Where, class First, class Second, class Same = detail::Equal>
 [[nodiscard]] KOKKOS_FUNCTION bool equal(Where where, const First& a, const Second& b, const Same& same = {}) {
   detail::require_sequences<First, Second>();
@@ -111,11 +115,13 @@ template <detail::ExecutionSpace Exec, class First, class Predicate>
 [[nodiscard]] index_t find_if(const Exec& exec, const First& a, const Predicate& predicate) {
   return detail::search(exec, detail::probe_for(predicate, detail::searched<Exec>(a)));
 }
+/// The same without a fence.
 template <detail::ExecutionSpace Exec, class First, class Predicate, class Result>
 void find_if_async(const Exec& exec, const First& a, const Predicate& predicate, const Result& result) {
   detail::search_async(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
                        detail::index_answer<Exec>(result));
 }
+/// The same in a kernel.
 template <detail::InKernel Where, class First, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION index_t find_if(Where where, const First& a, const Predicate& predicate) {
   detail::require_sequences<First>();
@@ -127,10 +133,12 @@ template <detail::ExecutionSpace Exec, class First, class Value = detail::value_
 [[nodiscard]] index_t find(const Exec& exec, const First& a, const Value& value) {
   return weft::find_if(exec, a, detail::EqualTo<Value>{value});
 }
+/// The same without a fence.
 template <detail::ExecutionSpace Exec, class First, class Result, class Value = detail::value_of<First>>
 void find_async(const Exec& exec, const First& a, const Value& value, const Result& result) {
   weft::find_if_async(exec, a, detail::EqualTo<Value>{value}, result);
 }
+/// The same in a kernel.
 template <detail::InKernel Where, class First, class Value = detail::value_of<First>>
 [[nodiscard]] KOKKOS_FUNCTION index_t find(Where where, const First& a, const Value& value) {
   return weft::find_if(where, a, detail::EqualTo<Value>{value});
@@ -141,11 +149,13 @@ template <detail::ExecutionSpace Exec, class First, class Predicate>
 [[nodiscard]] bool any_of(const Exec& exec, const First& a, const Predicate& predicate) {
   return weft::find_if(exec, a, predicate) < detail::extent_of(a, 0);
 }
+/// The same without a fence.
 template <detail::ExecutionSpace Exec, class First, class Predicate, class Result>
 void any_of_async(const Exec& exec, const First& a, const Predicate& predicate, const Result& result) {
   detail::search_async(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
                        detail::flag_answer<Exec>(result, true));
 }
+/// The same in a kernel.
 template <detail::InKernel Where, class First, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION bool any_of(Where where, const First& a, const Predicate& predicate) {
   return weft::find_if(where, a, predicate) < detail::extent_of(a, 0);
@@ -156,11 +166,13 @@ template <detail::ExecutionSpace Exec, class First, class Predicate>
 [[nodiscard]] bool none_of(const Exec& exec, const First& a, const Predicate& predicate) {
   return !weft::any_of(exec, a, predicate);
 }
+/// The same without a fence.
 template <detail::ExecutionSpace Exec, class First, class Predicate, class Result>
 void none_of_async(const Exec& exec, const First& a, const Predicate& predicate, const Result& result) {
   detail::search_async(exec, detail::probe_for(predicate, detail::searched<Exec>(a)),
                        detail::flag_answer<Exec>(result, false));
 }
+/// The same in a kernel.
 template <detail::InKernel Where, class First, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION bool none_of(Where where, const First& a, const Predicate& predicate) {
   return !weft::any_of(where, a, predicate);
@@ -171,10 +183,12 @@ template <detail::ExecutionSpace Exec, class First, class Predicate>
 [[nodiscard]] bool all_of(const Exec& exec, const First& a, const Predicate& predicate) {
   return weft::none_of(exec, a, detail::Not<Predicate>{predicate});
 }
+/// The same without a fence.
 template <detail::ExecutionSpace Exec, class First, class Predicate, class Result>
 void all_of_async(const Exec& exec, const First& a, const Predicate& predicate, const Result& result) {
   weft::none_of_async(exec, a, detail::Not<Predicate>{predicate}, result);
 }
+/// The same in a kernel.
 template <detail::InKernel Where, class First, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION bool all_of(Where where, const First& a, const Predicate& predicate) {
   return weft::none_of(where, a, detail::Not<Predicate>{predicate});

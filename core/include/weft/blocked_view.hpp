@@ -16,10 +16,10 @@ namespace weft {
 template <class Member, int Width, class MemorySpace>
 class BlockedView {
  public:
-  using value_type = std::remove_all_extents_t<Member>;
-  using non_const_value_type = std::remove_const_t<value_type>;
-  using memory_space = MemorySpace;
-  using const_type = BlockedView<const Member, Width, MemorySpace>;
+  using value_type = std::remove_all_extents_t<Member>;              ///< an element
+  using non_const_value_type = std::remove_const_t<value_type>;      ///< the same without const
+  using memory_space = MemorySpace;                                  ///< where the records lie
+  using const_type = BlockedView<const Member, Width, MemorySpace>;  ///< the read-only form
 
   BlockedView() = default;
 
@@ -33,19 +33,25 @@ class BlockedView {
         m_records(records),
         m_check(check) {}
 
+  /// The read-only form of a writable one.
   template <class Writable, std::enable_if_t<std::is_same_v<const Writable, Member>, int> = 0>
   KOKKOS_FUNCTION BlockedView(const BlockedView<Writable, Width, MemorySpace>& other)
       : BlockedView(other.m_origin, other.m_block_bytes, other.m_step, other.m_first, other.m_records, other.m_check) {}
 
+  /// One for the records, and one for each axis of the member.
   KOKKOS_FUNCTION static constexpr int rank() { return 1 + std::rank_v<Member>; }
   /// 0 for the first axis, whose extent is known only at run time.
   KOKKOS_FUNCTION static constexpr std::size_t static_extent(int axis) {
     return axis == 0 ? 0 : inner<Member>(axis - 1);
   }
+  /// The length of an axis.
   KOKKOS_FUNCTION std::size_t extent(int axis) const { return axis == 0 ? m_records : static_extent(axis); }
+  /// The number of elements.
   KOKKOS_FUNCTION std::size_t size() const { return m_records * detail::components_of<Member>; }
+  /// Empty, as that of an unmanaged View is.
   std::string label() const { return {}; }
 
+  /// An element of record i's member.
   template <class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION value_type& operator()(index_t i, Indices... indices) const {
     static_assert(sizeof...(Indices) == std::rank_v<Member>, "weft: give a field one index for each of its axes");

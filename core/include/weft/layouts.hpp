@@ -14,7 +14,7 @@ using AoS = Kokkos::LayoutRight;
 template <int Width>
 struct AoSoA {
   static_assert(Width > 0, "weft: the width of an AoSoA must be positive");
-  static constexpr int width = Width;
+  static constexpr int width = Width;  ///< the records of a block
 };
 
 namespace detail {

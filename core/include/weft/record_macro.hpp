@@ -43,6 +43,7 @@
   static_assert(weft_schema_of_##Type::weft_fields::in_declared_order(),                                           \
                 "weft: WEFT_RECORD must list the fields in the order of their declaration")
 
+/// \cond
 #define WEFT_EMPTY_FIELD(Type, name) {},
 #define WEFT_DESCRIBE_FIELD(Type, name) \
   , ::weft::detail::Field<decltype(Type::name), ::weft::detail::MemberTag<&Type::name>, offsetof(Type, name)>
@@ -69,3 +70,4 @@
 #define WEFT_RESCAN_16(...) WEFT_RESCAN_4(WEFT_RESCAN_4(WEFT_RESCAN_4(WEFT_RESCAN_4(__VA_ARGS__))))
 #define WEFT_RESCAN_4(...) WEFT_RESCAN_1(WEFT_RESCAN_1(WEFT_RESCAN_1(WEFT_RESCAN_1(__VA_ARGS__))))
 #define WEFT_RESCAN_1(...) __VA_ARGS__
+/// \endcond

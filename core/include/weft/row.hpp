@@ -32,15 +32,19 @@ KOKKOS_FORCEINLINE_FUNCTION void swap_records(First& a, Second& b) {
 /// The class of `Row`. A class's own name hides a member of its base, so this has a name that no field has.
 template <class Record>
 struct WeftRow : detail::References<Record> {
+  /// For weft's own use.
   KOKKOS_FORCEINLINE_FUNCTION explicit WeftRow(const detail::References<Record>& weft_referred_fields)
       : detail::References<Record>(weft_referred_fields) {}
+  /// Aliases the record.
   WeftRow(const WeftRow&) = default;
 
+  /// The read-only row of a writable one.
   template <class Writable,
             std::enable_if_t<std::is_same_v<const Writable, Record> && !std::is_const_v<Writable>, int> = 0>
   KOKKOS_FORCEINLINE_FUNCTION WeftRow(const WeftRow<Writable>& weft_row)
       : detail::References<Record>(detail::Schema<Record>::template weft_rebind<Record>(weft_row)) {}
 
+  /// Loads the record.
   KOKKOS_FORCEINLINE_FUNCTION operator std::remove_const_t<Record>() const {
     std::remove_const_t<Record> weft_record{};
     detail::Schema<Record>::weft_zip(detail::AssignComponent{}, weft_record, *this);
@@ -48,6 +52,7 @@ struct WeftRow : detail::References<Record> {
   }
 
   // NOLINTBEGIN(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment): a row is a reference
+  /// Stores the record.
   KOKKOS_FORCEINLINE_FUNCTION const WeftRow& operator=(const std::remove_const_t<Record>& weft_record) const {
     static_assert(!std::is_const_v<Record>, "weft: a row of Records<const T> cannot be assigned to");
     detail::Schema<Record>::weft_zip(detail::AssignComponent{}, *this, weft_record);
@@ -61,8 +66,11 @@ struct WeftRow : detail::References<Record> {
   }
   // NOLINTEND(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment)
 
+  /// Exchanges two records.
   KOKKOS_FUNCTION friend void swap(WeftRow weft_a, WeftRow weft_b) { detail::swap_records<Record>(weft_a, weft_b); }
+  /// Exchanges a record with a struct.
   KOKKOS_FUNCTION friend void swap(WeftRow weft_a, Record& weft_b) { detail::swap_records<Record>(weft_a, weft_b); }
+  /// Exchanges a struct with a record.
   KOKKOS_FUNCTION friend void swap(Record& weft_a, WeftRow weft_b) { detail::swap_records<Record>(weft_a, weft_b); }
 };
 

@@ -34,11 +34,12 @@ class Vec {
                 "weft: a Vec has one or more components, each a number");
 
  public:
-  using value_type = Value;
+  using value_type = Value;  ///< a component
 
   /// Leaves the components unset, as an array does. `Vec{}` is zero.
   Vec() = default;
 
+  /// From each component.
   template <class First, class... Rest,
             std::enable_if_t<1 + sizeof...(Rest) == Length &&
                                  (std::is_convertible_v<Rest, Value> && ... && std::is_convertible_v<First, Value>),
@@ -46,11 +47,15 @@ class Vec {
   KOKKOS_FORCEINLINE_FUNCTION constexpr Vec(First first, Rest... rest)
       : m_components{static_cast<Value>(first), static_cast<Value>(rest)...} {}
 
+  /// Converts each component of a Vec or a VecRef.
   template <class Other, std::enable_if_t<detail::vec_length<Other> == Length, int> = 0>
   KOKKOS_FORCEINLINE_FUNCTION constexpr Vec(const Other& other) : Vec(detail::Components<Length>{}, other) {}
 
+  /// The number of components.
   KOKKOS_FUNCTION static constexpr index_t size() { return Length; }
+  /// Component k.
   KOKKOS_FORCEINLINE_FUNCTION constexpr Value& operator[](index_t k) { return m_components[k]; }
+  /// Component k, to read.
   KOKKOS_FORCEINLINE_FUNCTION constexpr const Value& operator[](index_t k) const { return m_components[k]; }
 
  private:
@@ -68,33 +73,42 @@ class VecRef {
   using Loaded = Vec<std::remove_const_t<Value>, Length>;
 
  public:
-  using value_type = std::remove_const_t<Value>;
+  using value_type = std::remove_const_t<Value>;  ///< a component
 
   /// For weft's own use.
   KOKKOS_FORCEINLINE_FUNCTION VecRef(detail::InColumns /*tag*/, Value* first, index_t step)
       : m_first(first), m_step(step) {}
+  /// Aliases the member.
   VecRef(const VecRef&) = default;
 
+  /// The read-only form of a writable one.
   template <class Writable, std::enable_if_t<std::is_same_v<const Writable, Value>, int> = 0>
   KOKKOS_FORCEINLINE_FUNCTION VecRef(const VecRef<Writable, Length>& other)
       : m_first(&other[0]), m_step(weft_step_of(other)) {}
 
   // NOLINTBEGIN(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment): this is a reference
+  /// Stores a Vec.
   KOKKOS_FORCEINLINE_FUNCTION const VecRef& operator=(const Loaded& value) const {
     static_assert(!std::is_const_v<Value>, "weft: a row of Records<const T> cannot be assigned to");
     store(detail::Components<Length>{}, value);
     return *this;
   }
+  /// Stores another member's value.
   KOKKOS_FORCEINLINE_FUNCTION const VecRef& operator=(const VecRef& other) const { return *this = Loaded(other); }
   // NOLINTEND(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment)
 
+  /// The number of components.
   KOKKOS_FUNCTION static constexpr index_t size() { return Length; }
+  /// Component k.
   KOKKOS_FORCEINLINE_FUNCTION Value& operator[](index_t k) const { return m_first[k * m_step]; }
 
   KOKKOS_FUNCTION friend index_t weft_step_of(const VecRef& vec) { return vec.m_step; }
 
+  /// Exchanges two members.
   KOKKOS_FUNCTION friend void swap(VecRef a, VecRef b) { a.swap_with(b); }
+  /// Exchanges a member with a Vec.
   KOKKOS_FUNCTION friend void swap(VecRef a, Loaded& b) { a.swap_with(b); }
+  /// Exchanges a Vec with a member.
   KOKKOS_FUNCTION friend void swap(Loaded& a, VecRef b) { b.swap_with(a); }
 
  private:
@@ -157,17 +171,18 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr auto by_components(const Left& a, const Ri
 
 }  // namespace detail
 
-// Each acts by components, and gives a Vec of the type that it gives for numbers. They take values, since device code
-// cannot bind a reference to a constexpr variable.
-#define WEFT_VEC_OPERATOR(sign)                                                                     \
-  template <class Left, class Right, std::enable_if_t<detail::VecOperands<Left, Right>, int> = 0>   \
-  KOKKOS_FORCEINLINE_FUNCTION constexpr auto operator sign(Left a, Right b) {                       \
-    return detail::by_components(a, b, [](auto x, auto y) { return x sign y; });                    \
-  }                                                                                                 \
-  template <class Target, class Right, std::enable_if_t<detail::VecUpdate<Target, Right>, int> = 0> \
-  KOKKOS_FORCEINLINE_FUNCTION constexpr Target operator sign##=(Target&& a, Right b) {              \
-    a = a sign b;                                                                                   \
-    return a;                                                                                       \
+// These take values, since device code cannot bind a reference to a constexpr variable.
+#define WEFT_VEC_OPERATOR(sign)                                                                      \
+  /** By components, of two Vecs or of a Vec and a number. The type is the one that numbers give. */ \
+  template <class Left, class Right, std::enable_if_t<detail::VecOperands<Left, Right>, int> = 0>    \
+  KOKKOS_FORCEINLINE_FUNCTION constexpr auto operator sign(Left a, Right b) {                        \
+    return detail::by_components(a, b, [](auto x, auto y) { return x sign y; });                     \
+  }                                                                                                  \
+  /** The same in place. */                                                                          \
+  template <class Target, class Right, std::enable_if_t<detail::VecUpdate<Target, Right>, int> = 0>  \
+  KOKKOS_FORCEINLINE_FUNCTION constexpr Target operator sign##=(Target&& a, Right b) {               \
+    a = a sign b;                                                                                    \
+    return a;                                                                                        \
   }
 WEFT_VEC_OPERATOR(+)
 WEFT_VEC_OPERATOR(-)
@@ -175,11 +190,13 @@ WEFT_VEC_OPERATOR(*)
 WEFT_VEC_OPERATOR(/)
 #undef WEFT_VEC_OPERATOR
 
+/// Negates each component.
 template <detail::AnyVec Vector>
 KOKKOS_FORCEINLINE_FUNCTION constexpr auto operator-(const Vector& v) {
   return detail::by_components(v, v, [](auto x, auto /*same*/) { return -x; });
 }
 
+/// Whether all components are equal.
 template <detail::AnyVec Left, detail::AnyVec Right>
 KOKKOS_FORCEINLINE_FUNCTION constexpr bool operator==(const Left& a, const Right& b) {
   const auto equal = detail::by_components(a, b, [](auto x, auto y) { return x == y; });
@@ -198,6 +215,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr auto dot(const Left& u, const Right& v) {
   return total;
 }
 
+/// u x v, for a length of 3.
 template <detail::AnyVec Left, detail::AnyVec Right>
 KOKKOS_FORCEINLINE_FUNCTION constexpr auto cross(const Left& u, const Right& v) {
   static_assert(detail::vec_length<Left> == 3 && detail::vec_length<Right> == 3, "weft: cross takes Vecs of length 3");

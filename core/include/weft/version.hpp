@@ -1,9 +1,12 @@
 #pragma once
 
 // CMakeLists.txt reads the project's version from these three lines.
+/// @{
+/// A part of the version.
 #define WEFT_VERSION_MAJOR 0
-#define WEFT_VERSION_MINOR 2
+#define WEFT_VERSION_MINOR 3
 #define WEFT_VERSION_PATCH 0
+/// @}
 
-/// For the preprocessor, in the form of KOKKOS_VERSION: 0.2.0 is 200.
+/// For the preprocessor, in the form of KOKKOS_VERSION: 0.3.0 is 300.
 #define WEFT_VERSION (WEFT_VERSION_MAJOR * 10000 + WEFT_VERSION_MINOR * 100 + WEFT_VERSION_PATCH)

@@ -7,11 +7,12 @@
 #include <weft/blas/detail/batch_call.hpp>
 #include <weft/blas/in_kernel.hpp>
 
-#define WEFT_BATCHED(WEFT_NAME)                                                             \
-  template <class Exec, class... Arguments>                                                 \
-  void WEFT_NAME(const Exec& exec, const Arguments&... arguments) {                         \
-    blas::WEFT_NAME(detail::Batch<Exec>{"blas::batched::" #WEFT_NAME, exec}, arguments...); \
-  }                                                                                         \
+#define WEFT_BATCHED(WEFT_NAME)                                                                      \
+  /** The routine of this name for each member, with the batch as the first axis of each operand. */ \
+  template <class Exec, class... Arguments>                                                          \
+  void WEFT_NAME(const Exec& exec, const Arguments&... arguments) {                                  \
+    blas::WEFT_NAME(detail::Batch<Exec>{"blas::batched::" #WEFT_NAME, exec}, arguments...);          \
+  }                                                                                                  \
   static_assert(true)
 
 namespace weft::blas::batched {

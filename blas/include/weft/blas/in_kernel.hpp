@@ -20,6 +20,7 @@ KOKKOS_FORCEINLINE_FUNCTION void gemv(Where where, Op op, detail::ScalarIn<Vecto
   detail::small_general<1>("blas::gemv", where, op, Op::NoTrans, alpha, a, x, beta, y);
 }
 
+/// `gbmv` for a team or one thread.
 template <detail::Worker Where, class VectorY>
 KOKKOS_FORCEINLINE_FUNCTION void gbmv(Where where, Op op, index_t kl, index_t ku, detail::ScalarIn<VectorY> alpha,
                                       const auto& ab, const auto& x, detail::ScalarIn<VectorY> beta, VectorY&& y) {
@@ -32,6 +33,7 @@ KOKKOS_FORCEINLINE_FUNCTION void gbmv(Where where, Op op, index_t kl, index_t ku
       ab, x, y);
 }
 
+/// `symv` for a team or one thread.
 template <detail::Worker Where, class VectorY>
 KOKKOS_FORCEINLINE_FUNCTION void symv(Where where, Uplo uplo, detail::ScalarIn<VectorY> alpha, const auto& a,
                                       const auto& x, detail::ScalarIn<VectorY> beta, VectorY&& y) {
@@ -39,6 +41,7 @@ KOKKOS_FORCEINLINE_FUNCTION void symv(Where where, Uplo uplo, detail::ScalarIn<V
                              alpha, a, x, beta, y);
 }
 
+/// `hemv` for a team or one thread.
 template <detail::Worker Where, class VectorY>
 KOKKOS_FORCEINLINE_FUNCTION void hemv(Where where, Uplo uplo, detail::ScalarIn<VectorY> alpha, const auto& a,
                                       const auto& x, detail::ScalarIn<VectorY> beta, VectorY&& y) {
@@ -46,6 +49,7 @@ KOKKOS_FORCEINLINE_FUNCTION void hemv(Where where, Uplo uplo, detail::ScalarIn<V
                              alpha, a, x, beta, y);
 }
 
+/// `spmv` for a team or one thread.
 template <detail::Worker Where, class VectorY>
 KOKKOS_FORCEINLINE_FUNCTION void spmv(Where where, Uplo uplo, detail::ScalarIn<VectorY> alpha, const auto& ap,
                                       const auto& x, detail::ScalarIn<VectorY> beta, VectorY&& y) {
@@ -53,6 +57,7 @@ KOKKOS_FORCEINLINE_FUNCTION void spmv(Where where, Uplo uplo, detail::ScalarIn<V
                              alpha, ap, x, beta, y);
 }
 
+/// `hpmv` for a team or one thread.
 template <detail::Worker Where, class VectorY>
 KOKKOS_FORCEINLINE_FUNCTION void hpmv(Where where, Uplo uplo, detail::ScalarIn<VectorY> alpha, const auto& ap,
                                       const auto& x, detail::ScalarIn<VectorY> beta, VectorY&& y) {
@@ -60,6 +65,7 @@ KOKKOS_FORCEINLINE_FUNCTION void hpmv(Where where, Uplo uplo, detail::ScalarIn<V
                              alpha, ap, x, beta, y);
 }
 
+/// `sbmv` for a team or one thread.
 template <detail::Worker Where, class VectorY>
 KOKKOS_FORCEINLINE_FUNCTION void sbmv(Where where, Uplo uplo, index_t k, detail::ScalarIn<VectorY> alpha,
                                       const auto& ab, const auto& x, detail::ScalarIn<VectorY> beta, VectorY&& y) {
@@ -67,6 +73,7 @@ KOKKOS_FORCEINLINE_FUNCTION void sbmv(Where where, Uplo uplo, index_t k, detail:
                              alpha, ab, x, beta, y);
 }
 
+/// `hbmv` for a team or one thread.
 template <detail::Worker Where, class VectorY>
 KOKKOS_FORCEINLINE_FUNCTION void hbmv(Where where, Uplo uplo, index_t k, detail::ScalarIn<VectorY> alpha,
                                       const auto& ab, const auto& x, detail::ScalarIn<VectorY> beta, VectorY&& y) {
@@ -74,18 +81,21 @@ KOKKOS_FORCEINLINE_FUNCTION void hbmv(Where where, Uplo uplo, index_t k, detail:
                              alpha, ab, x, beta, y);
 }
 
+/// `trmv` for a team or one thread.
 template <detail::Worker Where, class VectorX>
 KOKKOS_FORCEINLINE_FUNCTION void trmv(Where where, Uplo uplo, Op op, Diag diag, const auto& a, VectorX&& x) {
   detail::small_triangular<1>("blas::trmv", detail::Action::Multiply, detail::InFull{}, where, Side::Left, uplo, op,
                               diag, 1, a, x);
 }
 
+/// `tpmv` for a team or one thread.
 template <detail::Worker Where, class VectorX>
 KOKKOS_FORCEINLINE_FUNCTION void tpmv(Where where, Uplo uplo, Op op, Diag diag, const auto& ap, VectorX&& x) {
   detail::small_triangular<1>("blas::tpmv", detail::Action::Multiply, detail::InPacked{}, where, Side::Left, uplo, op,
                               diag, 1, ap, x);
 }
 
+/// `tbmv` for a team or one thread.
 template <detail::Worker Where, class VectorX>
 KOKKOS_FORCEINLINE_FUNCTION void tbmv(Where where, Uplo uplo, Op op, Diag diag, index_t k, const auto& ab,
                                       VectorX&& x) {
@@ -95,18 +105,21 @@ KOKKOS_FORCEINLINE_FUNCTION void tbmv(Where where, Uplo uplo, Op op, Diag diag, 
 
 // Solves with a vector.
 
+/// `trsv` for a team or one thread.
 template <detail::Worker Where, class VectorX>
 KOKKOS_FORCEINLINE_FUNCTION void trsv(Where where, Uplo uplo, Op op, Diag diag, const auto& a, VectorX&& x) {
   detail::small_triangular<1>("blas::trsv", detail::Action::Solve, detail::InFull{}, where, Side::Left, uplo, op, diag,
                               1, a, x);
 }
 
+/// `tpsv` for a team or one thread.
 template <detail::Worker Where, class VectorX>
 KOKKOS_FORCEINLINE_FUNCTION void tpsv(Where where, Uplo uplo, Op op, Diag diag, const auto& ap, VectorX&& x) {
   detail::small_triangular<1>("blas::tpsv", detail::Action::Solve, detail::InPacked{}, where, Side::Left, uplo, op,
                               diag, 1, ap, x);
 }
 
+/// `tbsv` for a team or one thread.
 template <detail::Worker Where, class VectorX>
 KOKKOS_FORCEINLINE_FUNCTION void tbsv(Where where, Uplo uplo, Op op, Diag diag, index_t k, const auto& ab,
                                       VectorX&& x) {
@@ -116,6 +129,7 @@ KOKKOS_FORCEINLINE_FUNCTION void tbsv(Where where, Uplo uplo, Op op, Diag diag, 
 
 // Updates of rank 1 and 2.
 
+/// `syr` for a team or one thread.
 template <detail::Worker Where, class MatrixA>
 KOKKOS_FORCEINLINE_FUNCTION void syr(Where where, Uplo uplo, detail::ScalarIn<MatrixA> alpha, const auto& x,
                                      MatrixA&& a) {
@@ -123,6 +137,7 @@ KOKKOS_FORCEINLINE_FUNCTION void syr(Where where, Uplo uplo, detail::ScalarIn<Ma
                              alpha, x, x, 1, a);
 }
 
+/// `her` for a team or one thread.
 template <detail::Worker Where, class MatrixA>
 KOKKOS_FORCEINLINE_FUNCTION void her(Where where, Uplo uplo, detail::RealIn<MatrixA> alpha, const auto& x,
                                      MatrixA&& a) {
@@ -130,6 +145,7 @@ KOKKOS_FORCEINLINE_FUNCTION void her(Where where, Uplo uplo, detail::RealIn<Matr
                              alpha, x, x, 1, a);
 }
 
+/// `spr` for a team or one thread.
 template <detail::Worker Where, class PackedA>
 KOKKOS_FORCEINLINE_FUNCTION void spr(Where where, Uplo uplo, detail::ScalarIn<PackedA> alpha, const auto& x,
                                      PackedA&& ap) {
@@ -137,6 +153,7 @@ KOKKOS_FORCEINLINE_FUNCTION void spr(Where where, Uplo uplo, detail::ScalarIn<Pa
                              alpha, x, x, 1, ap);
 }
 
+/// `hpr` for a team or one thread.
 template <detail::Worker Where, class PackedA>
 KOKKOS_FORCEINLINE_FUNCTION void hpr(Where where, Uplo uplo, detail::RealIn<PackedA> alpha, const auto& x,
                                      PackedA&& ap) {
@@ -144,6 +161,7 @@ KOKKOS_FORCEINLINE_FUNCTION void hpr(Where where, Uplo uplo, detail::RealIn<Pack
                              alpha, x, x, 1, ap);
 }
 
+/// `syr2` for a team or one thread.
 template <detail::Worker Where, class MatrixA>
 KOKKOS_FORCEINLINE_FUNCTION void syr2(Where where, Uplo uplo, detail::ScalarIn<MatrixA> alpha, const auto& x,
                                       const auto& y, MatrixA&& a) {
@@ -151,6 +169,7 @@ KOKKOS_FORCEINLINE_FUNCTION void syr2(Where where, Uplo uplo, detail::ScalarIn<M
                              alpha, x, y, 1, a);
 }
 
+/// `her2` for a team or one thread.
 template <detail::Worker Where, class MatrixA>
 KOKKOS_FORCEINLINE_FUNCTION void her2(Where where, Uplo uplo, detail::ScalarIn<MatrixA> alpha, const auto& x,
                                       const auto& y, MatrixA&& a) {
@@ -158,6 +177,7 @@ KOKKOS_FORCEINLINE_FUNCTION void her2(Where where, Uplo uplo, detail::ScalarIn<M
                              alpha, x, y, 1, a);
 }
 
+/// `spr2` for a team or one thread.
 template <detail::Worker Where, class PackedA>
 KOKKOS_FORCEINLINE_FUNCTION void spr2(Where where, Uplo uplo, detail::ScalarIn<PackedA> alpha, const auto& x,
                                       const auto& y, PackedA&& ap) {
@@ -165,6 +185,7 @@ KOKKOS_FORCEINLINE_FUNCTION void spr2(Where where, Uplo uplo, detail::ScalarIn<P
                              alpha, x, y, 1, ap);
 }
 
+/// `hpr2` for a team or one thread.
 template <detail::Worker Where, class PackedA>
 KOKKOS_FORCEINLINE_FUNCTION void hpr2(Where where, Uplo uplo, detail::ScalarIn<PackedA> alpha, const auto& x,
                                       const auto& y, PackedA&& ap) {
@@ -181,12 +202,14 @@ KOKKOS_FORCEINLINE_FUNCTION void gemm(Where where, Op op_a, Op op_b, detail::Sca
   detail::small_general<2>("blas::gemm", where, op_a, op_b, alpha, a, b, beta, c);
 }
 
+/// `gemmt` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void gemmt(Where where, Uplo uplo, Op op_a, Op op_b, detail::ScalarIn<MatrixC> alpha,
                                        const auto& a, const auto& b, detail::ScalarIn<MatrixC> beta, MatrixC&& c) {
   detail::small_general<2>("blas::gemmt", where, op_a, op_b, alpha, a, b, beta, c, uplo);
 }
 
+/// `symm` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void symm(Where where, Side side, Uplo uplo, detail::ScalarIn<MatrixC> alpha, const auto& a,
                                       const auto& b, detail::ScalarIn<MatrixC> beta, MatrixC&& c) {
@@ -194,6 +217,7 @@ KOKKOS_FORCEINLINE_FUNCTION void symm(Where where, Side side, Uplo uplo, detail:
                              b, beta, c);
 }
 
+/// `hemm` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void hemm(Where where, Side side, Uplo uplo, detail::ScalarIn<MatrixC> alpha, const auto& a,
                                       const auto& b, detail::ScalarIn<MatrixC> beta, MatrixC&& c) {
@@ -201,6 +225,7 @@ KOKKOS_FORCEINLINE_FUNCTION void hemm(Where where, Side side, Uplo uplo, detail:
                              b, beta, c);
 }
 
+/// `spmm` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void spmm(Where where, Side side, Uplo uplo, detail::ScalarIn<MatrixC> alpha,
                                       const auto& ap, const auto& b, detail::ScalarIn<MatrixC> beta, MatrixC&& c) {
@@ -208,6 +233,7 @@ KOKKOS_FORCEINLINE_FUNCTION void spmm(Where where, Side side, Uplo uplo, detail:
                              ap, b, beta, c);
 }
 
+/// `hpmm` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void hpmm(Where where, Side side, Uplo uplo, detail::ScalarIn<MatrixC> alpha,
                                       const auto& ap, const auto& b, detail::ScalarIn<MatrixC> beta, MatrixC&& c) {
@@ -215,6 +241,7 @@ KOKKOS_FORCEINLINE_FUNCTION void hpmm(Where where, Side side, Uplo uplo, detail:
                              ap, b, beta, c);
 }
 
+/// `sbmm` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void sbmm(Where where, Side side, Uplo uplo, index_t k, detail::ScalarIn<MatrixC> alpha,
                                       const auto& ab, const auto& b, detail::ScalarIn<MatrixC> beta, MatrixC&& c) {
@@ -222,6 +249,7 @@ KOKKOS_FORCEINLINE_FUNCTION void sbmm(Where where, Side side, Uplo uplo, index_t
                              ab, b, beta, c);
 }
 
+/// `hbmm` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void hbmm(Where where, Side side, Uplo uplo, index_t k, detail::ScalarIn<MatrixC> alpha,
                                       const auto& ab, const auto& b, detail::ScalarIn<MatrixC> beta, MatrixC&& c) {
@@ -229,6 +257,7 @@ KOKKOS_FORCEINLINE_FUNCTION void hbmm(Where where, Side side, Uplo uplo, index_t
                              ab, b, beta, c);
 }
 
+/// `trmm` for a team or one thread.
 template <detail::Worker Where, class MatrixB>
 KOKKOS_FORCEINLINE_FUNCTION void trmm(Where where, Side side, Uplo uplo, Op op, Diag diag,
                                       detail::ScalarIn<MatrixB> alpha, const auto& a, MatrixB&& b) {
@@ -236,6 +265,7 @@ KOKKOS_FORCEINLINE_FUNCTION void trmm(Where where, Side side, Uplo uplo, Op op, 
                               alpha, a, b);
 }
 
+/// `tpmm` for a team or one thread.
 template <detail::Worker Where, class MatrixB>
 KOKKOS_FORCEINLINE_FUNCTION void tpmm(Where where, Side side, Uplo uplo, Op op, Diag diag,
                                       detail::ScalarIn<MatrixB> alpha, const auto& ap, MatrixB&& b) {
@@ -243,6 +273,7 @@ KOKKOS_FORCEINLINE_FUNCTION void tpmm(Where where, Side side, Uplo uplo, Op op, 
                               alpha, ap, b);
 }
 
+/// `tbmm` for a team or one thread.
 template <detail::Worker Where, class MatrixB>
 KOKKOS_FORCEINLINE_FUNCTION void tbmm(Where where, Side side, Uplo uplo, Op op, Diag diag, index_t k,
                                       detail::ScalarIn<MatrixB> alpha, const auto& ab, MatrixB&& b) {
@@ -252,6 +283,7 @@ KOKKOS_FORCEINLINE_FUNCTION void tbmm(Where where, Side side, Uplo uplo, Op op, 
 
 // Solves with many right-hand sides.
 
+/// `trsm` for a team or one thread.
 template <detail::Worker Where, class MatrixB>
 KOKKOS_FORCEINLINE_FUNCTION void trsm(Where where, Side side, Uplo uplo, Op op, Diag diag,
                                       detail::ScalarIn<MatrixB> alpha, const auto& a, MatrixB&& b) {
@@ -259,6 +291,7 @@ KOKKOS_FORCEINLINE_FUNCTION void trsm(Where where, Side side, Uplo uplo, Op op, 
                               a, b);
 }
 
+/// `tpsm` for a team or one thread.
 template <detail::Worker Where, class MatrixB>
 KOKKOS_FORCEINLINE_FUNCTION void tpsm(Where where, Side side, Uplo uplo, Op op, Diag diag,
                                       detail::ScalarIn<MatrixB> alpha, const auto& ap, MatrixB&& b) {
@@ -266,6 +299,7 @@ KOKKOS_FORCEINLINE_FUNCTION void tpsm(Where where, Side side, Uplo uplo, Op op, 
                               alpha, ap, b);
 }
 
+/// `tbsm` for a team or one thread.
 template <detail::Worker Where, class MatrixB>
 KOKKOS_FORCEINLINE_FUNCTION void tbsm(Where where, Side side, Uplo uplo, Op op, Diag diag, index_t k,
                                       detail::ScalarIn<MatrixB> alpha, const auto& ab, MatrixB&& b) {
@@ -275,6 +309,7 @@ KOKKOS_FORCEINLINE_FUNCTION void tbsm(Where where, Side side, Uplo uplo, Op op, 
 
 // Updates of rank k and 2 k.
 
+/// `syrk` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void syrk(Where where, Uplo uplo, Op op, detail::ScalarIn<MatrixC> alpha, const auto& a,
                                       detail::ScalarIn<MatrixC> beta, MatrixC&& c) {
@@ -282,6 +317,7 @@ KOKKOS_FORCEINLINE_FUNCTION void syrk(Where where, Uplo uplo, Op op, detail::Sca
                              beta, c);
 }
 
+/// `herk` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void herk(Where where, Uplo uplo, Op op, detail::RealIn<MatrixC> alpha, const auto& a,
                                       detail::RealIn<MatrixC> beta, MatrixC&& c) {
@@ -289,6 +325,7 @@ KOKKOS_FORCEINLINE_FUNCTION void herk(Where where, Uplo uplo, Op op, detail::Rea
                              beta, c);
 }
 
+/// `sprk` for a team or one thread.
 template <detail::Worker Where, class PackedC>
 KOKKOS_FORCEINLINE_FUNCTION void sprk(Where where, Uplo uplo, Op op, detail::ScalarIn<PackedC> alpha, const auto& a,
                                       detail::ScalarIn<PackedC> beta, PackedC&& cp) {
@@ -296,6 +333,7 @@ KOKKOS_FORCEINLINE_FUNCTION void sprk(Where where, Uplo uplo, Op op, detail::Sca
                              a, beta, cp);
 }
 
+/// `hprk` for a team or one thread.
 template <detail::Worker Where, class PackedC>
 KOKKOS_FORCEINLINE_FUNCTION void hprk(Where where, Uplo uplo, Op op, detail::RealIn<PackedC> alpha, const auto& a,
                                       detail::RealIn<PackedC> beta, PackedC&& cp) {
@@ -303,6 +341,7 @@ KOKKOS_FORCEINLINE_FUNCTION void hprk(Where where, Uplo uplo, Op op, detail::Rea
                              a, beta, cp);
 }
 
+/// `syr2k` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void syr2k(Where where, Uplo uplo, Op op, detail::ScalarIn<MatrixC> alpha, const auto& a,
                                        const auto& b, detail::ScalarIn<MatrixC> beta, MatrixC&& c) {
@@ -310,6 +349,7 @@ KOKKOS_FORCEINLINE_FUNCTION void syr2k(Where where, Uplo uplo, Op op, detail::Sc
                              b, beta, c);
 }
 
+/// `her2k` for a team or one thread.
 template <detail::Worker Where, class MatrixC>
 KOKKOS_FORCEINLINE_FUNCTION void her2k(Where where, Uplo uplo, Op op, detail::ScalarIn<MatrixC> alpha, const auto& a,
                                        const auto& b, detail::RealIn<MatrixC> beta, MatrixC&& c) {
@@ -319,6 +359,7 @@ KOKKOS_FORCEINLINE_FUNCTION void her2k(Where where, Uplo uplo, Op op, detail::Sc
 
 // Copies between storages.
 
+/// `pack` for a team or one thread.
 template <detail::Worker Where, class PackedA>
 KOKKOS_FORCEINLINE_FUNCTION void pack(Where where, Uplo uplo, const auto& a, PackedA&& ap) {
   const auto call = detail::call_of("blas::pack", where, ap, a);
@@ -328,6 +369,7 @@ KOKKOS_FORCEINLINE_FUNCTION void pack(Where where, Uplo uplo, const auto& a, Pac
   detail::small_copy(call, from, call.packed(uplo, ap, from.rows, a), from, a, ap);
 }
 
+/// `unpack` for a team or one thread.
 template <detail::Worker Where, class MatrixA>
 KOKKOS_FORCEINLINE_FUNCTION void unpack(Where where, Uplo uplo, const auto& ap, MatrixA&& a) {
   const auto call = detail::call_of("blas::unpack", where, a, ap);
@@ -337,6 +379,7 @@ KOKKOS_FORCEINLINE_FUNCTION void unpack(Where where, Uplo uplo, const auto& ap, 
   detail::small_copy(call, call.packed(uplo, ap, to.rows, a), to, to, ap, a);
 }
 
+/// `pack_band` for a team or one thread.
 template <detail::Worker Where, class BandA>
 KOKKOS_FORCEINLINE_FUNCTION void pack_band(Where where, index_t kl, index_t ku, const auto& a, BandA&& ab) {
   const auto call = detail::call_of("blas::pack_band", where, ab, a);
@@ -345,6 +388,7 @@ KOKKOS_FORCEINLINE_FUNCTION void pack_band(Where where, index_t kl, index_t ku, 
   detail::small_copy(call, from, to, to, a, ab);
 }
 
+/// `unpack_band` for a team or one thread.
 template <detail::Worker Where, class MatrixA>
 KOKKOS_FORCEINLINE_FUNCTION void unpack_band(Where where, index_t kl, index_t ku, const auto& ab, MatrixA&& a) {
   const auto call = detail::call_of("blas::unpack_band", where, a, ab);
@@ -353,6 +397,7 @@ KOKKOS_FORCEINLINE_FUNCTION void unpack_band(Where where, index_t kl, index_t ku
   detail::small_copy(call, from, to, from, ab, a);
 }
 
+/// `symmetrize` for a team or one thread.
 template <detail::Worker Where, class MatrixA>
 KOKKOS_FORCEINLINE_FUNCTION void symmetrize(Where where, Uplo uplo, MatrixA&& a) {
   const auto call = detail::call_of("blas::symmetrize", where, a);

@@ -10,16 +10,19 @@ namespace weft::lapack {
 
 using blas::Op;
 
+/// `potrf` for a team or one thread.
 template <detail::Worker Where, class MatrixA>
 [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION index_t potrf(Where where, Uplo uplo, MatrixA&& a) {
   return detail::on_triangle<detail::Factorisation, 1>("lapack::potrf", detail::InFull{}, where, uplo, a);
 }
 
+/// `potrs` for a team or one thread.
 template <detail::Worker Where, class MatrixB>
 KOKKOS_FORCEINLINE_FUNCTION void potrs(Where where, Uplo uplo, const auto& a, MatrixB&& b) {
   detail::small_solve("lapack::potrs", detail::InFull{}, where, uplo, a, b);
 }
 
+/// `po_logdet` for a team or one thread.
 template <detail::Worker Where, class MatrixA>
 [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION detail::RealIn<MatrixA> po_logdet(Where where, Uplo uplo, const MatrixA& a) {
   return detail::on_triangle<detail::LogDeterminant, 0>("lapack::po_logdet", detail::InFull{}, where, uplo, a);
@@ -31,16 +34,19 @@ template <detail::Worker Where, class MatrixA>
   return detail::on_triangle<detail::Inversion, 1>("lapack::potri", detail::InFull{}, where, uplo, a);
 }
 
+/// `pptrf` for a team or one thread.
 template <detail::Worker Where, class PackedA>
 [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION index_t pptrf(Where where, Uplo uplo, PackedA&& ap) {
   return detail::on_triangle<detail::Factorisation, 1>("lapack::pptrf", detail::InPacked{}, where, uplo, ap);
 }
 
+/// `pptrs` for a team or one thread.
 template <detail::Worker Where, class MatrixB>
 KOKKOS_FORCEINLINE_FUNCTION void pptrs(Where where, Uplo uplo, const auto& ap, MatrixB&& b) {
   detail::small_solve("lapack::pptrs", detail::InPacked{}, where, uplo, ap, b);
 }
 
+/// `pp_logdet` for a team or one thread.
 template <detail::Worker Where, class PackedA>
 [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION detail::RealIn<PackedA> pp_logdet(Where where, Uplo uplo, const PackedA& ap) {
   return detail::on_triangle<detail::LogDeterminant, 0>("lapack::pp_logdet", detail::InPacked{}, where, uplo, ap);
@@ -53,16 +59,19 @@ template <detail::Worker Where, class PackedA>
   return detail::on_triangle<detail::Inversion, 1>("lapack::pptri", detail::InPacked{}, where, uplo, ap);
 }
 
+/// `pbtrf` for a team or one thread.
 template <detail::Worker Where, class BandA>
 [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION index_t pbtrf(Where where, Uplo uplo, index_t k, BandA&& ab) {
   return detail::on_triangle<detail::Factorisation, 1>("lapack::pbtrf", detail::InBand{k}, where, uplo, ab);
 }
 
+/// `pbtrs` for a team or one thread.
 template <detail::Worker Where, class MatrixB>
 KOKKOS_FORCEINLINE_FUNCTION void pbtrs(Where where, Uplo uplo, index_t k, const auto& ab, MatrixB&& b) {
   detail::small_solve("lapack::pbtrs", detail::InBand{k}, where, uplo, ab, b);
 }
 
+/// `pb_logdet` for a team or one thread.
 template <detail::Worker Where, class BandA>
 [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION detail::RealIn<BandA> pb_logdet(Where where, Uplo uplo, index_t k,
                                                                           const BandA& ab) {

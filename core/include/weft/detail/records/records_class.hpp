@@ -30,16 +30,17 @@ class Records {
   using Buffer = detail::const_like<Record, void>;
 
  public:
-  using value_type = Record;
-  using layout = Layout;
-  using memory_space = typename Space::memory_space;
-  using const_type = Records<const Record, Layout, Space>;
-  using reference = Row<Record>;
+  using value_type = Record;                                ///< the struct
+  using layout = Layout;                                    ///< SoA, AoS or an AoSoA
+  using memory_space = typename Space::memory_space;        ///< where the records lie
+  using const_type = Records<const Record, Layout, Space>;  ///< the read-only form
+  using reference = Row<Record>;                            ///< what indexing gives
 
   Records() = default;
 
   /// Allocates n zeroed records and fences, as a View does. Default member values of the struct are not applied.
   Records(const std::string& label, index_t n) : Records(zeroed(label, n), n) {}
+  /// The same, from a literal.
   Records(const char* label, index_t n) : Records(std::string(label), n) {}
 
   /// Allocates as a View does from `Kokkos::view_alloc(...)`: with an execution space instance, without a fence.
@@ -57,6 +58,7 @@ class Records {
         (Kokkos::abort("weft::Records: the buffer must not be null, and must be aligned as the struct is");))
   }
 
+  /// Takes the bytes of the structs as this layout, which is seldom meant.
   template <class Struct,
             std::enable_if_t<std::is_same_v<detail::const_like<Record, Struct>, Record> && !std::is_same_v<Layout, AoS>,
                              int> = 0>
@@ -66,6 +68,7 @@ class Records {
   Records(Struct* structs, index_t n)
       : Records(static_cast<Buffer*>(structs), n) {}
 
+  /// Another handle to the same records, which may add const.
   template <class Other, class OtherSpace,
             std::enable_if_t<std::is_same_v<detail::const_like<Record, Other>, Record> &&
                                  std::is_same_v<typename OtherSpace::memory_space, memory_space>,
@@ -78,15 +81,20 @@ class Records {
         m_total(other.m_total),
         m_check(other.m_check) {}
 
+  /// The row of record i.
   KOKKOS_FORCEINLINE_FUNCTION Row<Record> operator[](index_t i) const {
     m_check(i, m_size);
     return row_at(m_first + i, std::make_integer_sequence<int, detail::FieldsOf<Record>::count>{});
   }
 
+  /// Records have one axis.
   KOKKOS_FUNCTION static constexpr int rank() { return 1; }
+  /// The number of records.
   KOKKOS_FUNCTION index_t size() const { return m_size; }
+  /// That of the allocation, or empty.
   std::string label() const { return m_owner.label(); }
 
+  /// The size of a buffer for n records.
   KOKKOS_FUNCTION static std::size_t required_bytes(index_t n) {
     // The bytes of one record cover the padding that any layout adds.
     constexpr index_t most = (INT64_MAX - Storage::bytes(1)) / index_t{sizeof(Record)};
@@ -108,11 +116,12 @@ class Records {
     }
   }
 
-  /// That block. These two throw unless `is_contiguous()`.
+  /// That block. Throws unless `is_contiguous()`.
   Buffer* data() const {
     require_contiguous();
     return m_base + (m_size == 0 ? 0 : Storage::bytes(m_first));
   }
+  /// Its size. Throws unless `is_contiguous()`.
   std::size_t size_bytes() const {
     require_contiguous();
     return required_bytes(m_size);
