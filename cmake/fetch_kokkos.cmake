@@ -17,8 +17,11 @@ function(weft_fetch_kokkos destination)
   set(partial ${destination}.partial)
   file(REMOVE_RECURSE ${partial})
   file(WRITE ${partial}/pin.txt "${WEFT_PIN_PACKAGE}==${WEFT_PIN_RELEASE} --hash=sha256:${WEFT_PIN_SHA256}\n")
+  if(SKBUILD) # pip's isolated build hides pip itself by these variables
+    set(show_pip ${CMAKE_COMMAND} -E env --unset=PYTHONPATH --unset=PYTHONNOUSERSITE)
+  endif()
   execute_process(
-    COMMAND python3 -m pip download --quiet --no-deps --no-binary ${WEFT_PIN_PACKAGE} --require-hashes -r pin.txt
+    COMMAND ${show_pip} python3 -m pip download --quiet --no-deps --no-binary ${WEFT_PIN_PACKAGE} --require-hashes -r pin.txt
     WORKING_DIRECTORY ${partial}
     RESULT_VARIABLE failed)
   if(failed)

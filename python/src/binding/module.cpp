@@ -1,0 +1,132 @@
+// Makes a Python function of each row of the tables.
+
+#include <nanobind/stl/complex.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <list>
+#include <weft/version.hpp>
+
+#include "binding/arguments.hpp"
+#include "binding/signature.hpp"
+
+namespace weft::python {
+namespace {
+
+/// Keeps a call's arrays until its stream has done with them. A later call lets them go. The GIL guards the list.
+void hold(const Arguments& arguments) {
+  struct Held {
+    std::function<bool()> has_ended;
+    std::vector<nb::object> objects;
+  };
+  static auto& calls = *new std::list<Held>;  // which must not drop an object after the interpreter's end
+  if (arguments.must_outlive_call) {
+    Held held{watch(*arguments.call.stream), {}};
+    for (const nb::handle object : arguments.given) held.objects.push_back(nb::borrow(object));
+    calls.push_back(std::move(held));
+  }
+  std::list<Held> ended;  // dropping an object can run any code, so the list is whole by then
+  while (!calls.empty() && calls.front().has_ended()) ended.splice(ended.end(), calls, calls.begin());
+}
+
+/// C++ starts with its name for the routine, and ends with Views that have no labels here.
+std::string with_shapes(std::string_view message, const Routine& routine, const Arguments& arguments) {
+  if (message.starts_with("weft::")) message.remove_prefix(message.find(": ") + 2);
+  std::string text(message.substr(0, message.find("; got ")));
+  const char* separator = "; got ";
+  for (std::size_t place = 0; place < routine.parameters.size(); ++place) {
+    const auto& array = arguments.call.values[place].array;
+    if (!array || !arguments.given[place]) continue;
+    text += std::exchange(separator, ", ") + std::string(routine.parameters[place].name) + " (";
+    for (int axis = 0; axis < array->rank; ++axis)
+      text += (axis == 0 ? "" : " x ") + std::to_string(array->extents[axis]);
+    text += ")";
+  }
+  return text;
+}
+
+nb::object result_of(const Routine& routine, const Arguments& arguments, std::monostate /*nothing*/) {
+  nb::list outputs;
+  for (std::size_t place = 0; place < routine.parameters.size(); ++place) {
+    if (routine.parameters[place].kind == Kind::Output) outputs.append(arguments.given[place]);
+  }
+  return outputs.size() == 1 ? nb::object(outputs[0]) : nb::tuple(outputs);
+}
+
+nb::object result_of(const Routine& routine, const Arguments& /*arguments*/, const Failure& failure) {
+  const nb::object type = nb::module_::import_("weft._errors").attr(routine.raises);
+  PyErr_SetObject(type.ptr(), (routine.is_batched ? type(failure.info, failure.member) : type(failure.info)).ptr());
+  throw nb::python_error();
+}
+
+nb::object result_of(const Routine& /*routine*/, const Arguments& /*arguments*/, const auto& number) {
+  return nb::cast(number);
+}
+
+/// Before 3.14, Python unwinds a daemon thread that wants the GIL after the interpreter's end. That would abort the
+/// process, so here such a thread sleeps instead.
+class WithoutGil {
+ public:
+  WithoutGil() = default;
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil() {
+    try {
+      PyEval_RestoreThread(m_state);
+    } catch (...) {
+      while (true) pause();
+    }
+  }
+
+ private:
+  PyThreadState* m_state = PyEval_SaveThread();
+};
+
+nb::object invoke(const Routine& routine, Arguments& arguments) {
+  Outcome outcome;
+  try {
+    const WithoutGil released;
+    outcome = run(routine, arguments.call);
+  } catch (const std::invalid_argument& fault) {
+    throw std::invalid_argument(with_shapes(fault.what(), routine, arguments));
+  }
+  hold(arguments);
+  return std::visit([&](const auto& held) { return result_of(routine, arguments, held); }, outcome);
+}
+
+void define(nb::module_ module, const Routine& routine) {
+  const std::string prefix = std::string(routine.module) + "." + routine.name + ": ";
+  const auto function = [routine, prefix](const nb::args& positional, const nb::kwargs& keywords) {
+    try {
+      Arguments arguments(routine, positional, keywords);
+      return invoke(routine, arguments);
+    } catch (const WrongType& fault) {
+      throw nb::type_error((prefix + fault.what()).c_str());
+    } catch (const std::invalid_argument& fault) {
+      throw nb::value_error((prefix + fault.what()).c_str());
+    }
+  };
+  module.def(routine.name, function, nb::sig(signature_of(routine).c_str()), docstring_of(routine).c_str());
+}
+
+void define_all(nb::module_& root) {
+  Table table;
+  for (const auto add : {add_algorithms, add_level_2, add_level_3, add_lapack}) add(table);
+  for (const Routine& routine : table) {
+    // Side by side, so that a module of the package can take all names of its own.
+    std::string name = routine.module;
+    std::ranges::replace(name, '.', '_');
+    define(root.def_submodule(name.c_str()), routine);
+  }
+  root.def("release_workspace", release_workspace, nb::call_guard<WithoutGil>(),
+           "Frees the memory that weft keeps between calls.");
+  root.attr("backend") = backend();
+  root.attr("version") = nb::str("{}.{}.{}").format(WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH);
+  // After Python's own handlers, which may call weft, and before CUDA's.
+  Py_AtExit(stop);
+}
+
+}  // namespace
+}  // namespace weft::python
+
+NB_MODULE(_native, module) { weft::python::define_all(module); }

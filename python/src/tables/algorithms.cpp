@@ -1,0 +1,91 @@
+#include <weft/weft.hpp>
+
+#include "tables/indices.hpp"
+#include "tables/row.hpp"
+
+namespace weft::python {
+namespace {
+
+using Reals = Dtypes<float, double>;
+using Numbers = Dtypes<float, double, std::int32_t, std::int64_t>;
+using Terms = Dtypes<float, double, std::int32_t, std::int64_t, Kokkos::complex<float>, Kokkos::complex<double>>;
+using Keys = Dtypes<float, double, std::int32_t, std::int64_t, std::uint32_t, std::uint64_t>;
+
+constexpr auto fill_from_either = []<class Real>(const auto& exec, const auto& out, EitherDistribution<Real> either,
+                                                 std::uint64_t seed, std::uint64_t stream, std::uint64_t offset) {
+  const Rng rng{seed, stream, offset};
+  if constexpr (std::is_floating_point_v<Real>) {
+    if (either.is_normal) return weft::fill_random(exec, out, Normal<Real>{either.first, either.second}, rng);
+  }
+  weft::fill_random(exec, out, Uniform<Real>{either.first, either.second}, rng);
+};
+
+constexpr auto checked_gather = [](const auto& exec, const auto& src, const auto& indices, const auto& dst) {
+  require_within(exec, "indices", indices, detail::extent_of(src, 0));
+  weft::gather(exec, src, indices, dst);
+};
+
+constexpr auto checked_scatter = [](const auto& exec, const auto& src, const auto& indices, const auto& dst) {
+  require_within(exec, "indices", indices, detail::extent_of(dst, 0));
+  weft::scatter(exec, src, indices, dst);
+};
+
+constexpr auto checked_segment_sum = [](const auto& exec, const auto& values, const auto& offsets, const auto& out) {
+  require_within(exec, "offsets", offsets, detail::extent_of(values, 0) + 1);
+  if constexpr (detail::is_host<std::remove_cvref_t<decltype(exec)>>) {
+    for (std::size_t s = 1; s < offsets.extent(0); ++s) {
+      if (offsets(s) < offsets(s - 1)) throw std::invalid_argument("the offsets must not decrease");
+    }
+  }
+  weft::segment_sum(exec, values, offsets, out);
+};
+
+}  // namespace
+
+void add_algorithms(Table& table) {
+  constexpr In<1> a{"a"}, b{"b"}, keys{"keys"};
+  constexpr In<1, Typed::Second> indices{"indices"};
+  constexpr Out<1, Typed::Second> order{"order"};
+  constexpr In<one_or_two> src{"src"}, values{"values"};
+  constexpr Out<one_or_two> dst{"dst"}, sums{"out"};
+  constexpr Out<any_rank> out{"out"};
+
+  Rows<Filled>{table, "weft"}(WEFT_NAMED(weft::, fill), "Sets each element.", out, Number{"value"});
+  Rows<Moved>{table, "weft"}(WEFT_NAMED(weft::, copy), "Copies between any two layouts.", In<any_rank>{"src"},
+                             Out<any_rank>{"dst"});
+  Rows<Moved>{table, "weft"}(WEFT_NAMED(weft::, broadcast),
+                             "Repeats `a` along each axis to fill `out`, as NumPy's `tile`.", In<any_rank>{"a"}, out);
+  Rows<Numbers>{table, "weft"}("fill_random", fill_from_either,
+                               "Fills with values that depend only on the keywords and on the index in C order.", out,
+                               Distribution{"distribution"}, Word{"seed", 0}, Word{"stream", 0}, Word{"offset", 0});
+  Rows<Reals>{table, "weft"}(WEFT_NAMED(weft::, cross), "r[i] = a[i] x b[i]. Each is n x 3, and `r` may be `a` or `b`.",
+                             In<2>{"a"}, In<2>{"b"}, Out<2>{"r"});
+
+  Rows<Compared>{table, "weft", "int"}(WEFT_NAMED(weft::, mismatch),
+                                       "The first i with a[i] != b[i], or the shorter length.", a, b);
+  Rows<Compared>{table, "weft", "bool"}(WEFT_NAMED(weft::, equal), "Whether the lengths and all elements are equal.", a,
+                                        b);
+  Rows<Compared>{table, "weft", "int"}(WEFT_NAMED(weft::, find), "The first i with a[i] == value, or the length.", a,
+                                       Number{"value"});
+
+  Rows<Moved, Indices>{table, "weft"}("gather", checked_gather, "dst[k] = src[indices[k]].", src, indices, dst);
+  Rows<Moved, Indices>{table, "weft"}("scatter", checked_scatter, "dst[indices[k]] = src[k]. The indices must differ.",
+                                      src, indices, dst);
+  Rows<Keys, Indices>{table, "weft"}(WEFT_NAMED(weft::, argsort), "The order of a stable sort, with each NaN last.",
+                                     keys, order);
+  Rows<Keys, Moved>{table, "weft"}(WEFT_NAMED(weft::, sort_by_key), "Sorts the keys stably, and the items with them.",
+                                   Out<1>{"keys"}, Out<one_or_two, Typed::Second>{"items"});
+  Rows<Indices, Indices>{table, "weft"}(WEFT_NAMED(weft::, bin), "Bin b gets order[offsets[b]:offsets[b + 1]].", keys,
+                                        Out<1, Typed::Second>{"offsets"}, order);
+
+  Rows<Terms>{table, "weft", "typing.Any"}(WEFT_NAMED(weft::, sum), "The sum, with the same bits on each device.",
+                                           In<1>{"values"});
+  Rows<Numbers, Indices>{table, "weft"}("segment_sum", checked_segment_sum,
+                                        "out[s] = the sum of values[offsets[s]:offsets[s + 1]].", values,
+                                        In<1, Typed::Second>{"offsets"}, sums);
+  Rows<Numbers, Indices>{table, "weft"}(
+      WEFT_NAMED(weft::, scatter_add), "out[indices[k]] += values[k], reproducibly. An index outside `out` is skipped.",
+      values, indices, sums);
+}
+
+}  // namespace weft::python

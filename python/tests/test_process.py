@@ -1,0 +1,114 @@
+"""The package as a guest in a process, and what it ships."""
+
+import re
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+import weft
+
+WORK = "a = numpy.eye(300); weft.blas.syrk(a, a.copy()); weft.fill(numpy.empty(1 << 20), 1)"
+
+
+def output_of(program):
+    """Of a new interpreter, which must end cleanly and without a warning."""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert (ended.returncode, ended.stderr) == (0, "")
+    return ended.stdout.strip()
+
+
+@pytest.mark.parametrize("modules", ["weft, numpy", "numpy, weft", "weft, torch, numpy", "torch, numpy, weft"])
+def test_it_lives_beside_other_libraries(modules, monkeypatch):
+    other = pytest.importorskip("torch" if "torch" in modules else "numpy").__name__
+    monkeypatch.delenv("OMP_PROC_BIND", raising=False)
+    program = f"""
+import os
+cores = os.sched_getaffinity(0)
+import {modules}
+{WORK}
+{other}.ones((300, 300)) @ {other}.ones((300, 300))
+print(all(os.sched_getaffinity(int(thread)) == cores for thread in os.listdir("/proc/self/task")))
+"""
+    assert output_of(program) == "True"
+
+
+def test_it_works_in_a_handler_at_exit():
+    program = "import atexit; atexit.register(lambda: print(weft.sum(numpy.ones(3)))); import weft, numpy"
+    assert output_of(program) == "3.0"
+
+
+def test_the_interpreter_may_end_while_a_thread_is_in_a_call():
+    program = """
+import threading, time, numpy, weft
+def work(x=numpy.empty(1 << 16)):
+    while True:
+        weft.fill(x, 1)
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.3)
+"""
+    assert output_of(program) == ""
+
+
+def test_a_fork_is_refused_and_does_not_hang():
+    program = f"""
+import os, warnings, numpy, weft
+warnings.simplefilter("ignore")
+{WORK}
+if os.fork() == 0:
+    try:
+        {WORK}
+    except RuntimeError as fault:
+        print(fault)
+else:
+    assert os.wait()[1] == 0
+"""
+    assert 'start processes by "spawn"' in output_of(program)
+
+
+@pytest.mark.skipif(weft.backend != "cuda", reason="needs a CUDA build")
+def test_a_cuda_build_without_a_gpu_raises(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    program = "import weft, numpy\ntry: weft.sum(numpy.ones(3))\nexcept RuntimeError as fault: print(fault)"
+    assert "finds no GPU" in output_of(program)
+
+
+def test_threads_get_the_same_results(rng):
+    a = rng.random((200, 200))
+    expected = weft.blas.syrk(a, np.zeros_like(a))
+    with ThreadPoolExecutor(4) as pool:
+        for result in pool.map(lambda _: weft.blas.syrk(a, np.zeros_like(a)), range(40)):
+            np.testing.assert_array_equal(result, expected)
+    weft.release_workspace()
+
+
+def test_a_call_releases_the_gil():
+    # With no switch by the clock, the other thread runs only if a call lets it.
+    interval, may_run, has_run, x = sys.getswitchinterval(), threading.Event(), threading.Event(), np.empty(1 << 20)
+    sys.setswitchinterval(1000)
+    try:
+        threading.Thread(target=lambda: may_run.wait() and has_run.set()).start()
+        may_run.set()
+        assert any(weft.fill(x, 0) is x and has_run.is_set() for _ in range(2000))
+    finally:
+        sys.setswitchinterval(interval)
+
+
+def test_a_call_keeps_no_reference():
+    ap, x = np.ones(6), np.ones(3)
+    before = sys.getrefcount(ap), sys.getrefcount(x)
+    weft.blas.tpmv(ap, x)
+    with pytest.raises(ValueError, match="uplo"):
+        weft.blas.tpmv(ap, x, uplo="")
+    assert (sys.getrefcount(ap), sys.getrefcount(x)) == before
+
+
+def test_docstrings_and_stubs():
+    assert "packed triangular" in weft.blas.tpmv.__doc__
+    stubs = Path(weft.__file__).with_name("_native")
+    for stub in stubs.glob("*.pyi"):
+        compile(stub.read_text(), stub, "exec")
+    assert re.search(r"def tpmv\(ap: .*, x: .*, \*, uplo: .*Literal\['L', 'U'\]", (stubs / "weft_blas.pyi").read_text())

@@ -1,0 +1,23 @@
+"""Packed and band linear algebra, batches, random fills, sorts and sums, in place on the arrays of other libraries.
+
+Arrays come first, and options and scalars go by keyword. A call returns its output, and converts nothing.
+"""
+
+try:
+    from weft._native import backend as backend
+except ImportError as fault:
+    if "libcuda." not in str(fault):
+        raise
+    raise RuntimeError(
+        "weft was built for CUDA, and finds no driver of a GPU. To do without one, install it with WEFT_BACKEND=openmp"
+    ) from fault
+
+from weft import blas as blas
+from weft import lapack as lapack
+from weft._distributions import Normal as Normal
+from weft._distributions import Uniform as Uniform
+from weft._native import release_workspace as release_workspace
+from weft._native import version as _version
+from weft._native.weft import *
+
+__version__: str = _version

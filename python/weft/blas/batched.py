@@ -1,0 +1,3 @@
+"""The BLAS on batches of small problems."""
+
+from weft._native.weft_blas_batched import *
