@@ -1,5 +1,6 @@
 find_package(benchmark REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
+set(CMAKE_UNITY_BUILD OFF) # a neighbour could change what is inlined, and so a time
 
 add_executable(perf_tests main.cpp contest.cpp table.cpp cross.cpp particles.cpp records.cpp search.cpp views.cpp
   survey/items.cpp survey/report.cpp survey/survey.cpp survey/tensors.cpp)

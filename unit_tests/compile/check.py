@@ -20,11 +20,19 @@ MISUSE = Path(__file__).with_name("misuse.cpp")
 HEADERS = sorted(path for path in ROOT.glob("*/include/weft/**/*.hpp") if "gpu" not in path.relative_to(ROOT).parts)
 
 
-def compiler_of_tests(build: Path, source: str = "main.cpp") -> list[str]:
+def compiler_of_tests(build: Path, target: str = "unit_tests") -> list[str]:
     """The command that compiles a file of the tests, without its input and output."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    words = shlex.split(next(e["command"] for e in entries if e["file"].endswith(f"unit_tests/{source}")))
+    words = shlex.split(next(e["command"] for e in entries if f"/{target}.dir/" in e["command"]))
     return [*words[: words.index("-o")], "-fsyntax-only"]
+
+
+def with_kokkos_compiled(compiler: list[str], build: Path) -> list[str]:
+    """Reading Kokkos's header is most of the time of each check."""
+    header = build / "kokkos.hpp"
+    header.write_text("#include <Kokkos_Core.hpp>\n")
+    subprocess.run([*compiler[:-1], "-x", "c++-header", header], check=True)
+    return [*compiler, "-Winvalid-pch", "-include", str(header)]
 
 
 def errors_of(command: list[str], source: str = "", kind: str = "error") -> list[str]:
@@ -68,13 +76,16 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="an OpenMP build folder with the tests, MPI and HDF5")
     build = parser.parse_args().build
     compiler = compiler_of_tests(build)
-    with_mpi = compiler_of_tests(build, "mpi/migrate_test.cpp")
+    with_mpi = compiler_of_tests(build, "mpi_tests")
+    quick = with_kokkos_compiled(compiler, build)
+
+    def compiler_for(header: Path) -> list[str]:
+        return with_mpi if header.stem == "mpi" else quick if "detail" in header.parts else compiler
+
     cases = [("0", ""), *re.findall(r"CASE == (\d+) +// (.*)", MISUSE.read_text())]
     with ThreadPoolExecutor(cpu_count()) as pool:
-        results = [*pool.map(lambda case: check_misuse(compiler, *case), cases)]
-        results += pool.map(
-            lambda header: check_header(with_mpi if header.stem == "mpi" else compiler, header), HEADERS
-        )
+        results = [*pool.map(lambda case: check_misuse(quick, *case), cases)]
+        results += pool.map(lambda header: check_header(compiler_for(header), header), HEADERS)
     faults = [fault for fault in results + check_manual() if fault]
     print(*faults, f"{len(HEADERS)} headers, {len(cases) - 1} misuses, {len(faults)} faults", sep="\n")
     return 1 if faults else 0

@@ -7,7 +7,7 @@ Never write version_1.h5 again: weft must keep reading it as it is.
 from pathlib import Path
 
 import h5py  # type: ignore[import-not-found]
-import numpy as np  # type: ignore[import-not-found]
+import numpy as np
 
 number = np.arange(3)
 FIELDS = {
