@@ -112,3 +112,9 @@ def test_docstrings_and_stubs():
     for stub in stubs.glob("*.pyi"):
         compile(stub.read_text(), stub, "exec")
     assert re.search(r"def tpmv\(ap: .*, x: .*, \*, uplo: .*Literal\['L', 'U'\]", (stubs / "weft_blas.pyi").read_text())
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_example(page):
+    (example,) = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / page).read_text(), re.DOTALL)
+    assert output_of(example) == ""
