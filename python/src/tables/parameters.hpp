@@ -3,20 +3,12 @@
 // The words of a table's row. Each describes a parameter, and turns its `Value` into the argument that C++ takes.
 
 #include <cstring>
+#include <weft/blas/detail/matrix.hpp>
 #include <weft/detail/base/operands.hpp>
 
 #include "routine.hpp"
 
 namespace weft::python {
-
-template <class Number>
-struct PartOf {
-  using type = Number;
-};
-template <class Part>
-struct PartOf<Kokkos::complex<Part>> {
-  using type = Part;
-};
 
 /// The types and the rank that one compiled form of a routine serves.
 template <class Exec, class First, class Second, int ChosenRank, int BatchAxes>
@@ -24,7 +16,7 @@ struct Form {
   using Space = typename Exec::memory_space;
   template <Typed Of>
   using Type = std::tuple_element_t<static_cast<std::size_t>(Of),
-                                    std::tuple<First, typename PartOf<First>::type, Second, index_t>>;
+                                    std::tuple<First, typename blas::detail::RealOf<First>::type, Second, index_t>>;
   static constexpr int chosen_rank = ChosenRank;
   static constexpr int batch_axes = BatchAxes;
 };
