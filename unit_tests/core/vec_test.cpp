@@ -23,9 +23,16 @@ struct BodyOfArrays {
 };
 WEFT_RECORD(BodyOfArrays, kind, x, v, spin);
 
-static_assert(sizeof(Vec3) == sizeof(double[3]) && alignof(Vec3) == alignof(double) && std::is_trivial_v<Vec3>);
+static_assert(sizeof(Vec3) == sizeof(double[3]) && alignof(Vec3) == alignof(double) &&
+              std::is_trivially_copyable_v<Vec3>);
 static_assert(std::is_same_v<decltype(2 * weft::Vec<float, 2>{}), weft::Vec<float, 2>>);
 static_assert(std::is_same_v<decltype(weft::Vec<int, 3>{} / 2.0), Vec3>);
+
+TEST(Vec, EmptyBracesKeepTheirPlaceAmongAStructsMembers) {
+  constexpr Body body{7, {}, {1, 2, 3}, {{}, {4, 5}}};
+  static_assert(body.x[0] == 0 && body.v[0] == 1 && body.spin[0][0] == 0 && body.spin[1][0] == 4);
+  EXPECT_EQ(body.v, Vec3(1, 2, 3));
+}
 
 TEST(Vec, ArithmeticGoesByComponents) {
   constexpr Vec3 u{1, 2, 3};

@@ -36,7 +36,7 @@ class Vec {
  public:
   using value_type = Value;  ///< a component
 
-  /// Leaves the components unset, as an array does. `Vec{}` is zero.
+  /// Zero.
   Vec() = default;
 
   /// From each component.
@@ -63,7 +63,8 @@ class Vec {
   KOKKOS_FORCEINLINE_FUNCTION constexpr Vec(std::integer_sequence<int, Index...> /*all*/, const Other& other)
       : m_components{static_cast<Value>(other[Index])...} {}
 
-  Value m_components[Length];
+  // Were the constructor trivial, nvcc 13.0 would drop the `{}` from `Particle{{}, v}` and give v to the first member.
+  Value m_components[Length]{};
 };
 
 /// A Vec member as a row holds it. Copying one aliases the member, assigning to one stores, and converting one to a Vec
