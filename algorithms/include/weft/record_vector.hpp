@@ -80,7 +80,7 @@ class RecordVector {
     detail::require_no_capture("emit", exec);
     const detail::Region region(exec, "emit", "generic");
     const index_t sources = detail::extent_of(counts, 0);
-    const index_t bad = weft::find_if(exec, counts, detail::IsCountOutside{INT64_MAX / 2 / (sources + 1)});
+    const index_t bad = weft::find_if(exec, counts, detail::IsOutside{INT64_MAX / 2 / (sources + 1)});
     if (bad != sources)
       detail::refuse("emit", "count " + std::to_string(bad) + " is negative or too large", {detail::describe(counts)});
 

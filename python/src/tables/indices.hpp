@@ -6,18 +6,12 @@
 
 namespace weft::python {
 
-struct IsOutside {
-  index_t end;
-
-  KOKKOS_FUNCTION bool operator()(index_t index) const { return index < 0 || index >= end; }
-};
-
 /// That each index lies in [0, end).
 template <class Exec, class Indices>
 void require_within([[maybe_unused]] const Exec& exec, [[maybe_unused]] const char* name,
                     [[maybe_unused]] const Indices& indices, [[maybe_unused]] index_t end) {
   if constexpr (detail::is_host<Exec>) {
-    const index_t place = weft::find_if(exec, indices, IsOutside{end});
+    const index_t place = weft::find_if(exec, indices, detail::IsOutside{end - 1});
     if (place == detail::extent_of(indices, 0)) return;
     throw std::invalid_argument("each of " + std::string(name) + " must be at least 0 and below " +
                                 std::to_string(end) + ", and one is " + std::to_string(indices(place)));

@@ -24,10 +24,6 @@ auto widened(const Result& result) {
   }
 }
 
-struct IsFailure {
-  KOKKOS_FUNCTION bool operator()(index_t info) const { return info != 0; }
-};
-
 /// Gives `work` an array for `info`, and reads it.
 template <class Exec>
 Outcome with_own_info(const Exec& exec, Value& info, int rank, index_t members, const std::function<void()>& work) {
@@ -36,7 +32,7 @@ Outcome with_own_info(const Exec& exec, Value& info, int rank, index_t members, 
   info.array = Array{lease.as<index_t>(), rank, {members}, {1}};
   work();
   const Kokkos::View<const index_t*, typename Exec::memory_space> infos(lease.as<index_t>(), members);
-  const index_t member = weft::find_if(exec, infos, IsFailure{});
+  const index_t member = weft::find_if(exec, infos, detail::Not<detail::EqualTo<index_t>>{{0}});
   if (member == members) return {};
   // The sum of one element brings it to the host.
   return Failure{weft::sum(exec, Kokkos::subview(infos, std::pair(member, member + 1))), member};

@@ -25,15 +25,6 @@ KOKKOS_FORCEINLINE_FUNCTION void zero_row(const Row<Record>& row) {
   Schema<Record>::weft_zip(ZeroComponent{}, row, row);
 }
 
-struct IsCountOutside {
-  index_t most;
-
-  template <class Count>
-  KOKKOS_FUNCTION bool operator()(Count count) const {
-    return static_cast<index_t>(count) < 0 || static_cast<index_t>(count) > most;
-  }
-};
-
 template <class Counts>
 struct WidenCount {
   Counts counts;

@@ -41,6 +41,16 @@ struct EqualTo {
   }
 };
 
+/// Whether an integer lies outside [0, most].
+struct IsOutside {
+  index_t most;
+
+  template <class Integer>
+  KOKKOS_FUNCTION bool operator()(Integer number) const {
+    return static_cast<index_t>(number) < 0 || static_cast<index_t>(number) > most;
+  }
+};
+
 template <class Predicate>
 struct Not {
   Predicate predicate;
