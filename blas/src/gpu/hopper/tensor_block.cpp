@@ -173,8 +173,12 @@ void TensorBlock<Exec, T>::launch(const Exec& exec, const Matmul<T>& p, int prod
                                      Divisor(tiles),
                                      size};
   constexpr PanelKind along_terms = sizeof(T) == 16 ? PanelKind::AdjacentTerms : PanelKind::Mirrored;
-  if (p.has_triangle() && arguments.a.runs_along_terms && arguments.b.runs_along_terms) {
-    launch_tiles<T, along_terms>(exec, m_shape, tiles * slices(), arguments);
+  /// Being ready for a Hermitian factor costs complex doubles a sixth of their rate.
+  constexpr PanelKind plain = sizeof(T) == 16 ? PanelKind::Plain : PanelKind::Mirrored;
+  if (p.has_triangle()) {
+    const bool both_along_terms = arguments.a.runs_along_terms && arguments.b.runs_along_terms;
+    both_along_terms ? launch_tiles<T, along_terms>(exec, m_shape, tiles * slices(), arguments)
+                     : launch_tiles<T, plain>(exec, m_shape, tiles * slices(), arguments);
   } else {
     launch_tiles<T, PanelKind::Mirrored>(exec, m_shape, tiles * slices(), arguments);
   }
