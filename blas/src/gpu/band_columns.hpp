@@ -161,11 +161,15 @@ struct BandColumns {
   /// Replaces the next `Taps` inputs by results. The window has the latest value last.
   KOKKOS_FORCEINLINE_FUNCTION void advance(const Row* row, T* column, T (&window)[Taps]) const {
     T latest[Taps];
-    const auto add_earlier = [&](T& sum, int r) {
+    const auto add_earlier = [&]<int Count>(T(&sums)[Count], int first) {
       WEFT_UNROLL
       for (int back = Taps; back > 0; --back) {
-        if (back <= taps)
-          add_product(sum, row[r].earlier[back - 1], back <= r ? latest[r - back] : window[Taps + r - back]);
+        WEFT_UNROLL
+        for (int r = first; r < first + Count; ++r) {
+          if (back <= taps)
+            add_product(sums[r - first], row[r].earlier[back - 1],
+                        back <= r ? latest[r - back] : window[Taps + r - back]);
+        }
       }
     };
     if constexpr (Does == Action::Solve) {
@@ -173,25 +177,28 @@ struct BandColumns {
         bool finite = true;
         WEFT_UNROLL
         for (int r = 0; r < Taps; ++r) {
-          T rest = scaled(alpha, column[r]);
+          T rest[] = {scaled(alpha, column[r])};
           add_earlier(rest, r);
-          latest[r] = row[r].newest.template quotient<decltype(divides)::value>(rest);
+          latest[r] = row[r].newest.template quotient<decltype(divides)::value>(rest[0]);
           finite &= is_finite(latest[r]);
         }
         return finite;
       };
       if (!substitute(std::false_type{})) substitute(std::true_type{});
     }
+    // A product's rows take turns, since each addition waits for its row's last.
+    constexpr int together = 4;
     WEFT_UNROLL
-    for (int r = 0; r < Taps; ++r) {
-      if constexpr (Does == Action::Solve) {
-        column[r] = latest[r];
-      } else {
-        latest[r] = column[r];
-        T sum = select(is_unit, latest[r], row[r].newest.divisor() * latest[r]);
-        add_earlier(sum, r);
-        column[r] = sum;
+    for (int first = 0; first < Taps; first += together) {
+      T results[together];
+      WEFT_UNROLL
+      for (int r = first; r < first + together; ++r) {
+        if constexpr (Does == Action::Multiply) latest[r] = column[r];
+        results[r - first] = select(Does == Action::Solve || is_unit, latest[r], row[r].newest.divisor() * latest[r]);
       }
+      if constexpr (Does == Action::Multiply) add_earlier(results, first);
+      WEFT_UNROLL
+      for (int r = first; r < first + together; ++r) column[r] = results[r - first];
     }
     WEFT_UNROLL
     for (int r = 0; r < Taps; ++r) window[r] = latest[r];
