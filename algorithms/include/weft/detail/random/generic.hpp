@@ -59,6 +59,49 @@ struct RandomLine {
   }
 };
 
+/// A few long columns, from the start of a block on. A thread takes as many rows as a block has values, and so makes
+/// whole blocks and stores whole packets.
+template <class Sequence>
+struct RandomRows {
+  using Value = typename Sequence::Value;
+  static constexpr int width = Sequence::width;
+  static constexpr int most_columns = 4;
+  Sequence sequence;
+  Strided<Value, 2> out;
+
+  KOKKOS_FUNCTION void operator()(index_t call) const {
+    const index_t columns = out.extent(1);
+    RandomBlock<Value> blocks[most_columns] = {};
+    WEFT_UNROLL
+    for (int k = 0; k < most_columns; ++k) {
+      if (k < columns) blocks[k] = sequence.block(sequence.place(0) / width + call * columns + k);
+    }
+    columns == 2   ? store<2>(blocks, call * width)
+    : columns == 3 ? store<3>(blocks, call * width)
+                   : store<4>(blocks, call * width);
+  }
+
+  template <int Columns>
+  KOKKOS_FORCEINLINE_FUNCTION void store(const RandomBlock<Value> (&blocks)[most_columns], index_t row) const {
+    WEFT_UNROLL
+    for (int column = 0; column < Columns; ++column) {
+      RandomBlock<Value> packet;
+      WEFT_UNROLL
+      for (int k = 0; k < width; ++k)
+        packet.at[k] = blocks[(k * Columns + column) / width].at[(k * Columns + column) % width];
+      Value* to = &out(row, column);
+      if (out.stride(0) == 1 && row + width <= out.extent(0) && detail::misalignment(to, sizeof(packet)) == 0) {
+        *reinterpret_cast<RandomBlock<Value>*>(to) = packet;
+        continue;
+      }
+      WEFT_UNROLL
+      for (int k = 0; k < width; ++k) {
+        if (row + k < out.extent(0)) to[k * out.stride(0)] = packet.at[k];
+      }
+    }
+  }
+};
+
 /// Any storage: a thread for each short run of the last axis. Neighbouring threads write neighbouring elements at the
 /// same time, whichever lane of a block their runs start in.
 template <class Sequence>
@@ -99,6 +142,13 @@ void fill_random_nest(Generic /*schedule*/, const Exec& exec, const Sequence& se
     const RandomLine<Exec, Sequence> line(sequence, out, nest.axis[0]);
     return detail::for_each_index("weft::fill_random", exec, detail::calls_for<Exec>(line.blocks(), line.per_call),
                                   line, line.per_call * width);
+  }
+
+  using Rows = RandomRows<Sequence>;
+  const auto matrix = detail::as_columns(nest, out, Rows::most_columns);
+  if (matrix && last_axis(nest) == 1 && sequence.lane_of(0) == 0) {
+    return detail::for_each_index("weft::fill_random", exec, ceil_div(matrix->extent(0), width),
+                                  Rows{sequence, *matrix}, matrix->extent(1) * width);
   }
 
   // A run that starts inside a block costs one block more, so runs are long unless that would scatter the stores.
