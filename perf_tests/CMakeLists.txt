@@ -27,7 +27,7 @@ if(WEFT_ENABLE_BLAS)
                  blas/rows.cpp blas/written_triangle.cpp survey/blas.cpp)
   target_include_directories(perf_tests PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests)
   target_compile_definitions(perf_tests PRIVATE WEFT_BENCHMARK_BLAS)
-  target_link_libraries(perf_tests PRIVATE weft_host_blas)
+  target_link_libraries(perf_tests PRIVATE weft_host_blas Kokkos::kokkoskernels)
 endif()
 weft_set_build_options(perf_tests)
 

@@ -5,6 +5,15 @@
 
 #include "blas/operands.hpp"
 
+// Kokkos 4.5 does not have them all.
+#if __has_include(<KokkosBatched_Gbtrs.hpp>)
+#include <KokkosBatched_Gbtrs.hpp>
+#include <KokkosBatched_Pttrf.hpp>
+#include <KokkosBatched_Pttrs.hpp>
+#include <KokkosBlas2_serial_gemv.hpp>
+#define WEFT_RACES_KOKKOS_KERNELS
+#endif
+
 // NOLINTBEGIN(readability-identifier-naming): Fortran's names. The last argument is the length of the first.
 extern "C" {
 void dpotrf_(const char* uplo, const blasint* n, double* a, const blasint* lda, blasint* info, std::size_t);
@@ -13,6 +22,11 @@ void dgtsv_(const blasint* n, const blasint* columns, double* dl, double* d, dou
             blasint* info);
 void dptsv_(const blasint* n, const blasint* columns, double* d, double* e, double* b, const blasint* ldb,
             blasint* info);
+void dgbtrf_(const blasint* m, const blasint* n, const blasint* kl, const blasint* ku, double* ab, const blasint* ldab,
+             blasint* pivots, blasint* info);
+void dgbtrs_(const char* op, const blasint* n, const blasint* kl, const blasint* ku, const blasint* columns,
+             const double* ab, const blasint* ldab, const blasint* pivots, double* b, const blasint* ldb, blasint* info,
+             std::size_t);
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -36,6 +50,48 @@ void call_host(const Batched& p, double* a, double* x) {
   if (p.kind == Kind::Gtsv) dgtsv_(&n, &one, a + n + 1, a, a + 2 * p.order, x, &n, &info);
   if (p.kind == Kind::Ptsv) dptsv_(&n, &one, a, a + n, x, &n, &info);
 }
+
+#ifdef WEFT_RACES_KOKKOS_KERNELS
+namespace kernels = KokkosBatched;
+
+/// Those routines that it has, with a thread for each member.
+template <class View>
+struct ByKokkosKernels {
+  Kind kind;
+  View a;
+  View x;
+
+  KOKKOS_FUNCTION void operator()(index_t b) const {
+    const auto n = static_cast<index_t>(x.extent(1));
+    const auto part = [&](index_t first, index_t count) {
+      return Kokkos::subview(a, b, Kokkos::pair(first, first + count));
+    };
+    const auto own = Kokkos::subview(x, b, Kokkos::ALL);
+    if (kind == Kind::Gemv) {
+      const View square(&a(b, 0), Kokkos::LayoutStride(n, a.stride(1), n, n * a.stride(1)));
+      KokkosBlas::SerialGemv<kernels::Trans::NoTranspose, kernels::Algo::Gemv::Unblocked>::invoke(
+          1.0, square, part(n * n, n), 0.0, own);
+    } else {
+      kernels::SerialPttrf<kernels::Algo::Pttrf::Unblocked>::invoke(part(0, n), part(n, n - 1));
+      kernels::SerialPttrs<kernels::Uplo::Lower, kernels::Algo::Pttrs::Unblocked>::invoke(part(0, n), part(n, n - 1),
+                                                                                          own);
+    }
+  }
+};
+
+template <class Band, class Pivots, class View>
+struct BandByKokkosKernels {
+  Band ab;
+  Pivots pivots;
+  View x;
+  int k;
+
+  KOKKOS_FUNCTION void operator()(index_t b) const {
+    kernels::SerialGbtrs<kernels::Trans::NoTranspose, kernels::Algo::Gbtrs::Unblocked>::invoke(
+        ab, pivots, Kokkos::subview(x, b, Kokkos::ALL), k, k);
+  }
+};
+#endif
 
 /// A member's matrix and any input vector lie in a row of `a`, and its output vector in a row of `x`.
 template <class Exec>
@@ -80,6 +136,14 @@ struct BatchOperands {
 };
 
 template <class Exec>
+std::vector<double> member_of(const Placed<Exec, double>& all, index_t b) {
+  std::vector<double> values(all.view.extent(1));
+  weft::copy(Exec(), Kokkos::subview(all.view, b, Kokkos::ALL), Elements<Host, double>(values.data(), values.size()));
+  Exec().fence();
+  return values;
+}
+
+template <class Exec>
 void run_batched_on(Contest& contest, const Batched& p) {
   using Matrix = Placed<Exec, double>;
   const auto operands_in = [&](const Placing& placing) {
@@ -93,6 +157,12 @@ void run_batched_on(Contest& contest, const Batched& p) {
   start.randomize();
 
   std::vector<Entrant> entrants{{"weft", [&] { own.call_weft(); }}};
+#ifdef WEFT_RACES_KOKKOS_KERNELS
+  if (p.kind == Kind::Gemv || p.kind == Kind::Ptsv) {
+    entrants.push_back(kokkos_loop<Exec>("KokkosKernels", p.members,
+                                         ByKokkosKernels<typename Matrix::Matrix>{p.kind, own.a.view, own.x.view}));
+  }
+#endif
   if constexpr (!on_gpu<Exec>) {
     entrants.push_back(kokkos_loop<Exec>("a loop over OpenBLAS", p.members, [&](index_t b) {
       call_host(p, &of_peer.a.view(b, 0), &of_peer.x.view(b, 0));
@@ -106,12 +176,6 @@ void run_batched_on(Contest& contest, const Batched& p) {
     }
   });
 
-  const auto member_of = [](const Matrix& all, index_t b) {
-    std::vector<double> values(all.view.extent(1));
-    weft::copy(Exec(), Kokkos::subview(all.view, b, Kokkos::ALL), Elements<Host, double>(values.data(), values.size()));
-    Exec().fence();
-    return values;
-  };
   bool is_right = true;
   for (const index_t b : {index_t{0}, p.members / 3, p.members - 1}) {
     std::vector<double> a = member_of(start.a, b);
@@ -124,7 +188,64 @@ void run_batched_on(Contest& contest, const Batched& p) {
   contest.check(is_right);
 }
 
+template <class Exec>
+void run_shared_band_on(Contest& contest, index_t order, index_t k, index_t members, const Placing& placing) {
+  using Matrix = Placed<Exec, double>;
+  const index_t rows = 3 * k + 1;
+  const Matrix band(contest, 1, rows * order);
+  const Kokkos::View<double***, Kokkos::LayoutLeft, Exec> ab(band.randomized(1).view.data(), 1, rows, order);
+  const Kokkos::View<index_t**, Exec> pivots(contest.memory<index_t>(order), 1, order);
+  std::vector<double> factors = member_of(band, 0);
+  weft::lapack::batched::gbtrf(Exec(), k, k, ab, pivots, Kokkos::View<index_t*, Exec>(contest.memory<index_t>(1), 1));
+
+  const auto n = static_cast<blasint>(order), side = static_cast<blasint>(k), leading = static_cast<blasint>(rows);
+  std::vector<blasint> host_pivots(order);
+  blasint failed = 0;
+  dgbtrf_(&n, &n, &side, &side, factors.data(), &leading, host_pivots.data(), &failed);
+  const auto solve_on_host = [&](double* x) {
+    const blasint one = 1;
+    blasint info = 0;
+    dgbtrs_("N", &n, &side, &side, &one, factors.data(), &leading, host_pivots.data(), x, &n, &info, 1);
+  };
+
+  const Matrix start(contest, members, order, placing), own(contest, members, order, placing);
+  const Matrix of_peer = on_gpu<Exec> ? own : Matrix(contest, members, order, {.row_major = true});
+  start.randomized(2);
+  std::vector<Entrant> entrants{
+      {"weft", [&] { weft::lapack::batched::gbtrs(Exec(), Op::NoTrans, k, k, ab, pivots, own.view); }}};
+#ifdef WEFT_RACES_KOKKOS_KERNELS
+  const auto one_band = Kokkos::subview(ab, 0, Kokkos::ALL, Kokkos::ALL);
+  const auto its_pivots = Kokkos::subview(pivots, 0, Kokkos::ALL);
+  using ByKernels = BandByKokkosKernels<decltype(one_band), decltype(its_pivots), typename Matrix::Matrix>;
+  entrants.push_back(kokkos_loop<Exec>("KokkosKernels", members, ByKernels{one_band, its_pivots, own.view, side}));
+#endif
+  if constexpr (!on_gpu<Exec>) {
+    entrants.push_back(
+        kokkos_loop<Exec>("a loop over OpenBLAS", members, [&](index_t b) { solve_on_host(&of_peer.view(b, 0)); }));
+  }
+  openblas_set_num_threads(1);
+  contest.run(contest.backend().copy, 16.0 * static_cast<double>(members * order), entrants, [&] {
+    for (const Matrix* each : {&own, &of_peer}) weft::copy(Exec(), start.view, each->view);
+  });
+
+  bool is_right = failed == 0;
+  for (const index_t b : {index_t{0}, members / 3, members - 1}) {
+    std::vector<double> x = member_of(start, b);
+    solve_on_host(x.data());
+    const std::vector<double> actual = member_of(own, b);
+    const double largest = std::abs(x[cblas_idamax(n, x.data(), 1)]);
+    for (index_t i = 0; i < order; ++i) is_right &= std::abs(actual[i] - x[i]) < 1e-8 * largest;
+  }
+  openblas_set_num_threads(host_blas_threads);
+  contest.check(is_right);
+}
+
 }  // namespace
+
+void run_shared_band(Contest& contest, index_t order, index_t k, index_t members, const Placing& placing) {
+  on_backend(contest.backend(),
+             [&]<class Exec>(const Exec& /*exec*/) { run_shared_band_on<Exec>(contest, order, k, members, placing); });
+}
 
 void run_batched(Contest& contest, const Batched& problem) {
   on_backend(contest.backend(), [&]<class Exec>(const Exec& /*exec*/) { run_batched_on<Exec>(contest, problem); });

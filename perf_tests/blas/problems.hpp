@@ -180,13 +180,27 @@ struct Batched {
     if (is_tridiagonal()) return (kind == Kind::Gtsv ? 3 : 2) * order;
     return (is_full() ? order * order : order * (order + 1) / 2) + (is_product() ? order : 0);
   }
+  /// The doubles in the sectors that a full matrix's lower triangle lies in. Four members meet each way in which
+  /// sectors can lie.
+  index_t sectors_of_triangle() const {
+    index_t count = 0;
+    for (index_t k = 0, last = -1; k < 4 * order * order; ++k) {
+      if (k % order >= k / order % order && k / 4 != last) last = k / 4, ++count;
+    }
+    return count;
+  }
   double bytes() const {
-    const index_t moved = factors() ? order * (order + 1) : stored() + (is_product() ? 1 : 2) * order;
+    const bool has_gaps = kind == Kind::Potrf && placing.row_major;
+    const index_t moved = has_gaps    ? 2 * sectors_of_triangle()
+                          : factors() ? order * (order + 1)
+                                      : stored() + (is_product() ? 1 : 2) * order;
     return static_cast<double>(members * moved * size_of(Scalar::Double));
   }
 };
 
 void run_batched(Contest& contest, const Batched& problem);
+/// `gbtrs` with one matrix for all members, which has k diagonals on each side.
+void run_shared_band(Contest& contest, index_t order, index_t k, index_t members, const Placing& placing);
 
 /// The vendor's best GEMM, over sizes and transposes. It has a row of its own.
 const Ceiling& gemm_ceiling(const Backend& backend, Scalar scalar);

@@ -198,6 +198,13 @@ void add_batches(const Backend& on) {
       }
     }
   }
+  const index_t members = on.fitted(100'000, 5000, 1000 * 8);
+  for (const index_t k : {2, 8}) {
+    for (const bool row_major : {false, true}) {
+      add_contest(on, "batched gbtrs", "1000 k=" + std::to_string(k), row_major ? "Right" : "Left",
+                  [=](Contest& contest) { run_shared_band(contest, 1000, k, members, {.row_major = row_major}); });
+    }
+  }
 }
 
 }  // namespace

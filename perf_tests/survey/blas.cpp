@@ -172,6 +172,15 @@ Family batches(const std::string& name, const std::vector<Batched::Kind>& kinds,
           }};
 }
 
+std::string run_band_of_batch(Dice& dice, Contest& contest) {
+  const index_t order = dice.extent(100, 2048);
+  const index_t k = dice.extent(1, 8);
+  const Placing placing{dice.one_in(2), 0, dice.shift()};
+  const auto members = static_cast<index_t>(dice.bytes() / 16 / static_cast<double>(order));
+  run_shared_band(contest, order, k, members, placing);
+  return text("batched gbtrs n ", order, " k ", k, " times ", members, text_of(placing));
+}
+
 std::string run_small(Dice& dice, Contest& contest) {
   using namespace routines;  // NOLINT(google-build-using-namespace)
   const bool is_gpu = contest.backend().is_gpu;
@@ -223,6 +232,7 @@ std::vector<Family> blas_families() {
           batches("batched Cholesky to 64", cholesky, 17, 64, 0.25),
           batches("batched level 2", {Each::Tpsv, Each::Spmv, Each::Gemv}, 1, 64, 0.7),
           batches("batched tridiagonals", {Each::Gtsv, Each::Ptsv}, 1, 2048, 0.5),
+          {"batched gbtrs", mean_of(Measure::CopyShare, 0.35), 18, run_band_of_batch},
           {"small calls", {Measure::PeerRatio, 1.0, 0.8}, 180, run_small, 0, 20e-6}};
 }
 

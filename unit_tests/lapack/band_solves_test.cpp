@@ -103,8 +103,8 @@ void check_tridiagonal(Trial<Exec, T>& t, bool is_definite) {
 template <class Exec, class T>
 void check_band(Trial<Exec, T>& t) {
   const index_t n = t.size(100);
-  const index_t kl = t.dice.pick({t.dice.roll(1, 3), t.dice.roll(0, 40)});
-  const index_t ku = t.dice.pick({t.dice.roll(0, 3), t.dice.roll(0, 40)});
+  const index_t kl = t.dice.pick({t.dice.roll(1, 3), t.dice.roll(0, 8), t.dice.roll(0, 40)});
+  const index_t ku = t.dice.pick({t.dice.roll(0, 3), t.dice.roll(0, 8), t.dice.roll(0, 40)});
   const Pattern pattern{Storage::Full, n, n, kl, ku};
   Dense<T> a = t.rounded(pattern, 1);
   // The inverse of a random triangle is huge.
@@ -129,6 +129,18 @@ void check_band(Trial<Exec, T>& t) {
   const auto x = t.output(b, block);
   call<gbtrs>(t, t.op, kl, ku, in<2>(factors), in<1>(pivots), out<2>(x));
   expect_solution(t, pattern, a, t.op, b, x.values());
+
+  // The columns as members that share the matrix.
+  const auto y = t.output(b, block);
+  const auto one = [](const auto& view, auto... others) {
+    return Kokkos::View<typename std::decay_t<decltype(view)>::data_type*, Kokkos::LayoutStride, Exec>(
+        view.data(), Kokkos::LayoutStride(1, 1, view.extent(0), view.stride(0), others...));
+  };
+  const auto ab = factors.template view<2>(), columns = y.template view<2>();
+  const Kokkos::View<T**, Kokkos::LayoutStride, Exec> members(
+      columns.data(), Kokkos::LayoutStride(block.cols, columns.stride(1), n, columns.stride(0)));
+  weft::lapack::batched::gbtrs(t.exec, t.op, kl, ku, one(ab, n, ab.stride(1)), one(pivots.view()), members);
+  expect_solution(t, pattern, a, t.op, b, y.values());
 }
 
 SWEEP(BandSolves, gtsv, 12, check_tridiagonal(t, false))

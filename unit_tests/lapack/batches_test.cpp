@@ -80,6 +80,55 @@ TYPED_TEST(Batches, CrewsKeepTheirMembersApart) {
   }
 }
 
+/// Member b's matrix is 4^(b % 3) times the first's, and its vector 2^(b % 5) times. That changes no digit of a result.
+/// The largest batch has more members than a device has threads for.
+TYPED_TEST(Batches, EachMemberIsSolvedWithItsOwnOperands) {
+  Dice dice(4);
+  const TypeParam exec;
+  for (const auto& sizes : {std::pair<index_t, index_t>{4, 301}, {9, 70'001}, {67, 45}}) {
+    const index_t n = sizes.first;
+    const index_t members = weft::detail::is_host<TypeParam> ? std::min<index_t>(sizes.second, 3001) : sizes.second;
+    const auto multiples = [&](const Extents& extents, double centre, int period, int bits) {
+      std::vector<std::vector<double>> kinds(period);
+      for (index_t k = 0; k < extents[0] * (extents.size() == 2 ? extents[1] : 1); ++k) {
+        const double value = (k % (extents.size() == 2 ? extents[0] : 1) == 0 ? centre : 0) + dice.real();
+        for (int kind = 0; kind < period; ++kind) kinds[kind].push_back(std::ldexp(value, bits * kind));
+      }
+      return batch_of<TypeParam>(members, extents, kinds, dice);
+    };
+    const auto expect_multiples = [&](const char* routine, int matrix_bits, const auto& call) {
+      const auto x = multiples({n}, 0, 5, 1);
+      call(x.template view<2>());
+      const std::vector<double> values = x.values();
+      for (index_t k = 0; k < members * n; ++k) {
+        const auto b = static_cast<int>(k % members);
+        ASSERT_EQ(values[k], std::ldexp(values[k - b], b % 5 + b % 3 * matrix_bits)) << routine << ' ' << n << ' ' << k;
+      }
+    };
+    const auto beside = multiples({n}, 0, 3, 2), diagonal = multiples({n}, 4, 3, 2), input = multiples({n}, 0, 5, 1);
+    const auto band = multiples({3, n}, 6, 3, 2), lu = multiples({4, n}, 0, 3, 2);
+    const auto e = beside.template view<2>(), d = diagonal.template view<2>();
+    const auto ab = band.template view<3>(), factors = lu.template view<3>();
+    const Kokkos::View<index_t**, TypeParam> pivots("pivots", members, n);
+    const Kokkos::View<index_t*, TypeParam> info("info", members);
+    lapack::batched::gbtrf(exec, 1, 1, factors, pivots, info);
+    expect_multiples("gtsv", -2, [&](const auto& x) { lapack::batched::gtsv(exec, d, e, d, x, info); });
+    expect_multiples("ptsv", -2, [&](const auto& x) { lapack::batched::ptsv(exec, d, e, x, info); });
+    const std::pair<index_t, index_t> first{0, 1};
+    for (const Op op : {Op::NoTrans, Op::Trans}) {
+      expect_multiples("gbtrs", -2, [&](const auto& x) { lapack::batched::gbtrs(exec, op, 1, 1, factors, pivots, x); });
+      expect_multiples("gbtrs of one matrix", 0, [&](const auto& x) {
+        lapack::batched::gbtrs(exec, op, 1, 1, Kokkos::subview(factors, first, Kokkos::ALL, Kokkos::ALL),
+                               Kokkos::subview(pivots, first, Kokkos::ALL), x);
+      });
+    }
+    expect_multiples(
+        "sbmv", 2, [&](const auto& y) { blas::batched::sbmv(exec, lower, 2, 1, ab, input.template view<2>(), 0, y); });
+    lapack::batched::pbtrf(exec, lower, 2, ab, info);
+    expect_multiples("pbtrs", -2, [&](const auto& x) { lapack::batched::pbtrs(exec, lower, 2, ab, x); });
+  }
+}
+
 TYPED_TEST(Batches, TridiagonalsExchangeRowsAndNeverReadTheirEnds) {
   Dice dice(3);
   const auto solve = [&](const std::vector<std::vector<double>>& given) {
@@ -95,6 +144,20 @@ TYPED_TEST(Batches, TridiagonalsExchangeRowsAndNeverReadTheirEnds) {
   EXPECT_EQ(solve({{nan}, {4}, {nan}, {2}}), (Result{0, {0.5}}));
   EXPECT_EQ(solve({{nan, 1}, {2, 3}, {1, nan}, {4, 7}}), (Result{0, {1, 2}}));
   EXPECT_EQ(solve({{nan, 1}, {1, 1}, {1, nan}, {1, 1}}).first, 2);
+}
+
+/// Sizes that the sweeps seldom draw for a batch.
+TYPED_TEST(Batches, TinyProductsAndEmptySolves) {
+  Dice dice(5);
+  const auto a = batch_of<TypeParam>(20, {2, 2}, {{1, 2, 3, 4}}, dice),
+             c = batch_of<TypeParam>(20, {2, 2}, {{1, 1, 1, 1}}, dice);
+  const auto square = a.template view<3>();
+  blas::batched::gemm(TypeParam(), Op::NoTrans, Op::Trans, 1, square, square, 2, c.template view<3>());
+  const Kokkos::View<double***, TypeParam> none("none", 20, 2, 0);
+  lapack::batched::potrs(TypeParam(), lower, square, none);
+  lapack::batched::pbtrs(TypeParam(), lower, 1, square, none);
+  lapack::batched::pptrs(TypeParam(), lower, Kokkos::View<double**, TypeParam>("packed", 20, 3), none);
+  EXPECT_EQ(c.values(), batch_of<TypeParam>(20, {2, 2}, {{12, 16, 16, 22}}, dice).values());
 }
 
 Track track_before(index_t i) {

@@ -1,6 +1,15 @@
 #include <weft/blas/detail/generic/batch.hpp>
 #include <weft/blas/detail/instantiate.hpp>
 
+#ifdef WEFT_ENABLE_TUNED
+#include <weft/blas/detail/host/staging.hpp>
+
+#include "generic/staged.hpp"
+#endif
+#ifdef WEFT_TUNED_GPU
+#include "gpu/batch.hpp"
+#endif
+
 #define WEFT_INSTANTIATE(Exec, T)                                 \
   WEFT_INSTANTIATE_BATCH(Exec, weft::blas::detail::Product<T>)    \
   WEFT_INSTANTIATE_BATCH(Exec, weft::blas::detail::Assignment<T>) \

@@ -4,8 +4,8 @@
 
 #include <weft/detail/exec/lease.hpp>
 
+#include <weft/blas/detail/gpu/lanes.hpp>
 #include "generic/stored_matvec.hpp"
-#include "gpu/lanes.hpp"
 
 namespace weft::blas::detail {
 

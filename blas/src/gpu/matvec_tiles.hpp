@@ -7,9 +7,9 @@
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/gpu/cache_hints.hpp>
 
+#include <weft/blas/detail/gpu/lanes.hpp>
 #include "generic/partial_sums.hpp"
 #include "generic/stored_matvec.hpp"
-#include "gpu/lanes.hpp"
 
 namespace weft::blas::detail {
 

@@ -3,6 +3,15 @@
 #include <weft/lapack/detail/generic/band_lu.hpp>
 #include <weft/lapack/detail/generic/cholesky.hpp>
 
+#ifdef WEFT_ENABLE_TUNED
+#include "host/batch.hpp"
+#endif
+#ifdef WEFT_TUNED_GPU
+#include "gpu/batch_band.hpp"
+#include "gpu/batch_cholesky.hpp"
+#include "gpu/batch_tridiagonal.hpp"
+#endif
+
 #define WEFT_INSTANTIATE(Exec, T)                                            \
   WEFT_INSTANTIATE_BATCH(Exec, weft::lapack::detail::Factorisation<T>)       \
   WEFT_INSTANTIATE_BATCH(Exec, weft::lapack::detail::LogDeterminant<T>)      \

@@ -3,36 +3,15 @@
 // Factors a triangle or a band in one kernel. A team holds one tile in its registers, subtracts the products of the
 // tiles to its left as they are finished, and then factors it or solves with the diagonal tile above it.
 
+#include <weft/blas/detail/gpu/lanes.hpp>
 #include <weft/detail/base/packet.hpp>
-#include <weft/detail/gpu/launch.hpp>
 
 #include "generic/leaf.hpp"
+#include "gpu/pivot_root.hpp"
 
 namespace weft::lapack::detail {
 
 inline constexpr int tile_order = 64;
-
-/// The square root of a pivot, and division by it. One correction of each gives the last bit in half the time.
-template <class Real>
-struct PivotRoot {
-  Real root;
-  Real inverse;
-
-  KOKKOS_FORCEINLINE_FUNCTION static PivotRoot of(Real pivot) {
-    const Real inverse = Kokkos::rsqrt(pivot);
-    const Real estimate = pivot * inverse;
-    const Real root = Kokkos::fma(Kokkos::fma(-estimate, estimate, pivot), inverse / 2, estimate);
-    return {is_moderate(pivot) ? root : Kokkos::sqrt(pivot), inverse};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Real under(Real value) const {
-    const Real estimate = value * inverse;
-    return Kokkos::fma(Kokkos::fma(-estimate, inverse == 0 ? 0 : root, value), inverse, estimate);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> under(const Kokkos::complex<Real>& value) const {
-    return {under(value.real()), under(value.imag())};
-  }
-};
 
 /// A thread's share of a tile: one row, and of that each fourth column. The threads of a row are in one warp. Those of
 /// a part are neighbours, which halves the time of their loads from scratch.
@@ -71,12 +50,7 @@ class TileShare {
 
   /// The `value` of the thread that has part `owner` of this row.
   KOKKOS_FORCEINLINE_FUNCTION T from_part(const T& value, int owner) const {
-    const int lane = owner * rows_in_warp + row % rows_in_warp;
-    if constexpr (is_complex<T>) {
-      return T(from_lane(value.real(), lane), from_lane(value.imag(), lane));
-    } else {
-      return from_lane(value, lane);
-    }
+    return scalar_from_lane(value, owner * rows_in_warp + row % rows_in_warp);
   }
 
   /// Subtracts `factor` times the adjoint of `column`, from the columns after k parts + owner.

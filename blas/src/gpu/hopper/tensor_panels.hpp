@@ -2,8 +2,8 @@
 
 // The factors of tensor_tiles.hpp on their way from memory to scratch.
 
+#include <weft/blas/detail/gpu/lanes.hpp>
 #include "gpu/hopper/tensor_instructions.hpp"
-#include "gpu/lanes.hpp"
 
 namespace weft::blas::detail {
 

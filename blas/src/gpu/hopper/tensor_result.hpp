@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/lanes.hpp"
+#include <weft/blas/detail/gpu/lanes.hpp>
 
 namespace weft::blas::detail {
 

@@ -143,6 +143,15 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar real_part(Scalar value) {
   return value;
 }
 
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION typename RealOf<Scalar>::type as_real(const Scalar& value) {
+  if constexpr (is_complex<Scalar>) {
+    return value.real();
+  } else {
+    return value;
+  }
+}
+
 /// A matrix as an algorithm reads it.
 template <class Scalar>
 struct Operand {

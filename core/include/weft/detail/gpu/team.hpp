@@ -54,6 +54,9 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t warp_ballot(bool flag) {
   return bits;
 }
 
+/// Orders the accesses of the warp's lanes to memory. All lanes must call.
+KOKKOS_FORCEINLINE_FUNCTION void warp_barrier() { KOKKOS_IF_ON_DEVICE((__syncwarp();)) }
+
 /// Reads what another team may have just written, past this multiprocessor's cache.
 template <class Value>
 KOKKOS_FORCEINLINE_FUNCTION Value load_fresh(const Value* address) {

@@ -14,6 +14,18 @@ concept NeedsWork = requires(Task task) {
   task.work;
 };
 
+inline constexpr index_t most_work_bytes = index_t{256} << 20;
+
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value* moved(Value* pointer, index_t bytes) {
+  return reinterpret_cast<Value*>(reinterpret_cast<const_like<Value, char>*>(pointer) + bytes);
+}
+
+template <class Result>
+KOKKOS_FORCEINLINE_FUNCTION void store_result(const BatchPlan& plan, index_t member, Result result) {
+  *moved(static_cast<Result*>(plan.results), plan.of_results(member)) = result;
+}
+
 /// The members from `first` on.
 template <class Task>
 struct EachMember {
@@ -32,19 +44,11 @@ struct EachMember {
     });
     if constexpr (NeedsWork<Task>) own.work.first += slot * work_step;
     if constexpr (Task::grain == Grain::Whole) {
-      auto result = own(where, 0, 0);
-      on_one_member(where, [&] {
-        *moved(static_cast<decltype(result)*>(plan.results), plan.of_results(first + member)) = result;
-      });
+      const auto result = own(where, 0, 0);
+      on_one_member(where, [&] { store_result(plan, first + member, result); });
     } else {
       for (index_t i = rows.first; i < rows.end; ++i) own(where, i, j);
     }
-  }
-
- private:
-  template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION static Value* moved(Value* pointer, index_t bytes) {
-    return reinterpret_cast<Value*>(reinterpret_cast<const_like<Value, char>*>(pointer) + bytes);
   }
 };
 
@@ -203,19 +207,23 @@ class BatchSchedule {
     }
   }
 
-  static constexpr index_t most_work_bytes = index_t{256} << 20;
   const Exec& m_exec;
   EachMember<Task> m_members;
   Pieces m_pieces;
 };
 
 template <class Exec, class Task>
+void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
+  const Region region(exec, routine, "generic");
+  BatchSchedule<Exec, Task>(exec, task, plan).run();
+}
+
+template <class Exec, class Task>
 void run_batch(const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
   constexpr index_t most_pieces = index_t{1} << 30;
   weft::detail::require(task.pieces().rows * task.pieces().cols <= most_pieces, routine,
                         "a member's output must have at most 2^30 elements");
-  const Region region(exec, routine, "generic");
-  BatchSchedule<Exec, Task>(exec, task, plan).run();
+  run_members(Schedule<Exec>{}, routine, exec, task, plan);
 }
 
 }  // namespace weft::blas::detail

@@ -26,9 +26,70 @@ KOKKOS_FORCEINLINE_FUNCTION void down_and_up(const Where& where, index_t columns
   for_each_member(where, {0, columns}, substitute);
 }
 
+/// A row from its first element that is not eliminated on, and its right-hand side.
+template <class Scalar>
+struct GeneralRow {
+  Scalar first;
+  Scalar second;
+  Scalar third;
+  Scalar right;
+
+  /// Returns the one of the two that is a row of U. This becomes the other, from the next column on.
+  KOKKOS_FORCEINLINE_FUNCTION GeneralRow eliminate(const GeneralRow& next) {
+    const auto exchanges = size_of_pivot(next.first) > size_of_pivot(first);
+    const GeneralRow pivot = next.or_else(exchanges, *this);
+    const GeneralRow other = or_else(exchanges, next);
+    const Scalar factor = -divide(other.first, pivot.first);
+    *this = {other.second, other.third, Scalar(0), other.right};
+    add_product(first, factor, pivot.second);
+    add_product(second, factor, pivot.third);
+    add_product(right, factor, pivot.right);
+    return pivot;
+  }
+
+  /// Its unknown, from the two that follow.
+  KOKKOS_FORCEINLINE_FUNCTION Scalar solve(const Scalar& next, const Scalar& after) const {
+    Scalar rest = right;
+    add_product<Scalar>(rest, -third, after);
+    add_product<Scalar>(rest, -second, next);
+    return divide(rest, first);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool fails(const Scalar& pivot) { return !(size_of_pivot(pivot) > 0); }
+
+ private:
+  template <class Condition>
+  KOKKOS_FORCEINLINE_FUNCTION GeneralRow or_else(const Condition& takes_this, const GeneralRow& other) const {
+    return {select(takes_this, first, other.first), select(takes_this, second, other.second),
+            select(takes_this, third, other.third), select(takes_this, right, other.right)};
+  }
+};
+
+/// The same for a Hermitian matrix, whose `lower` is the element under this row's pivot.
+template <class Scalar>
+struct DefiniteRow {
+  typename RealOf<Scalar>::type pivot;
+  Scalar right;
+
+  KOKKOS_FORCEINLINE_FUNCTION DefiniteRow eliminate(const Scalar& lower, DefiniteRow next) const {
+    const Scalar factor = -lower / pivot;
+    Scalar rest(next.pivot);
+    add_product(rest, factor, conjugate_if(true, lower));
+    add_product(next.right, factor, right);
+    return {as_real(rest), next.right};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar solve(const Scalar& lower, const Scalar& next) const {
+    Scalar rest = right;
+    add_product<Scalar>(rest, -conjugate_if(true, lower), next);
+    return rest / pivot;
+  }
+};
+
 /// With exchanges of rows.
 template <class Scalar>
 struct GeneralTridiagonal {
+  using Row = GeneralRow<Scalar>;
   static constexpr Grain grain = Grain::Whole;
   Vector<const Scalar> lower;
   Vector<const Scalar> diagonal;
@@ -57,13 +118,8 @@ struct GeneralTridiagonal {
         if (j == 0) work(3 * i) = row.first, work(3 * i + 1) = row.second, work(3 * i + 2) = row.third;
       };
       Row rest = row_at(0, diagonal(0), upper_at(0), Scalar(0));
-      for_each_step(where, {1, n}, [&](index_t i) {
-        const Row next = row_at(i, lower(i), diagonal(i), upper_at(i));
-        const bool exchanges = size_of_pivot(next.first) > size_of_pivot(rest.first);
-        const Row pivot = next.or_else(exchanges, rest);
-        keep(i - 1, pivot);
-        rest = rest.or_else(exchanges, next).without(pivot);
-      });
+      for_each_step(where, {1, n},
+                    [&](index_t i) { keep(i - 1, rest.eliminate(row_at(i, lower(i), diagonal(i), upper_at(i)))); });
       keep(n - 1, rest);
     };
     detail::down_and_up(where, b.cols, eliminate, [&](index_t j) {
@@ -71,46 +127,21 @@ struct GeneralTridiagonal {
       Scalar after(0);
       for_each_step(where, {0, n}, [&](index_t done) {
         const index_t i = n - 1 - done;
-        Scalar rest = b(i, j);
-        add_product<Scalar>(rest, -work(3 * i + 2), after);
-        add_product<Scalar>(rest, -work(3 * i + 1), next);
+        const Scalar solved = Row{work(3 * i), work(3 * i + 1), work(3 * i + 2), b(i, j)}.solve(next, after);
         after = next;
-        b(i, j) = next = divide<Scalar>(rest, work(3 * i));
+        b(i, j) = next = solved;
       });
     });
     index_t info = 0;
-    for_each_step(where, {0, n},
-                  [&](index_t i) { info = info == 0 && !(size_of_pivot(work(3 * i)) > 0) ? i + 1 : info; });
+    for_each_step(where, {0, n}, [&](index_t i) { info = info == 0 && Row::fails(work(3 * i)) ? i + 1 : info; });
     return info;
   }
-
- private:
-  struct Row {
-    Scalar first;
-    Scalar second;
-    Scalar third;
-    Scalar right;
-
-    KOKKOS_FORCEINLINE_FUNCTION Row or_else(bool takes_this, const Row& other) const {
-      return {select(takes_this, first, other.first), select(takes_this, second, other.second),
-              select(takes_this, third, other.third), select(takes_this, right, other.right)};
-    }
-
-    /// From the next column on.
-    KOKKOS_FORCEINLINE_FUNCTION Row without(const Row& pivot) const {
-      const Scalar factor = -divide(first, pivot.first);
-      Row rest{second, third, Scalar(0), right};
-      add_product(rest.first, factor, pivot.second);
-      add_product(rest.second, factor, pivot.third);
-      add_product(rest.right, factor, pivot.right);
-      return rest;
-    }
-  };
 };
 
 /// As L D L^H.
 template <class Scalar>
 struct DefiniteTridiagonal {
+  using Row = DefiniteRow<Scalar>;
   using Real = typename RealOf<Scalar>::type;
   static constexpr Grain grain = Grain::Whole;
   Vector<const Real> diagonal;
@@ -130,20 +161,13 @@ struct DefiniteTridiagonal {
     if (n == 0) return 0;
     const auto eliminate = [&](index_t j) {
       const bool has_column = j < b.cols;
-      Real pivot = diagonal(0);
-      Scalar right = has_column ? b(0, j) : Scalar(0);
-      if (j == 0) work(0) = pivot;
+      const auto row_at = [&](index_t i) { return Row{diagonal(i), has_column ? b(i, j) : Scalar(0)}; };
+      Row row = row_at(0);
+      if (j == 0) work(0) = row.pivot;
       for_each_step(where, {1, n}, [&](index_t i) {
-        const Scalar element = lower(i - 1);
-        const Scalar factor = -element / pivot;
-        Scalar rest(diagonal(i));
-        Scalar next = has_column ? b(i, j) : Scalar(0);
-        add_product(rest, factor, conjugate_if(true, element));
-        add_product(next, factor, right);
-        pivot = Kokkos::real(rest);
-        right = next;
-        if (has_column) b(i, j) = right;
-        if (j == 0) work(i) = pivot;
+        row = row.eliminate(lower(i - 1), row_at(i));
+        if (has_column) b(i, j) = row.right;
+        if (j == 0) work(i) = row.pivot;
       });
     };
     detail::down_and_up(where, b.cols, eliminate, [&](index_t j) {
@@ -151,9 +175,7 @@ struct DefiniteTridiagonal {
       b(n - 1, j) = next;
       for_each_step(where, {1, n}, [&](index_t done) {
         const index_t i = n - 1 - done;
-        Scalar rest = b(i, j);
-        add_product<Scalar>(rest, -conjugate_if(true, lower(i)), next);
-        b(i, j) = next = rest / work(i);
+        b(i, j) = next = Row{work(i), b(i, j)}.solve(lower(i), next);
       });
     });
     index_t info = 0;

@@ -8,18 +8,18 @@
 
 namespace weft::blas::detail {
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T scalar_from_lane(const T& value, int source) {
-  if constexpr (is_complex<T>) {
-    return T(from_lane(value.real(), source), from_lane(value.imag(), source));
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar scalar_from_lane(const Scalar& value, int source) {
+  if constexpr (is_complex<Scalar>) {
+    return Scalar(from_lane(value.real(), source), from_lane(value.imag(), source));
   } else {
     return from_lane(value, source);
   }
 }
 
 /// The sum over each aligned group of `lanes` lanes, a power of two, in each of them.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T sum_over_lanes(T value, int lane, int lanes) {
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar sum_over_lanes(Scalar value, int lane, int lanes) {
   for (int distance = lanes / 2; distance > 0; distance /= 2) value += scalar_from_lane(value, lane ^ distance);
   return value;
 }

@@ -1,0 +1,151 @@
+#pragma once
+
+// What a thread does to a staged member of a factorisation or a tridiagonal solve. Each returns `info`.
+
+#include <weft/blas/detail/generic/staged.hpp>
+#include <weft/lapack/detail/generic/cholesky.hpp>
+#include <weft/lapack/detail/generic/tridiagonal.hpp>
+
+namespace weft::lapack::detail {
+
+/// A member's `info`. It is a real, so that it can lie in lanes.
+template <class T>
+struct FirstFailure {
+  using Real = typename RealOf<T>::type;
+  Real number = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void unless_positive(const Real& pivot, int row) {
+    number = select(number > Real(0), number, select(pivot > Real(0), Real(0), Real(row + 1)));
+  }
+};
+
+/// The square root of a pivot, and division by it. Each schedule defines it for the reals of its slots.
+template <class Real>
+struct PivotRoot;
+
+inline constexpr index_t fewest_staged_factorisations = 64;
+
+template <class T>
+struct StagedCholesky {
+  using Real = typename RealOf<T>::type;
+  int n;
+
+  KOKKOS_FORCEINLINE_FUNCTION Real operator()(T* pivot_row) const {
+    FirstFailure<T> info;
+    WEFT_UNROLL_BY(1)
+    for (int j = 0; j < n; pivot_row += ++j) {
+      const auto rest = [&](const T* row) { return -with_row(-row[j], row, false, pivot_row, j, true); };
+      const Real pivot = as_real(rest(pivot_row));
+      info.unless_positive(pivot, j);
+      const auto root = PivotRoot<Real>::of(select(pivot > Real(0), pivot, Real(1)));
+      pivot_row[j] = root.root;
+      T* row = pivot_row;
+      WEFT_UNROLL_BY(1)
+      for (int i = j + 1; i < n; ++i) {
+        row += i;
+        row[j] = root.under(rest(row));
+      }
+    }
+    return info.number;
+  }
+};
+
+template <class Staging, class T>
+bool stage(Staging& staging, const Factorisation<T>& task) {
+  if (!is_lower_triangle(task.a) || !staging.holds(triangle_number(task.a.rows), fewest_staged_factorisations))
+    return false;
+  staging.add(task.a, 0);
+  staging.run(StagedCholesky<typename Staging::Value>{static_cast<int>(task.a.rows)});
+  return true;
+}
+
+/// U takes the places of the matrix: the slots are the diagonal, those under it and those over it, and then B.
+template <class T>
+struct StagedGeneral {
+  int n;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(T* diagonal) const {
+    using Row = GeneralRow<T>;
+    T* lower = diagonal + n;
+    T* upper = lower + n - 1;
+    T* x = upper + n - 1;
+    FirstFailure<T> info;
+    Row rest{diagonal[0], n > 1 ? upper[0] : T(0), T(0), x[0]};
+    WEFT_UNROLL_BY(2)
+    for (int i = 0; i + 1 < n; ++i) {
+      const Row kept = rest.eliminate({lower[i], diagonal[i + 1], i + 2 < n ? upper[i + 1] : T(0), x[i + 1]});
+      diagonal[i] = kept.first, upper[i] = kept.second, lower[i] = kept.third, x[i] = kept.right;
+      info.unless_positive(size_of_pivot(kept.first), i);
+    }
+    T after(0);
+    T next = x[n - 1] = rest.solve(after, after);
+    WEFT_UNROLL_BY(2)
+    for (int i = n - 2; i >= 0; --i) {
+      const T solved = Row{diagonal[i], upper[i], lower[i], x[i]}.solve(next, after);
+      after = next;
+      x[i] = next = solved;
+    }
+    info.unless_positive(size_of_pivot(rest.first), n - 1);
+    return info.number;
+  }
+};
+
+/// The slots are the diagonal, of which only the real parts are set, those under it, and then B.
+template <class T>
+struct StagedDefinite {
+  int n;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(T* diagonal) const {
+    using Row = DefiniteRow<T>;
+    const T* lower = diagonal + n;
+    T* x = diagonal + 2 * n - 1;
+    const auto row_at = [&](int i) { return Row{as_real(diagonal[i]), x[i]}; };
+    Row row = row_at(0);
+    FirstFailure<T> info;
+    info.unless_positive(row.pivot, 0);
+    WEFT_UNROLL_BY(2)
+    for (int i = 1; i < n; ++i) {
+      row = row.eliminate(lower[i - 1], row_at(i));
+      diagonal[i] = row.pivot, x[i] = row.right;
+      info.unless_positive(row.pivot, i);
+    }
+    T next = x[n - 1] = row.right / row.pivot;
+    WEFT_UNROLL_BY(2)
+    for (int i = n - 2; i >= 0; --i) x[i] = next = row_at(i).solve(lower[i], next);
+    return info.number;
+  }
+};
+
+/// With fewer in a team, the chains of divisions take longer than reading the members twice.
+inline constexpr index_t fewest_staged_chains = 24;
+
+/// `count` of its elements from `first` on.
+template <class Element>
+Matrix<Element> as_row(const Vector<Element>& x, index_t first, index_t count) {
+  return full_matrix(count == 0 ? x.first : &x(first), 1, count, 0, x.stride(0));
+}
+
+template <class Staging, class T>
+bool stage(Staging& staging, const GeneralTridiagonal<T>& task) {
+  const index_t n = task.b.rows;
+  if (n == 0 || task.b.cols != 1 || !staging.holds(4 * n - 2, fewest_staged_chains)) return false;
+  staging.add(as_row(task.diagonal, 0, n), 1);
+  staging.add(as_row(task.lower, 1, n - 1), 0);
+  staging.add(as_row(task.upper, 0, n - 1), 2);
+  staging.add(task.b, 3);
+  staging.run(StagedGeneral<typename Staging::Value>{static_cast<int>(n)});
+  return true;
+}
+
+template <class Staging, class T>
+bool stage(Staging& staging, const DefiniteTridiagonal<T>& task) {
+  const index_t n = task.b.rows;
+  if (n == 0 || task.b.cols != 1 || !staging.holds(3 * n - 1, fewest_staged_chains)) return false;
+  staging.add(as_row(task.diagonal, 0, n), 0);
+  staging.add(as_row(task.lower, 0, n - 1), 1);
+  staging.add(task.b, 2);
+  staging.run(StagedDefinite<typename Staging::Value>{static_cast<int>(n)});
+  return true;
+}
+
+}  // namespace weft::lapack::detail

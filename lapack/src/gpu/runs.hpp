@@ -1,0 +1,86 @@
+#pragma once
+
+// A thread that runs along a vector of its own takes a few elements at a time. Where those are adjacent in memory, its
+// crew loads each thread's together and trades them, so that a warp's loads are whole in any layout.
+
+#include <weft/blas/detail/gpu/block_crew.hpp>
+#include <weft/detail/gpu/cursor.hpp>
+#include <weft/lapack/detail/algorithms.hpp>
+
+namespace weft::lapack::detail {
+
+/// Small, so that a few thousand members reach each multiprocessor.
+inline constexpr int run_threads = 64;
+
+/// A run of doubles is two sectors.
+template <class T>
+using RunCrew = BlockCrew<T, sizeof(T) == 16 ? 4 : 8>;
+
+/// One vector of each piece.
+template <class Element>
+struct PieceVectors {
+  Element* data;
+  index_t step;
+  index_t column_step;
+  Stepping stepping;
+  bool is_traded;
+
+  PieceVectors(const Matrix<Element>& b, const Stepping& members)
+      : data(b.data),
+        step(b.row.step),
+        column_step(b.cols > 1 ? b.col.step : 0),
+        stepping(members),
+        is_traded(step == 1 && b.rows > 2 && (!members.is_shared() || column_step != 0)) {}
+  PieceVectors(const Vector<Element>& x, const Stepping& members)
+      : PieceVectors(full_matrix(x.first, x.extent(0), 1, x.stride(0), 0), members) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Element* of(const CrewPiece& piece) const {
+    return moved(data + piece.j * column_step, stepping(piece.member));
+  }
+
+  /// Starts to load the run from element `top` on, with zeros from `end` on. `finish` gives this thread's own.
+  template <class T, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION auto start(const BlockCrew<T, Count>& crew, Element* first, int top, int end) const {
+    Kokkos::Array<T, Count> run;
+    for_each(crew, first, top, end, [&](int k, bool exists, const Element* at) { run[k] = exists ? T(*at) : T(0); });
+    return run;
+  }
+
+  template <class T, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION auto finish(const BlockCrew<T, Count>& crew,
+                                          typename BlockCrew<T, Count>::Line run) const {
+    if (is_traded) run = crew.transposed(run);
+    return run;
+  }
+
+  /// An idle thread's `first` is null.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void store(const BlockCrew<Element, Count>& crew, Element* first, int top, int end,
+                                         const typename BlockCrew<Element, Count>::Line& own) const {
+    const auto run = finish(crew, own);
+    for_each<true>(crew, first, top, end, [&](int k, bool exists, Element* at) {
+      if (exists) *at = run[k];
+    });
+  }
+
+ private:
+  template <bool MayIdle = false, class T, int Count, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const BlockCrew<T, Count>& crew, Element* first, int top, int end,
+                                            const Visit& visit) const {
+    if (is_traded) {
+      WEFT_UNROLL
+      for (int k = 0; k < Count; ++k) {
+        const auto other = from_lane(reinterpret_cast<std::uintptr_t>(first), crew.number * Count + k);
+        visit(k, top + crew.rank < end && (!MayIdle || other != 0),
+              Cursor<Element>(reinterpret_cast<Element*>(other)).at(bytes_of<Element>(top + crew.rank)));
+      }
+    } else {
+      Cursor<Element> cursor(first + top * step);
+      WEFT_UNROLL
+      for (int k = 0; k < Count; ++k, cursor.advance(bytes_of<Element>(step)))
+        visit(k, top + k < end && (!MayIdle || first != nullptr), cursor.at(0));
+    }
+  }
+};
+
+}  // namespace weft::lapack::detail
