@@ -180,10 +180,10 @@ template <class Exec, class Term, class Sum>
 void run_against_reduce(Contest& contest, index_t n, double bytes, const Term& term, const Sum& sum) {
   double own = 0;
   double by_peer = 0;
-  contest.run(
-      contest.backend().read, bytes,
-      {{"weft", [&] { own = sum(); }},
-       {"parallel_reduce", [&] { Kokkos::parallel_reduce(Range<Exec>(0, n), Reduction<Term>{term}, by_peer); }}});
+  const Entrant peer{"parallel_reduce",
+                     [&] { Kokkos::parallel_reduce(Range<Exec>(0, n), Reduction<Term>{term}, by_peer); }};
+  contest.run(contest.backend().read, bytes, {{"weft", [&] { own = sum(); }}, peer});
+  peer.call();  // the survey does not time it
   contest.check(std::abs(own - by_peer) < 1e-9 * (std::abs(by_peer) + 100));
 }
 
@@ -364,18 +364,17 @@ std::vector<Family> particle_families() {
                     return text(n, ' ', keys.name());
                   }};
   };
+  constexpr Goal near_cub{Measure::PeerRatio, 0.95, 0.5};
   // The orders count 64 bytes for each key, which keeps a host's slow peers to a second.
-  return {
-      family("argsort", level_with_peers, 64,
-             []<class Exec>(Exec, Contest& c, Keys k) { run_order<Exec>(c, k, false); }),
-      family("bin", level_with_peers, 64, []<class Exec>(Exec, Contest& c, Keys k) { run_order<Exec>(c, k, true); }),
-      family("sort_by_key", level_with_peers, 128,
-             []<class Exec>(Exec, Contest& c, Keys k) { run_sort_by_key<Exec, weft::SoA>(c, k); }),
-      family("sum", near_copy_rate, 8, []<class Exec>(Exec, Contest& c, Keys k) { run_sum<Exec>(c, k.n); }),
-      family("segment_sum", near_copy_rate, 8,
-             []<class Exec>(Exec, Contest& c, Keys k) { run_segment_sum<Exec>(c, k); }),
-      family("scatter_add", level_with_peers, 64,
-             []<class Exec>(Exec, Contest& c, Keys k) { run_scatter_add<Exec>(c, k); })};
+  return {family("argsort", near_cub, 64, []<class Exec>(Exec, Contest& c, Keys k) { run_order<Exec>(c, k, false); }),
+          family("bin", near_cub, 64, []<class Exec>(Exec, Contest& c, Keys k) { run_order<Exec>(c, k, true); }),
+          family("sort_by_key", level_with_peers, 128,
+                 []<class Exec>(Exec, Contest& c, Keys k) { run_sort_by_key<Exec, weft::SoA>(c, k); }),
+          family("sum", near_copy_rate, 8, []<class Exec>(Exec, Contest& c, Keys k) { run_sum<Exec>(c, k.n); }),
+          family("segment_sum", near_copy_rate, 8,
+                 []<class Exec>(Exec, Contest& c, Keys k) { run_segment_sum<Exec>(c, k); }),
+          family("scatter_add", {Measure::PeerRatio, 2, 0.25}, 64,
+                 []<class Exec>(Exec, Contest& c, Keys k) { run_scatter_add<Exec>(c, k); })};
 }
 
 }  // namespace perf

@@ -73,6 +73,21 @@ TYPED_TEST(Sort, AgreesWithAStableSort) {
   sweep_keys<TypeParam, double>(dice);
 }
 
+/// Keys that are in order are not sorted again, and a GPU's threads compare them in warps and tiles.
+TYPED_TEST(Sort, FindsOnePairOutOfOrderAnywhere) {
+  constexpr int n = 20'000;
+  for (const int place : {0, 30, 31, 32, 255, 4607, 9215, 18'431, 18'463, n - 2}) {
+    std::vector<int> keys(n);
+    std::iota(keys.begin(), keys.end(), -n / 2);
+    std::swap(keys[place], keys[place + 1]);
+    const Sample<int, TypeParam> given(keys), order(keys);
+    weft::argsort(TypeParam(), given.view(), order.view());
+    EXPECT_TRUE(same_values(order.values(), stable_order(keys))) << place;
+    weft::argsort(TypeParam(), given.view(), given.view());
+    EXPECT_TRUE(same_values(given.values(), stable_order(keys))) << place;
+  }
+}
+
 TYPED_TEST(Sort, RecordsFollowTheirOwnFieldOrOtherKeys) {
   for_each_layout([](auto layout) {
     Dice dice(2);
@@ -109,7 +124,8 @@ TYPED_TEST(Sort, RowsOfAViewFollowOneOfItsColumns) {
 
 template <class Exec>
 void expect_bins(const std::vector<int>& keys, const std::vector<int>& offsets, const std::vector<int>& order) {
-  const Sample<int, Exec> given(keys);
+  Dice dice(keys.size());
+  const Sample<int, Exec> given(Placement::random({std::ssize(keys)}, dice), keys, 1);
   const Sample<int, Exec> got_offsets(std::vector(offsets.size(), -1));
   const Sample<int, Exec> got_order(std::vector(keys.size(), -1));
   weft::bin(Exec(), given.view(), got_offsets.view(), got_order.view());
@@ -120,12 +136,14 @@ void expect_bins(const std::vector<int>& keys, const std::vector<int>& offsets, 
 TYPED_TEST(Sort, BinsListTheOutsidersLast) {
   expect_bins<TypeParam>({1, INT32_MAX, 4, -1, 3}, {0, 0, 1, 1, 2}, {0, 4, 1, 2, 3});
   Dice dice(4);
-  for (const int bins : {0, 1, 2, 255, 256, 5000, 70'000}) {
+  // Without outsiders, a digit that only they would have is skipped.
+  for (int trial = 0; const int bins : {0, 1, 2, 256, 255, 256, 256, 65'536, 5000, 65'536, 70'000}) {
+    const int outside = trial++ % 2 == 0 ? 2 : 0;
     std::vector<int> keys(bins == 2 ? 0 : dice.roll(1, 40'000));
     std::vector<int> own_bin;
     std::vector<int> offsets(bins + 2);
     for (int& key : keys) {
-      key = static_cast<int>(dice.roll(-2, bins + 1));
+      key = static_cast<int>(dice.roll(-outside, bins - 1 + outside));
       ++offsets[own_bin.emplace_back(key < 0 || key > bins ? bins : key) + 1];
     }
     std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());

@@ -41,10 +41,10 @@ std::vector<Routines> all_routines() {
       {"fill_random", "line,columns,runs,tiles,records", "packets,columns,tiles,generic"},
       {"search", "chunks", "packets,elements"},
       {"count_if,erase_if_unordered", "generic", "marks"},
-      {"argsort,sort_by_key,bin,scatter_add", "generic", "cub"},
-      {"sum,transform_sum,segment_sum,emit", "generic", "generic"},
+      {"argsort,sort_by_key,bin,scatter_add", "generic", "tiles"},
+      {"sum,transform_sum,segment_sum", "generic", "lanes"},
       {"copy_if,remove_if", "generic", "one pass,marks"},
-      {"gather,scatter", "generic", "generic"}};
+      {"gather,scatter,emit", "generic", "generic"}};
 #ifdef WEFT_TEST_CHECKPOINTS
   routines.push_back({"save,load", "generic", "generic"});
 #endif
@@ -98,14 +98,23 @@ std::vector<Routines> all_routines() {
        {"lapack::pptrf", host_own + ",panels,generic", gpu_own + ",chain,columns,blocks"},
        {"lapack::po_logdet,lapack::pp_logdet,lapack::pb_logdet", "generic", "generic"},
        {"blas::pack,blas::unpack,blas::pack_band,blas::unpack_band,blas::symmetrize", "assign", "generic"}});
-  for (const std::string& name :
-       split("trsv,tpsv,tbsv,trmv,tpmv,tbmv,hemv,hpmv,hbmv,symv,spmv,sbmv,hpr2,hpr,spr2,spr,her2,her,"
-             "syr2,syr,hemm,hpmm,hbmm,symm,spmm,sbmm,trsm,tpsm,tbsm,trmm,tpmm,tbmm,hprk,sprk,her2k,herk,"
-             "syr2k,syrk,gbmv,gemmt,pack,unpack,pack_band,unpack_band,symmetrize,gemv,gemm"))
-    routines.push_back({"blas::batched::" + name, "generic", "generic"});
-  for (const std::string& name : split("potrf,pptrf,pbtrf,potrs,pptrs,pbtrs,po_logdet,pp_logdet,pb_logdet,potri,pptri,"
-                                       "gtsv,ptsv,gbtrf,gbtrs"))
-    routines.push_back({"lapack::batched::" + name, "generic", "generic"});
+  const auto add_batched = [&](const std::string& library, const std::string& names, const std::string& on_host,
+                               const std::string& on_gpu) {
+    for (const std::string& name : split(names))
+      routines.push_back({(library + "::batched::").append(name), on_host, on_gpu});
+  };
+  add_batched(
+      "blas",
+      "trsv,tpsv,tbsv,trmv,tpmv,tbmv,hemv,hpmv,hbmv,symv,spmv,sbmv,hemm,hpmm,hbmm,symm,spmm,sbmm,trsm,tpsm,tbsm,"
+      "trmm,tpmm,tbmm,gbmv,gemv,gemm",
+      "staged,generic", "staged,crews,generic");
+  add_batched("blas", "hpr2,hpr,spr2,spr,her2,her,syr2,syr,hprk,sprk,her2k,herk,syr2k,syrk,gemmt", "staged,generic",
+              "staged,generic");
+  add_batched("blas", "pack,unpack,pack_band,unpack_band,symmetrize", "generic", "generic");
+  add_batched("lapack", "potrf,pptrf,pbtrf,potrs,pptrs,pbtrs", "staged,generic", "staged,crews,generic");
+  add_batched("lapack", "gtsv,ptsv", "staged,generic", "staged,runs,generic");
+  add_batched("lapack", "gbtrs", "staged,generic", "runs,generic");
+  add_batched("lapack", "po_logdet,pp_logdet,pb_logdet,potri,pptri,gbtrf", "generic", "generic");
 #endif
   return routines;
 }

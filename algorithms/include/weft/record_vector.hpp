@@ -80,22 +80,13 @@ class RecordVector {
     detail::require_no_capture("emit", exec);
     const detail::Region region(exec, "emit", "generic");
     const index_t sources = detail::extent_of(counts, 0);
-    const index_t bad = weft::find_if(exec, counts, detail::IsOutside{INT64_MAX / 2 / (sources + 1)});
+    const index_t most = INT64_MAX / 2 / (sources + 1);
+    const detail::Emission<Exec> emission(exec, detail::reader(counts), most);
+    const index_t bad = emission.total() < most ? sources : weft::find_if(exec, counts, detail::IsOutside{most});
     if (bad != sources)
       detail::refuse("emit", "count " + std::to_string(bad) + " is negative or too large", {detail::describe(counts)});
-
-    const detail::Lease lease(exec, detail::bytes_of<index_t>(sources));
-    auto* starts = lease.as<index_t>();
-    using Widen = detail::WidenCount<decltype(detail::reader(counts))>;
-    detail::for_each_index("weft::emit::counts", exec, sources, Widen{detail::reader(counts), starts});
-    const index_t total = detail::counts_to_offsets(exec, starts, sources);
-    extend("emit", exec, total, [&](const records_type& added) {
-      using Emit = detail::EmitRun<Exec, records_type, Function>;
-      detail::prepare_for_user_code(detail::Schedule<Exec>{}, exec);
-      detail::for_each_index("weft::emit", exec, detail::ceil_div(total, Emit::length),
-                             Emit{starts, sources, added, function}, detail::unknown_weight);
-    });
-    return total;
+    extend("emit", exec, emission.total(), [&](const records_type& added) { emission.write(added, function); });
+    return emission.total();
   }
 
   /// Removes the records whose row satisfies the predicate, and keeps the others in order. Fences `exec`, and returns

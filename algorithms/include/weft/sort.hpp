@@ -40,24 +40,22 @@ struct StorePlace {
   const Place* places;
   Out out;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t k) const { out(k) = static_cast<value_of<Out>>(places[k]); }
+  KOKKOS_FORCEINLINE_FUNCTION Place load(index_t k) const { return places[k]; }
+  KOKKOS_FORCEINLINE_FUNCTION void store(index_t k, Place place) const { out(k) = static_cast<value_of<Out>>(place); }
 };
+
+/// The order itself, if the sort can work in it.
+template <class Order, class Keys>
+Place* as_places(const Order& order, const Keys& keys) {
+  return detail::share_elements(order, keys) ? nullptr : detail::as_words<Place>(order);
+}
 
 template <class Exec, class Out>
 void store_order(const Exec& exec, const Place* places, const Out& order) {
-  detail::for_each_index("weft::sort::order", exec, detail::extent_of(order, 0), StorePlace<Out>{places, order});
+  if (places == detail::as_words<Place>(order)) return;
+  using Store = StorePlace<decltype(detail::writer(order))>;
+  detail::move_each("weft::sort::order", exec, detail::extent_of(order, 0), Store{places, detail::writer(order)});
 }
-
-template <class Out>
-struct StoreOffset {
-  const ByBin::Word* words;
-  index_t size;
-  Out offsets;
-
-  KOKKOS_FUNCTION void operator()(index_t b) const {
-    offsets(b) = static_cast<value_of<Out>>(detail::first_not_below(words, 0, size, b));
-  }
-};
 
 }  // namespace detail
 
@@ -66,8 +64,9 @@ template <detail::ExecutionSpace Exec, class Keys, class Order>
 void argsort(const Exec& exec, const Keys& keys, const Order& order) {
   detail::require_keys<Exec, Keys>();
   detail::require_order<Exec>("argsort", order, keys);
-  const detail::Sorted sorted("argsort", exec, keys, detail::ByValue<detail::value_of<Keys>>{});
-  detail::store_order(exec, sorted.places(), detail::writer(order));
+  const detail::Sorted sorted("argsort", exec, keys, detail::ByValue<detail::value_of<Keys>>{},
+                              detail::as_places(order, keys));
+  detail::store_order(exec, sorted.places(), order);
 }
 
 /// Sorts the keys in place, and with them Records, or a View along its first axis. The keys may be a field or a column
@@ -112,12 +111,9 @@ void bin(const Exec& exec, const Keys& keys, const Offsets& offsets, const Order
   detail::require(!detail::share_elements(offsets, order), "bin", "the offsets and the order must share no element",
                   offsets, order);
 
-  const detail::Sorted sorted("bin", exec, keys, detail::ByBin{bins});
-  detail::store_order(exec, sorted.places(), detail::writer(order));
-  using Store = detail::StoreOffset<decltype(detail::writer(offsets))>;
-  constexpr index_t steps_of_a_search = 16;
-  detail::for_each_index("weft::bin::offsets", exec, bins + 1, Store{sorted.words(), n, detail::writer(offsets)},
-                         steps_of_a_search);
+  const detail::Sorted sorted("bin", exec, keys, detail::ByBin{bins}, detail::as_places(order, keys));
+  detail::store_order(exec, sorted.places(), order);
+  detail::store_offsets(exec, sorted.words(), n, detail::writer(offsets));
 }
 
 WEFT_USAGE(argsort, "an execution space instance, keys and a View for the order");

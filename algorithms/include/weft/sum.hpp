@@ -38,8 +38,8 @@ auto computed_terms(const Exec& exec, const Items& items, const Function& functi
 
 template <class Exec, class Terms, class Sum>
 void sum_at(const char* routine, const Exec& exec, index_t size, const Terms& terms, Sum* result) {
-  const Region region(exec, routine, "generic");
-  detail::sum_segments<Sum>(exec, size, 1, terms, OneSegment<Sum>{size, result});
+  const Region region(exec, routine, detail::sum_path(Schedule<Exec>{}));
+  detail::sum_whole(Schedule<Exec>{}, exec, size, terms, result);
 }
 
 template <class Exec, class Terms, class Result>
@@ -110,15 +110,14 @@ void transform_sum_async(const Exec& exec, const Items& items, const Function& f
 }
 
 /// `out(s)` becomes the sum of `values(offsets(s))` to `values(offsets(s + 1) - 1)`, in each column if the two have
-/// rank
-/// 2. The offsets must not decrease, and must lie within the values; bounds checking aborts if not.
+/// rank 2. The offsets must not decrease, and must lie within the values; bounds checking aborts if not.
 template <detail::ExecutionSpace Exec, class Values, class Offsets, class Out>
 void segment_sum(const Exec& exec, const Values& values, const Offsets& offsets, const Out& out) {
   const index_t columns = detail::require_summed_rows<Exec>("segment_sum", values, offsets, out);
   detail::require(detail::extent_of(offsets, 0) == detail::extent_of(out, 0) + 1, "segment_sum",
                   "the offsets must be one more than the output's rows", offsets, out);
   if (out.size() == 0) return;
-  const detail::Region region(exec, "segment_sum", "generic");
+  const detail::Region region(exec, "segment_sum", detail::sum_path(detail::Schedule<Exec>{}));
   const index_t size = detail::extent_of(values, 0);
   using Terms = detail::StoredTerms<decltype(detail::reader(values))>;
   using Segments = detail::SegmentsByOffsets<decltype(detail::reader(offsets)), decltype(detail::writer(out))>;
@@ -138,11 +137,15 @@ void scatter_add(const Exec& exec, const Values& values, const Indices& indices,
                   values, indices);
   detail::require(bins <= detail::most_sorted, "scatter_add", "the output must have fewer than 2^32 rows", out);
   const detail::Sorted sorted("scatter_add", exec, indices, detail::ByCheckedBin{{bins}, detail::BoundsCheck(out)});
+  const index_t offsets = bins <= size ? bins + 1 : 0;
+  const detail::Lease lease(exec, detail::bytes_of<detail::Place>(offsets));
+  detail::Place* starts = offsets == 0 ? nullptr : lease.as<detail::Place>();
+  detail::store_offsets(exec, sorted.words(), size, detail::Strided<detail::Place, 1>{starts, {offsets}, {1}});
   using Terms = detail::ReorderedTerms<decltype(detail::reader(values))>;
   using Segments = detail::SegmentsByIndex<decltype(detail::writer(out))>;
-  detail::sum_segments<detail::SumOf<detail::value_of<Values>>>(exec, size, columns,
-                                                                Terms{{detail::reader(values)}, sorted.places()},
-                                                                Segments{size, sorted.words(), detail::writer(out)});
+  detail::sum_segments<detail::SumOf<detail::value_of<Values>>>(
+      exec, size, columns, Terms{{detail::reader(values)}, sorted.places()},
+      Segments{size, sorted.words(), starts, detail::writer(out)});
 }
 
 WEFT_USAGE(sum, "an execution space instance and a View");

@@ -1,7 +1,7 @@
 #include "generic/radix_sort.hpp"
 
 #ifdef WEFT_TUNED_GPU
-#include "vendor/cub_sort.hpp"
+#include "gpu/radix_sort.hpp"
 #endif
 
 namespace weft::detail {
@@ -18,7 +18,7 @@ index_t PairSort<Exec, Word>::scratch_bytes(const Exec& exec, index_t size, int 
 
 template <class Exec, class Word>
 Pairs<Word> PairSort<Exec, Word>::run(const Exec& exec, const SortJob<Word>& job) {
-  return job.size < 2 || job.bits == 0 ? job.pairs : sort_pairs(Schedule<Exec>{}, exec, job);
+  return job.size < 2 || job.bits == 0 ? numbered(exec, job) : sort_pairs(Schedule<Exec>{}, exec, job);
 }
 
 #define WEFT_INSTANTIATE(Exec)                   \

@@ -114,6 +114,23 @@ bool is_in_order(const Exec& exec, const Word* words, index_t size) {
   return is_sorted;
 }
 
+template <class Word>
+struct NumberWord {
+  GivenWords<Word> given;
+  Pairs<Word> pairs;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t i) const {
+    pairs.words[i] = given.of(given.keys[i]);
+    pairs.places[i] = static_cast<Place>(i);
+  }
+};
+
+template <class Exec, class Word>
+Pairs<Word> numbered(const Exec& exec, const SortJob<Word>& job) {
+  for_each_index("weft::sort::number", exec, job.size, NumberWord<Word>{job.given, job.pairs});
+  return job.pairs;
+}
+
 constexpr const char* sort_path(Generic /*schedule*/) { return "generic"; }
 
 template <class Word, class Exec>
@@ -123,13 +140,13 @@ index_t sort_scratch_bytes(Generic /*schedule*/, const Exec& exec, index_t size,
 
 template <class Exec, class Word>
 Pairs<Word> sort_pairs(Generic /*schedule*/, const Exec& exec, const SortJob<Word>& job) {
+  Pairs<Word> from = numbered(exec, job);
   if constexpr (is_host<Exec>) {
-    if (is_in_order(exec, job.pairs.words, job.size)) return job.pairs;
+    if (is_in_order(exec, from.words, job.size)) return from;
   }
   constexpr int most_digits = 1 << most_digit_bits<Exec>;
   const RadixPlan plan(exec, job.size, job.bits);
   auto* counters = static_cast<Place*>(job.scratch);
-  Pairs<Word> from = job.pairs;
   Pairs<Word> to = job.spare;
   for (int shift = 0; shift < job.bits; shift += plan.digit_bits) {
     for_each_index("weft::sort::count", exec, plan.parts,

@@ -5,8 +5,15 @@
 #include <weft/detail/base/checks.hpp>
 #include <weft/detail/base/elementwise.hpp>
 #include <weft/detail/copy/repeat.hpp>
+#include <weft/layouts.hpp>
 
 namespace weft::detail {
+
+template <class Operand>
+inline constexpr bool is_aos = false;
+template <class Operand>
+requires is_records<Operand>
+inline constexpr bool is_aos<Operand> = std::is_same_v<typename Operand::layout, AoS>;
 
 template <class Indices>
 concept IndexView = ViewLike<Indices> &&(rank_of<Indices> == 1) && std::is_integral_v<typename Indices::value_type>;

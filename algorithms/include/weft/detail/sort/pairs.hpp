@@ -18,10 +18,23 @@ struct Pairs {
   Place* places;
 };
 
+/// The words to sort, as the sort itself can make them of an array of integers.
+template <class Word>
+struct GivenWords {
+  const Word* keys;
+  Word flipped = 0;
+  Word greatest = ~Word{0};
+
+  KOKKOS_FORCEINLINE_FUNCTION Word of(Word key) const { return Kokkos::min<Word>(key ^ flipped, greatest); }
+};
+
 template <class Word>
 struct SortJob {
   index_t size;
   int bits;  ///< each word's higher ones are 0
+  /// If not, only the result's places mean anything, and the given words may lie in `pairs`.
+  bool keeps_words;
+  GivenWords<Word> given;
   Pairs<Word> pairs;
   Pairs<Word> spare;
   void* scratch;

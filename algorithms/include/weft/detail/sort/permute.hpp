@@ -1,11 +1,13 @@
 #pragma once
 
-// Puts items in a new order in place: they are gathered into the workspace, and copied back.
+// Puts items in a new order in place: they pass through the workspace.
 
-#include <algorithm>
+#include <bit>
 #include <weft/detail/base/items.hpp>
+#include <weft/detail/base/packet.hpp>
 #include <weft/detail/copy/copy_records.hpp>
 #include <weft/detail/copy/copy_views.hpp>
+#include <weft/detail/sort/move_each.hpp>
 #include <weft/detail/sort/pairs.hpp>
 
 namespace weft::detail {
@@ -36,18 +38,87 @@ struct GatherItem {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t k) const { detail::copy_item(src, places[k], dst, k); }
 };
 
-/// The workspace that `permute` needs. An SoA goes by columns.
+/// Columns that are staged side by side, since one random read costs the same for all of them.
+template <class Component>
+struct Bundle {
+  static constexpr int most = sizeof(Component) >= packet_bytes ? 1 : least(4, packet_bytes / sizeof(Component));
+  static constexpr std::size_t bytes = most * sizeof(Component);
+  struct alignas(std::has_single_bit(bytes) && bytes <= packet_bytes ? bytes : alignof(Component)) Item {
+    Component of[most];
+  };
+
+  Component* columns[most];
+  int count;
+  Item* staged;
+};
+
+template <class Component>
+struct StageBundle : Bundle<Component> {
+  using Item = typename Bundle<Component>::Item;
+
+  KOKKOS_FORCEINLINE_FUNCTION Item load(index_t i) const {
+    Item item{};
+    for (int c = 0; c < this->most; ++c) {
+      if (c < this->count) item.of[c] = this->columns[c][i];
+    }
+    return item;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void store(index_t i, const Item& item) const { this->staged[i] = item; }
+};
+
+template <class Component>
+struct GatherBundle : Bundle<Component> {
+  using Item = typename Bundle<Component>::Item;
+  const Place* places;
+
+  KOKKOS_FORCEINLINE_FUNCTION Item load(index_t k) const { return this->staged[places[k]]; }
+  KOKKOS_FORCEINLINE_FUNCTION void store(index_t k, const Item& item) const {
+    for (int c = 0; c < this->most; ++c) {
+      if (c < this->count) this->columns[c][k] = item.of[c];
+    }
+  }
+};
+
+template <class Items, class Component>
+bool is_first_of_type(const Items& items, const Component* column) {
+  const void* first = nullptr;
+  detail::for_each_column(items, 0, items, 0, [&]<class Other>(const auto* /*same*/, Other* other) {
+    if (std::is_same_v<Other, Component> && first == nullptr) first = other;
+  });
+  return first == column;
+}
+
+/// Those columns of an SoA that have this type.
+template <class Component, class Exec, class Items>
+void permute_columns(const Exec& exec, const Items& items, const Place* places, void* workspace) {
+  Bundle<Component> bundle{{}, 0, static_cast<typename Bundle<Component>::Item*>(workspace)};
+  const auto flush = [&] {
+    detail::move_each("weft::sort::stage", exec, items.size(), StageBundle<Component>{bundle});
+    detail::move_each("weft::sort::gather", exec, items.size(), GatherBundle<Component>{bundle, places});
+    bundle.count = 0;
+  };
+  detail::for_each_column(items, 0, items, 0, [&]<class Other>(const auto* /*same*/, [[maybe_unused]] Other* column) {
+    if constexpr (std::is_same_v<Other, Component>) {
+      bundle.columns[bundle.count++] = column;
+      if (bundle.count == bundle.most) flush();
+    }
+  });
+  if (bundle.count != 0) flush();
+}
+
+/// The workspace that `permute` needs.
 template <class Items>
 index_t permutation_bytes(const Items& items) {
   if constexpr (!is_records<Items>) {
     return detail::bytes_of_elements(items);
   } else if constexpr (std::is_same_v<typename Items::layout, SoA>) {
     index_t widest = 0;
-    detail::for_each_column(items, 0, items, 0,
-                            [&](const auto* /*same*/, auto* column) { widest = greatest(widest, sizeof(*column)); });
+    detail::for_each_column(items, 0, items, 0, [&]<class Component>(const auto* /*same*/, Component* /*column*/) {
+      widest = greatest(widest, Bundle<Component>::bytes);
+    });
     return widest * items.size();
   } else {
-    return static_cast<index_t>(Items::required_bytes(items.size()));
+    return bytes_of<value_of<Items>>(items.size());
   }
 }
 
@@ -61,13 +132,13 @@ void permute(const Exec& exec, const Items& items, const Place* places, void* wo
     detail::repeat_into("copy", exec, staged, items);
   } else if constexpr (std::is_same_v<typename Items::layout, SoA>) {
     detail::for_each_column(items, 0, items, 0, [&]<class Component>(const auto* /*same*/, Component* column) {
-      detail::permute(exec, Strided<Component, 1>{column, {n}, {1}}, places, workspace);
+      if (detail::is_first_of_type(items, column)) detail::permute_columns<Component>(exec, items, places, workspace);
     });
   } else {
-    const Items staged(workspace, n);
-    detail::gather_records(exec, items, places, staged);
-    // Field by field, so that the workspace's old bytes do not reach the padding.
-    detail::move_records(Schedule<Exec>{}, "copy", exec, detail::reader(staged), items);
+    // One random read then brings a whole record.
+    const Records<value_of<Items>, AoS, typename Items::memory_space> staged(workspace, n);
+    detail::copy_records(exec, items, staged);
+    detail::gather_records(exec, staged, places, items);
   }
 }
 

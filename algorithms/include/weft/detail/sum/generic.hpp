@@ -22,7 +22,7 @@ template <class Exec, class Sum>
 struct SumLevels {
   /// A device's last thread waits for each row that is left over. A host's chunk should repay the search for its
   /// segment.
-  static constexpr int row_bits = is_host<Exec> ? 8 : 4;
+  static constexpr int row_bits = is_host<Exec> ? 8 : 6;
   static constexpr int rows = 1 << row_bits;
   /// Of a chunk, that one thread takes.
   static constexpr int lanes = is_host<Exec> ? sum_lanes : 1;
@@ -51,18 +51,21 @@ struct SumLevels {
     return storage + start_of(level) + (column * slots_before(size, level) + slot) * sum_lanes;
   }
 
-  /// Adds `count` of a segment's rows at a level, from its row `row` and lane `lane` on, and then `sums`.
-  template <bool OfTerms, class Terms, class Sums>
+  /// Adds `count` of a segment's rows at a level, from its row `row` on, and then `sums`. Those are of lanes that are
+  /// evenly spaced, from `lane` on.
+  template <bool OfTerms, class Terms, std::size_t Lanes>
   KOKKOS_FORCEINLINE_FUNCTION void add(const Terms& terms, const Segment& segment, index_t column, int level,
-                                       index_t row, int lane, int count, Sums& sums) const {
+                                       index_t row, int lane, int count, Kokkos::Array<Sum, Lanes>& sums) const {
+    const auto add_each = [&](const auto& term) {
+      detail::add_rows<rows>(
+          count, [&](int r, int l) { return term(r * sum_lanes + l * (sum_lanes / int{Lanes})); }, sums);
+    };
     if constexpr (OfTerms) {
       const index_t first = segment.first + row * sum_lanes + lane;
-      detail::add_rows<rows>(
-          count, [&](int r, int l) -> Sum { return terms(first + r * sum_lanes + l, column); }, sums);
+      add_each([&](int k) -> Sum { return terms(first + k, column); });
     } else {
       const Sum* first = row_at(level, column, slots_before(segment.first, level) + row) + lane;
-      detail::add_rows<rows>(
-          count, [&](int r, int l) { return first[r * sum_lanes + l]; }, sums);
+      add_each([&](int k) { return first[k]; });
     }
   }
 };
@@ -100,49 +103,41 @@ struct FinishSegment {
 
   KOKKOS_FUNCTION void operator()(index_t number) const {
     const Segment segment = segments[number];
+    for (index_t column = 0; column < levels.columns; ++column)
+      segments.store(number, segment, column, sum_of<sum_lanes>(segment, column, 0));
+  }
+
+  /// Of that many lanes, evenly spaced from `lane` on.
+  template <int Lanes>
+  KOKKOS_FORCEINLINE_FUNCTION Sum sum_of(const Segment& segment, index_t column, int lane) const {
     const index_t length = segment.last - segment.first;
     const auto last_terms = static_cast<int>(length % sum_lanes);
-    for (index_t column = 0; column < levels.columns; ++column) {
-      // The last row holds a +0, so no sum is -0.
-      Kokkos::Array<Sum, sum_lanes> sums;
-      for (int l = 0; l < sum_lanes; ++l)
-        sums[l] = l < last_terms ? terms(segment.last - last_terms + l, column) : Sum{};
-      for (int level = 0; length >> Levels::span_bits(level) != 0; ++level) {
-        const index_t rows = length >> Levels::span_bits(level);
-        const auto left = static_cast<int>(rows % Levels::rows);
-        if (level == 0) {
-          levels.template add<true>(terms, segment, column, level, rows - left, 0, left, sums);
-        } else {
-          levels.template add<false>(terms, segment, column, level, rows - left, 0, left, sums);
-        }
-      }
-      segments.store(number, segment, column, detail::fold_lanes(sums));
+    // The last row holds a +0, so no sum is -0.
+    Kokkos::Array<Sum, Lanes> sums;
+    for (int l = 0; l < Lanes; ++l) {
+      const int k = lane + l * (sum_lanes / Lanes);
+      sums[l] = k < last_terms ? terms(segment.last - last_terms + k, column) : Sum{};
     }
+    for (int level = 0; length >> Levels::span_bits(level) != 0; ++level) {
+      const index_t rows = length >> Levels::span_bits(level);
+      const auto left = static_cast<int>(rows & (Levels::rows - 1));
+      if (level == 0) {
+        levels.template add<true>(terms, segment, column, level, rows - left, lane, left, sums);
+      } else {
+        levels.template add<false>(terms, segment, column, level, rows - left, lane, left, sums);
+      }
+    }
+    return detail::fold_lanes<Lanes>(sums);
   }
 };
 
-/// Sums `terms(i, column)` over each segment of [0, size), calling it once for each. `segments` gives their `count()`,
-/// one by its number, and the one `around` a term if there is one, and it can `store` a sum.
-template <class Sum, class Exec, class Terms, class Segments>
-void sum_segments(const Exec& exec, index_t size, index_t columns, const Terms& terms, const Segments& segments) {
-  using Levels = SumLevels<Exec, Sum>;
-  Levels levels{size, columns, nullptr};
-  int top = 0;
-  while (levels.has_level(top + 1)) ++top;
-  const Lease lease(exec, bytes_of<Sum>(levels.start_of(top + 1)));
-  levels.storage = lease.as<Sum>();
+constexpr const char* sum_path(Generic /*schedule*/) { return "generic"; }
 
-  const auto add_level = [&]<bool OfTerms>(std::bool_constant<OfTerms> /*first*/, int level) {
-    using Add = AddChunk<Exec, Sum, Terms, Segments, OfTerms>;
-    detail::for_each_index("weft::sum::chunks", exec, Levels::slots_before(size, level) * columns * Add::threads,
-                           Add{levels, terms, segments, level}, Levels::rows * sum_lanes);
-  };
-  if (top > 0) add_level(std::true_type{}, 1);
-  for (int level = 2; level <= top; ++level) add_level(std::false_type{}, level);
-  const index_t mean_length = size / greatest(1, segments.count());
-  detail::for_each_index("weft::sum::finish", exec, segments.count(),
-                         FinishSegment<Exec, Sum, Terms, Segments>{levels, terms, segments},
-                         columns * (sum_lanes + least(mean_length, Levels::rows * sum_lanes)));
+template <class Exec, class Finish>
+void finish_segments(Generic /*schedule*/, const Exec& exec, const Finish& finish) {
+  const index_t mean_length = finish.levels.size / greatest(1, finish.segments.count());
+  detail::for_each_index("weft::sum::finish", exec, finish.segments.count(), finish,
+                         finish.levels.columns * (sum_lanes + least(mean_length, finish.levels.rows * sum_lanes)));
 }
 
 }  // namespace weft::detail

@@ -3,7 +3,7 @@
 // The terms and the segments of each kind of sum.
 
 #include <weft/detail/sort/sorted.hpp>
-#include <weft/detail/sum/generic.hpp>
+#include <weft/detail/sum/frame.hpp>
 
 namespace weft::detail {
 
@@ -19,6 +19,8 @@ KOKKOS_FORCEINLINE_FUNCTION auto& entry_of(const Operand& view, index_t i, [[may
 
 template <class Values>
 struct StoredTerms {
+  /// The terms that a GPU's thread should load before it adds any.
+  static constexpr int in_flight = sizeof(value_of<Values>) <= 16 ? sum_lanes : 4;
   Values values;
 
   KOKKOS_FORCEINLINE_FUNCTION SumOf<value_of<Values>> operator()(index_t i, index_t column) const {
@@ -45,6 +47,8 @@ inline float one_at_run_time() {
 template <class Items, class Function>
 struct ComputedTerms {
   using Sum = SumOf<TermOf<Items, Function>>;
+  /// The fields of an AoS record come through a cache that holds about one record for each thread.
+  static constexpr int in_flight = is_aos<Items> && sizeof(value_of<Items>) >= 32 ? 1 : is_records<Items> ? 4 : 8;
   Items items;
   Function function;
   /// The compiler may fuse this product into the sum, which changes nothing, and so cannot fuse the function's last.
@@ -72,6 +76,11 @@ struct OneSegment {
     *result = sum;
   }
 };
+
+template <class Exec, class Terms, class Sum>
+void sum_whole(Generic /*schedule*/, const Exec& exec, index_t size, const Terms& terms, Sum* result) {
+  detail::sum_segments<Sum>(exec, size, 1, terms, OneSegment<Sum>{size, result});
+}
 
 template <class Offsets>
 struct OffsetList {
@@ -113,19 +122,21 @@ template <class Out>
 struct SegmentsByIndex {
   index_t size;
   const ByBin::Word* words;
+  const Place* starts;  ///< of each bin's run and of what follows; null if the terms are fewer
   Out out;
 
   KOKKOS_FUNCTION index_t bins() const { return detail::extent_of(out, 0); }
   KOKKOS_FUNCTION index_t count() const { return least(size, bins()); }
 
   KOKKOS_FUNCTION Segment operator[](index_t number) const {
-    if (bins() <= size) return run_of(number);
+    if (starts != nullptr) return run_of(number);
     return number > 0 && words[number - 1] == words[number] ? Segment{} : around(number);
   }
 
   KOKKOS_FUNCTION Segment around(index_t term) const { return words[term] < bins() ? run_of(words[term]) : Segment{}; }
 
   KOKKOS_FUNCTION Segment run_of(index_t word) const {
+    if (starts != nullptr) return {starts[word], starts[word + 1]};
     return {detail::first_not_below(words, 0, size, word), detail::first_not_below(words, 0, size, word + 1)};
   }
 
@@ -140,6 +151,10 @@ struct SegmentsByIndex {
 /// Aborts under bounds checking at an index that is no bin's.
 struct ByCheckedBin : ByBin {
   BoundsCheck check;
+
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+  static GivenWords<Word> given(const Word* /*keys*/) { return {}; }
+#endif
 
   template <class Key>
   KOKKOS_FORCEINLINE_FUNCTION Word operator()(Key key) const {

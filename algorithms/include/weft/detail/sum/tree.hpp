@@ -44,6 +44,20 @@ KOKKOS_FORCEINLINE_FUNCTION void add_rows(int rows, const Terms& term, Kokkos::A
   // As in counting in binary, a subtree waits here for each 1 in the number of leaves so far.
   Kokkos::Array<Sum, Lanes> waiting[heights];
   const int leaves = rows / leaf;
+  // A thread with a few lanes is a device's. Zeros in place of branches let it load these together, before the leaves.
+  constexpr bool is_narrow = lanes < sum_lanes;
+  const auto add_rest = [&] {
+    if (const bool has_one = (rows & 1) != 0; has_one || is_narrow) {
+      for (int l = 0; l < lanes; ++l) sums[l] = (has_one ? term(rows - 1, l) : Sum{}) + sums[l];
+    }
+    if (const bool has_two = (rows & 2) != 0; has_two || is_narrow) {
+      for (int l = 0; l < lanes; ++l)
+        sums[l] =
+            ((has_two ? term(leaves * leaf, l) : Sum{}) + (has_two ? term(leaves * leaf + 1, l) : Sum{})) + sums[l];
+    }
+  };
+  if constexpr (is_narrow) add_rest();
+  WEFT_UNROLL_BY(2)
   for (int number = 0; number < leaves; ++number) {
     Kokkos::Array<Sum, Lanes> carry;
     Sum terms[leaf][Lanes];  // read in the order of memory, which a CPU's prefetcher follows
@@ -58,20 +72,15 @@ KOKKOS_FORCEINLINE_FUNCTION void add_rows(int rows, const Terms& term, Kokkos::A
     }
     waiting[height] = carry;
   }
-  if ((rows & 1) != 0) {
-    for (int l = 0; l < lanes; ++l) sums[l] = term(rows - 1, l) + sums[l];
-  }
-  if ((rows & 2) != 0) {
-    for (int l = 0; l < lanes; ++l) sums[l] = (term(leaves * leaf, l) + term(leaves * leaf + 1, l)) + sums[l];
-  }
+  if constexpr (!is_narrow) add_rest();
   for (int height = 0; leaves >> height != 0; ++height) {
     if ((leaves >> height & 1) == 0) continue;
     for (int l = 0; l < lanes; ++l) sums[l] = waiting[height][l] + sums[l];
   }
 }
 
-template <int Width = sum_lanes, class Sum>
-KOKKOS_FORCEINLINE_FUNCTION Sum fold_lanes(Kokkos::Array<Sum, sum_lanes>& sums) {
+template <int Width, class Sum, std::size_t Lanes>
+KOKKOS_FORCEINLINE_FUNCTION Sum fold_lanes(Kokkos::Array<Sum, Lanes>& sums) {
   if constexpr (Width == 1) {
     return sums[0];
   } else {

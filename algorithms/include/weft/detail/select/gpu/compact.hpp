@@ -11,12 +11,6 @@
 
 namespace weft::detail {
 
-template <class Operand>
-inline constexpr bool is_aos = false;
-template <class Operand>
-requires is_records<Operand>
-inline constexpr bool is_aos<Operand> = std::is_same_v<typename Operand::layout, AoS>;
-
 template <class Dst>
 struct CompactTile {
   using Item = value_of<Dst>;

@@ -1,0 +1,208 @@
+#pragma once
+
+// A pass for each digit, from the lowest. Unlike CUB's sort, it reads the user's keys where they lie, makes the places
+// itself, and skips the passes that would change nothing.
+
+#include <Kokkos_BitManipulation.hpp>
+#include <weft/detail/exec/loops.hpp>
+
+#include "gpu/digit_counts.hpp"
+
+namespace weft::detail {
+
+/// The sum of `value` over the first `team_size` threads that come before this one. All threads must call.
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value sum_before(const GpuTeam& team, Value value,
+                                             Value (&of_warps)[team_size / warp_size]) {
+  const int lane = team.team_rank() % warp_size;
+  const int warp = team.team_rank() / warp_size;
+  Value sum = value;
+  WEFT_UNROLL
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    const Value earlier = from_lane(sum, lane - distance);
+    if (lane >= distance) sum += earlier;
+  }
+  if (lane == warp_size - 1 && team.team_rank() < team_size) of_warps[warp] = sum;
+  team.team_barrier();
+  WEFT_UNROLL
+  for (int w = 0; w < team_size / warp_size - 1; ++w) sum += w < warp ? of_warps[w] : 0;
+  return sum - value;
+}
+
+/// A team sorts its tile by the digit in scratch, so that each digit's pairs leave together.
+template <class Word>
+struct MovePairs : RadixPass<Word> {
+  static constexpr int threads = moving_threads;
+  static constexpr int tile_size = tile_pairs<Word>;
+  static constexpr int per_thread = tile_size / threads;
+  static constexpr int warps = threads / warp_size;
+  struct Scratch {
+    union {
+      Word words[tile_size];
+      Place places[tile_size];
+    };
+    std::uint16_t of_warp[warps][digit_values];
+    Place shifts[digit_values];  // from a pair's slot in the tile to its index
+    std::uint64_t sums[team_size / warp_size];
+  };
+
+  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+    const auto turn = this->turn();
+    const index_t start = index_t{team.league_rank()} * tile_size;
+    const auto count = static_cast<int>(least(tile_size, this->job.size - start));
+    if (!turn.is_taken) {
+      if (this->number == 0 && turn.after == 0) keep_order(start + team.team_rank(), count - team.team_rank());
+    } else if (count == tile_size) {
+      move(team, turn, start, tile_size);
+    } else {
+      move(team, turn, start, count);
+    }
+  }
+
+ private:
+  using Turn = typename RadixPass<Word>::Turn;
+
+  KOKKOS_FORCEINLINE_FUNCTION void keep_order(index_t first, int left) const {
+    const SortJob<Word>& sort = this->job;
+    Word word[per_thread];
+    this->template load<threads>({}, first, sort.keeps_words ? left : 0, word);
+    WEFT_UNROLL
+    for (int k = 0; k < per_thread; ++k) {
+      const index_t i = first + k * threads;
+      if (k * threads < left) sort.pairs.places[i] = static_cast<Place>(i);
+      if (k * threads < left && sort.keeps_words) sort.pairs.words[i] = word[k];
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void move(const GpuTeam& team, const Turn& turn, index_t start, int count) const {
+    Scratch& scratch = team.scratch<Scratch>();
+    const SortJob<Word>& sort = this->job;
+    const int rank = team.team_rank();
+    const int lane = rank % warp_size;
+    const int first = (rank - lane) * per_thread + lane;
+    std::uint16_t* of_warp = scratch.of_warp[rank / warp_size];
+    const auto digit = [&](Word word) { return this->digit_of(word, this->number); };
+
+    // What lies past the end sorts last.
+    Word word[per_thread];
+    const int left = count == tile_size ? tile_size : count - first;
+    this->template load<warp_size>(turn, start + first, left, word);
+    const bool has_digit = rank < digit_values;
+    const Place total = has_digit ? this->totals[rank] : 0;
+    const Place earlier = has_digit ? this->counts[index_t{team.league_rank()} * digit_values + rank] : 0;
+    WEFT_UNROLL
+    for (int d = 0; d < digit_values; d += warp_size) of_warp[d + lane] = 0;
+    warp_barrier();
+
+    int slot[per_thread];
+    WEFT_UNROLL
+    for (int k = 0; k < per_thread; ++k) {
+      const unsigned own = digit(word[k]);
+      const std::uint32_t alike = lanes_with_same(own);
+      slot[k] = of_warp[own] + Kokkos::Experimental::popcount_builtin(alike & ((1U << lane) - 1));
+      warp_barrier();
+      if (alike >> lane == 1) of_warp[own] = static_cast<std::uint16_t>(slot[k] + 1);
+      warp_barrier();
+    }
+    team.team_barrier();
+    place_digits(team, scratch, total, earlier);
+    team.team_barrier();
+    WEFT_UNROLL
+    for (int k = 0; k < per_thread; ++k) scratch.words[slot[k] += of_warp[digit(word[k])]] = word[k];
+
+    const Place* places = this->read(turn).places + start + first;
+    Place place[per_thread];
+    WEFT_UNROLL
+    for (int k = 0; k < per_thread; ++k) {
+      const bool is_stored = turn.before != 0 && k * warp_size < left;
+      place[k] = is_stored ? places[k * warp_size] : static_cast<Place>(start) + first + k * warp_size;
+    }
+    team.team_barrier();
+
+    Word* words_out = this->written(turn).words;
+    const bool stores_words = turn.after != 0 || sort.keeps_words;
+    std::uint32_t digits[(per_thread + 3) / 4] = {};
+    WEFT_UNROLL
+    for (int k = 0; k < per_thread; ++k) {
+      const Word sorted = scratch.words[k * threads + rank];
+      digits[k / 4] |= digit(sorted) << k % 4 * 8;
+      const Place index = scratch.shifts[digit(sorted)] + k * threads + rank;
+      if (stores_words && k * threads + rank < count) words_out[index] = sorted;
+    }
+    team.team_barrier();
+    WEFT_UNROLL
+    for (int k = 0; k < per_thread; ++k) scratch.places[slot[k]] = place[k];
+    team.team_barrier();
+    Place* places_out = this->written(turn).places;
+    WEFT_UNROLL
+    for (int k = 0; k < per_thread; ++k) {
+      const Place index = scratch.shifts[digits[k / 4] >> k % 4 * 8 & 0xFF] + k * threads + rank;
+      if (k * threads + rank < count) places_out[index] = scratch.places[k * threads + rank];
+    }
+  }
+
+  /// Turns each warp's count of a digit into its first slot. One scan serves for the tile and for all tiles.
+  KOKKOS_FORCEINLINE_FUNCTION static void place_digits(const GpuTeam& team, Scratch& scratch, Place total,
+                                                       Place earlier) {
+    const int own = team.team_rank();
+    Place in_tile = 0;
+    WEFT_UNROLL
+    for (int w = 0; w < warps; ++w) in_tile += own < digit_values ? scratch.of_warp[w][own] : 0;
+    const std::uint64_t before = sum_before(team, std::uint64_t{total} << 32 | in_tile, scratch.sums);
+    if (own >= digit_values) return;
+    auto slot = static_cast<Place>(before);
+    scratch.shifts[own] = static_cast<Place>(before >> 32) + earlier - slot;
+    WEFT_UNROLL
+    for (int w = 0; w < warps; ++w) {
+      const Place in_warp = scratch.of_warp[w][own];
+      scratch.of_warp[w][own] = static_cast<std::uint16_t>(slot);
+      slot += in_warp;
+    }
+  }
+
+  /// From C++, nvcc makes twice as many instructions, and those bound a pass.
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t lanes_with_same([[maybe_unused]] unsigned digit) {
+    std::uint32_t alike = ~0U;
+#ifdef __CUDA_ARCH__
+    WEFT_UNROLL
+    for (int bit = 0; bit < widest_digit; ++bit) {
+      std::uint32_t agree;
+      asm volatile(
+          "{.reg .pred is_set; and.b32 %0, %1, %2; setp.ne.u32 is_set, %0, 0;"
+          "vote.sync.ballot.b32 %0, is_set, -1; @!is_set not.b32 %0, %0;}"
+          : "=r"(agree)
+          : "r"(digit), "r"(1U << bit));
+      alike &= agree;
+    }
+#endif
+    return alike;
+  }
+};
+
+constexpr const char* sort_path(OnGpu /*schedule*/) { return "tiles"; }
+
+template <class Word>
+index_t sort_scratch_bytes(OnGpu /*schedule*/, const Device& /*exec*/, index_t size, int /*bits*/) {
+  return Lease::alignment + bytes_of<Place>((1 + ceil_div(size, tile_pairs<Word>)) * digit_values);
+}
+
+template <class Word>
+Pairs<Word> sort_pairs(OnGpu /*schedule*/, const Device& exec, const SortJob<Word>& job) {
+  auto* findings = static_cast<Findings<Word>*>(job.scratch);
+  auto* totals = reinterpret_cast<Place*>(static_cast<std::byte*>(job.scratch) + Lease::alignment);
+  const auto tiles = static_cast<int>(ceil_div(job.size, tile_pairs<Word>));
+  const auto passes = static_cast<int>(ceil_div(job.bits, widest_digit));
+  // A top bit by itself is often that of keys outside all bins, and then its pass is skipped.
+  const auto digit_bits = static_cast<int>(job.bits % widest_digit == 1 ? widest_digit : ceil_div(job.bits, passes));
+  for_each_index("weft::sort::clear", exec, 1, ClearFindings<Word>{findings});
+  for (int number = 0; number < passes; ++number) {
+    const RadixPass<Word> pass{job, findings, totals, totals + digit_values, tiles, digit_bits, number};
+    launch_teams<5>("weft::sort::count", exec, tiles, CountDigits<Word>{pass});
+    launch_teams<1, largest_team>("weft::sort::scan", exec, digit_values / ScanCounts<Word>::digits,
+                                  ScanCounts<Word>{pass});
+    launch_teams<2, moving_threads>("weft::sort::move", exec, tiles, MovePairs<Word>{pass});
+  }
+  return job.pairs;
+}
+
+}  // namespace weft::detail
