@@ -62,7 +62,9 @@ if os.fork() == 0:
     try:
         {WORK}
     except RuntimeError as fault:
-        print(fault)
+        print(fault, flush=True)
+    if weft.backend == "cuda":
+        os._exit(0)  # as multiprocessing does; Kokkos would complain that CUDA has not ended
 else:
     assert os.wait()[1] == 0
 """
