@@ -103,8 +103,19 @@ struct FinishSegment {
 
   KOKKOS_FUNCTION void operator()(index_t number) const {
     const Segment segment = segments[number];
+    KOKKOS_IF_ON_HOST((prefetch_after(segment);))
     for (index_t column = 0; column < levels.columns; ++column)
       segments.store(number, segment, column, sum_of<sum_lanes>(segment, column, 0));
+  }
+
+  /// A CPU's prefetcher loses its way in short segments, whose rows are not read in order.
+  void prefetch_after([[maybe_unused]] const Segment& segment) const {
+    if constexpr (requires { terms.address_of(0); }) {
+      constexpr index_t ahead = 256;
+      if (segment.last - segment.first < 2 * sum_lanes) return;
+      const index_t end = least(levels.size, least(segment.last, segment.first + ahead) + ahead);
+      for (index_t i = segment.first + ahead; i < end; i += sum_lanes / 2) __builtin_prefetch(terms.address_of(i));
+    }
   }
 
   /// Of that many lanes, evenly spaced from `lane` on.

@@ -26,6 +26,7 @@ struct StoredTerms {
   KOKKOS_FORCEINLINE_FUNCTION SumOf<value_of<Values>> operator()(index_t i, index_t column) const {
     return detail::entry_of(values, i, column);
   }
+  const void* address_of(index_t i) const { return &detail::entry_of(values, i, 0); }
 };
 
 template <class Values>
