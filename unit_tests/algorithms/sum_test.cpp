@@ -117,6 +117,33 @@ TYPED_TEST(Sum, OfEachSegmentIsThatOfItAlone) {
   }
 }
 
+template <class T, class Exec>
+void check_short_segments(index_t longest, Dice& dice) {
+  std::vector<index_t> offsets{3};
+  for (int s = 0; s < 400; ++s) offsets.push_back(offsets.back() + dice.roll(0, s % 100 == 7 ? 300 : longest));
+  std::vector<T> values = of_many_sizes<T>(offsets.back(), dice);
+  // Neither may show in a neighbour's sum.
+  std::fill(values.begin() + offsets[50], values.begin() + offsets[51], INFINITY);
+  std::fill(values.begin() + offsets[60], values.begin() + offsets[70], -0.0);
+  std::vector<T> expected;
+  for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
+    expected.push_back(tree_sum<T>(std::span(values).subspan(offsets[s], offsets[s + 1] - offsets[s])));
+  const Sample<T, Exec> x(values), out(std::vector<T>(expected.size(), NAN));
+  const Sample<index_t, Exec> bounds(offsets);
+  weft::segment_sum(Exec(), x.view(), bounds.view(), out.view());
+  const std::vector<T> sums = out.values();
+  EXPECT_TRUE(same_values(sums, expected)) << longest;
+  EXPECT_TRUE(std::none_of(&sums[60], &sums[70], [](T zero) { return std::signbit(zero); }));
+}
+
+TYPED_TEST(Sum, OfShortSegmentsHasTheSameBits) {
+  Dice dice(5);
+  for (const index_t longest : {1, 16, 40, 90, 200}) {
+    check_short_segments<float, TypeParam>(longest, dice);
+    check_short_segments<double, TypeParam>(longest, dice);
+  }
+}
+
 #ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
 constexpr int outside = 0;
 #else
@@ -125,14 +152,18 @@ constexpr int outside = 1;
 
 TYPED_TEST(Sum, ScatterAddsTheSumOfEachIndexInOrder) {
   Dice dice(4);
-  for (int trial = 0; trial < 24; ++trial) {
-    const index_t n = trial == 0 ? 0 : dice.roll(1, 50'000 >> dice.roll(0, 9));
-    const index_t bins = dice.pick<index_t>({1, 3, 256, 60'000});
+  for (int trial = 0; trial < 48; ++trial) {
+    const index_t n = trial == 0 ? 0 : dice.roll(1, trial < 16 ? 90'000 : 50'000 >> dice.roll(0, 9));
+    const index_t bins = dice.pick<index_t>({1, 3, 256, 2000, 60'000});
     const index_t used = dice.flip() ? bins : std::min<index_t>(bins, 2);
     const std::vector<double> values = of_many_sizes<double>(n, dice);
     std::vector<int> indices(n);
     for (int& index : indices) index = static_cast<int>(dice.roll(bins - used - outside, bins - 1 + outside));
-    if (trial % 3 == 0) std::ranges::sort(indices);
+    // In order, in order but for one exchange, in two ordered halves, or at random.
+    const auto key = [](int index) { return static_cast<unsigned>(index); };
+    if (trial % 4 < 3) std::ranges::sort(indices, {}, key);
+    if (trial % 4 == 1) std::swap(indices[dice.roll(0, n - 1)], indices[dice.roll(0, n - 1)]);
+    if (trial % 4 == 2) std::ranges::rotate(indices, indices.begin() + n / 2);
     std::vector<std::vector<double>> listed(bins);
     for (index_t i = 0; i < n; ++i) {
       if (indices[i] >= 0 && indices[i] < bins) listed[indices[i]].push_back(values[i]);

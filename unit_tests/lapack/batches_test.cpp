@@ -160,6 +160,41 @@ TYPED_TEST(Batches, TinyProductsAndEmptySolves) {
   EXPECT_EQ(c.values(), batch_of<TypeParam>(20, {2, 2}, {{12, 16, 16, 22}}, dice).values());
 }
 
+/// A band that leaves nothing out is staged, as a full matrix is.
+TYPED_TEST(Batches, BandsAsWideAsTheirMatrices) {
+  Dice dice(6);
+  const TypeParam exec;
+  const Kokkos::View<double***, Kokkos::LayoutRight, TypeParam> ones("ones", 20, 3, 2);
+  Kokkos::deep_copy(ones, 1);
+  const auto x = batch_of<TypeParam>(20, {2}, {{1, 2}, {3, 5}}, dice), y = batch_of<TypeParam>(20, {2}, {{0, 0}}, dice);
+  blas::batched::gbmv(exec, Op::NoTrans, 1, 1, 1, ones, x.template view<2>(), 0, y.template view<2>());
+  const auto triangle = Kokkos::subview(ones, Kokkos::ALL, std::pair(0, 2), Kokkos::ALL);
+  blas::batched::tbmv(exec, lower, Op::NoTrans, blas::Diag::NonUnit, 1, triangle, y.template view<2>());
+  EXPECT_EQ(y.values(), batch_of<TypeParam>(20, {2}, {{3, 6}, {8, 16}}, dice).values());
+}
+
+/// Interleaved members that differ, more than a host's thread takes at once, with vectors in another layout.
+TYPED_TEST(Batches, LongRunsOfInterleavedMembers) {
+  constexpr index_t members = 2051, n = 7;
+  Dice dice(7);
+  std::vector<double> matrices(members * n * n), vectors(members * n), expected(members * n);
+  for (auto* values : {&matrices, &vectors}) {
+    for (double& value : *values) value = static_cast<double>(dice.roll(-3, 3));
+  }
+  for (index_t k = 0; k < members * n * n; ++k)
+    expected[k % (members * n)] += matrices[k] * vectors[k / (members * n) * members + k % members];
+  const Sample<double, TypeParam> a(Placement::compact({members, n, n}), matrices, nan);
+  const Sample<double, TypeParam> x(Placement::random({members, n}, dice), vectors, nan);
+  const Sample<double, TypeParam> y(Placement::compact({members, n}), -7);
+  const auto all = a.template view<3>();
+  blas::batched::gemv(TypeParam(), Op::NoTrans, 1, all, x.template view<2>(), 0, y.template view<2>());
+  for (const Op op : {Op::NoTrans, Op::Trans}) {
+    blas::batched::trmv(TypeParam(), lower, op, blas::Diag::Unit, all, y.template view<2>());
+    blas::batched::trsv(TypeParam(), lower, op, blas::Diag::Unit, all, y.template view<2>());
+  }
+  EXPECT_TRUE(same_values(y.values(), expected));
+}
+
 Track track_before(index_t i) {
   const auto s = static_cast<double>(1 << i % 5);
   return {{4 * s * s, 2 * s * s, 5 * s * s}, {{1, 2}, {3, 4}}, {6 * s * s, 7 * s * s}, 9};

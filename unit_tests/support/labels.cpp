@@ -41,8 +41,10 @@ std::vector<Routines> all_routines() {
       {"fill_random", "line,columns,runs,tiles,records", "packets,columns,tiles,generic"},
       {"search", "chunks", "packets,elements"},
       {"count_if,erase_if_unordered", "generic", "marks"},
-      {"argsort,sort_by_key,bin,scatter_add", "generic", "tiles"},
-      {"sum,transform_sum,segment_sum", "generic", "lanes"},
+      {"argsort,sort_by_key,bin", "generic", "tiles"},
+      {"scatter_add", "bins,generic", "tiles"},
+      {"sum,transform_sum", "generic", "lanes"},
+      {"segment_sum", "masks,generic", "lanes"},
       {"copy_if,remove_if", "generic", "one pass,marks"},
       {"gather,scatter,emit", "generic", "generic"}};
 #ifdef WEFT_TEST_CHECKPOINTS
@@ -107,11 +109,12 @@ std::vector<Routines> all_routines() {
       "blas",
       "trsv,tpsv,tbsv,trmv,tpmv,tbmv,hemv,hpmv,hbmv,symv,spmv,sbmv,hemm,hpmm,hbmm,symm,spmm,sbmm,trsm,tpsm,tbsm,"
       "trmm,tpmm,tbmm,gbmv,gemv,gemm",
-      "staged,generic", "staged,crews,generic");
+      "staged,runs,columns,generic", "staged,crews,generic");
   add_batched("blas", "hpr2,hpr,spr2,spr,her2,her,syr2,syr,hprk,sprk,her2k,herk,syr2k,syrk,gemmt", "staged,generic",
               "staged,generic");
   add_batched("blas", "pack,unpack,pack_band,unpack_band,symmetrize", "generic", "generic");
-  add_batched("lapack", "potrf,pptrf,pbtrf,potrs,pptrs,pbtrs", "staged,generic", "staged,crews,generic");
+  add_batched("lapack", "potrf,pptrf,pbtrf", "staged,generic", "staged,crews,generic");
+  add_batched("lapack", "potrs,pptrs,pbtrs", "staged,runs,columns,generic", "staged,crews,generic");
   add_batched("lapack", "gtsv,ptsv", "staged,generic", "staged,runs,generic");
   add_batched("lapack", "gbtrs", "staged,generic", "runs,generic");
   add_batched("lapack", "po_logdet,pp_logdet,pb_logdet,potri,pptri,gbtrf", "generic", "generic");

@@ -4,7 +4,8 @@
 // end and with any number of threads, and the error grows as log n. A term is a number or a Vec. Integers add in 64
 // bits, and others in their own type. A sum that is zero is +0.
 
-#include <weft/detail/sum/problems.hpp>
+#include <weft/detail/scatter_add/frame.hpp>
+#include <weft/detail/sum/segments.hpp>
 
 namespace weft {
 
@@ -117,13 +118,13 @@ void segment_sum(const Exec& exec, const Values& values, const Offsets& offsets,
   detail::require(detail::extent_of(offsets, 0) == detail::extent_of(out, 0) + 1, "segment_sum",
                   "the offsets must be one more than the output's rows", offsets, out);
   if (out.size() == 0) return;
-  const detail::Region region(exec, "segment_sum", detail::sum_path(detail::Schedule<Exec>{}));
   const index_t size = detail::extent_of(values, 0);
-  using Terms = detail::StoredTerms<decltype(detail::reader(values))>;
+  const detail::StoredTerms<decltype(detail::reader(values))> terms{detail::reader(values)};
+  const detail::Region region(exec, "segment_sum",
+                              detail::segments_path(detail::Schedule<Exec>{}, terms, detail::extent_of(out, 0)));
   using Segments = detail::SegmentsByOffsets<decltype(detail::reader(offsets)), decltype(detail::writer(out))>;
   detail::sum_segments<detail::SumOf<detail::value_of<Values>>>(
-      exec, size, columns, Terms{detail::reader(values)},
-      Segments{size, {detail::reader(offsets)}, detail::writer(out)});
+      exec, size, columns, terms, Segments{size, {detail::reader(offsets)}, detail::writer(out)});
 }
 
 /// `out(j)` gains the `sum` of the values whose index is j, listed in their order, in each column if the two have
@@ -136,16 +137,7 @@ void scatter_add(const Exec& exec, const Values& values, const Indices& indices,
   detail::require(size == detail::extent_of(indices, 0), "scatter_add", "there must be one index for each value",
                   values, indices);
   detail::require(bins <= detail::most_sorted, "scatter_add", "the output must have fewer than 2^32 rows", out);
-  const detail::Sorted sorted("scatter_add", exec, indices, detail::ByCheckedBin{{bins}, detail::BoundsCheck(out)});
-  const index_t offsets = bins <= size ? bins + 1 : 0;
-  const detail::Lease lease(exec, detail::bytes_of<detail::Place>(offsets));
-  detail::Place* starts = offsets == 0 ? nullptr : lease.as<detail::Place>();
-  detail::store_offsets(exec, sorted.words(), size, detail::Strided<detail::Place, 1>{starts, {offsets}, {1}});
-  using Terms = detail::ReorderedTerms<decltype(detail::reader(values))>;
-  using Segments = detail::SegmentsByIndex<decltype(detail::writer(out))>;
-  detail::sum_segments<detail::SumOf<detail::value_of<Values>>>(
-      exec, size, columns, Terms{{detail::reader(values)}, sorted.places()},
-      Segments{size, sorted.words(), starts, detail::writer(out)});
+  detail::add_by_index(detail::Schedule<Exec>{}, exec, values, indices, out, columns);
 }
 
 WEFT_USAGE(sum, "an execution space instance and a View");

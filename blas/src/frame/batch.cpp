@@ -2,9 +2,7 @@
 #include <weft/blas/detail/instantiate.hpp>
 
 #ifdef WEFT_ENABLE_TUNED
-#include <weft/blas/detail/host/staging.hpp>
-
-#include "generic/staged.hpp"
+#include "host/batch.hpp"
 #endif
 #ifdef WEFT_TUNED_GPU
 #include "gpu/batch.hpp"

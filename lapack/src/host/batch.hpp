@@ -51,4 +51,12 @@ bool stage(HostStaging<Exec, Real>& staging, const BandSolve<Real>& task) {
   return true;
 }
 
+template <class Exec, template <class> class Task, std::floating_point Real>
+requires requires(HostStaging<Exec, Real>& staging, const Task<Real>& task) { stage(staging, task); }
+void run_members(OnHost /*schedule*/, const char* routine, const Exec& exec, const Task<Real>& task,
+                 const BatchPlan& plan) {
+  if (HostStaging<Exec, Real> staging(routine, exec, plan); !stage(staging, task))
+    run_members(Generic{}, routine, exec, task, plan);
+}
+
 }  // namespace weft::lapack::detail

@@ -2,11 +2,19 @@
 
 #include <weft/detail/sum/generic.hpp>
 
+#ifdef WEFT_ENABLE_TUNED
+#include <weft/detail/sum/host/short_segments.hpp>
+#endif
 #ifdef WEFT_TUNED_GPU
 #include <weft/detail/sum/gpu/whole.hpp>
 #endif
 
 namespace weft::detail {
+
+template <class Chosen, class Terms>
+const char* segments_path(Chosen schedule, const Terms& /*terms*/, index_t /*segments*/) {
+  return detail::sum_path(schedule);
+}
 
 /// Sums `terms(i, column)` over each segment of [0, size), calling it once for each. `segments` gives their `count()`,
 /// one by its number, and the one `around` a term if there is one, and it can `store` a sum.

@@ -8,8 +8,9 @@ namespace weft::blas::detail {
 
 template <class Real>
 struct alignas(64) MemberLanes {
-  /// Two cache lines, so that a chain of additions has several vectors in flight.
-  static constexpr int count = 128 / sizeof(Real);
+  /// A chain of additions then has several vectors in flight. GCC unrolls no longer loop, and so would keep more lanes
+  /// in memory.
+  static constexpr int count = 16;
 
   /// Where `greater` is. Compilers vectorise a choice better by this than by flags.
   struct Comparison {

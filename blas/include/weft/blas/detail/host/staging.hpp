@@ -10,6 +10,9 @@
 
 namespace weft::blas::detail {
 
+/// What a core's own cache may hold.
+inline constexpr index_t most_cached_bytes = 1 << 20;
+
 template <class Exec, class Real>
 class HostStaging {
  public:
@@ -21,9 +24,7 @@ class HostStaging {
   bool shares(int pointer) const { return m_plan.of_pointer[pointer].is_shared(); }
 
   bool holds(index_t slots, index_t /*fewest*/) {
-    /// What a core's own cache may hold.
-    constexpr index_t most_bytes = 1 << 20;
-    if (slots > most_bytes / bytes_of<Value>(1) || m_plan.size < lanes / 2) return false;
+    if (slots > most_cached_bytes / bytes_of<Value>(1) || m_plan.size < lanes / 2) return false;
     m_elements.resize(slots);
     return true;
   }
@@ -113,13 +114,5 @@ class HostStaging {
   std::vector<Source> m_operands;
   int m_slots = 0;
 };
-
-template <class Exec, template <class> class Task, std::floating_point Real>
-requires requires(HostStaging<Exec, Real>& staging, const Task<Real>& task) { stage(staging, task); }
-void run_members(OnHost /*schedule*/, const char* routine, const Exec& exec, const Task<Real>& task,
-                 const BatchPlan& plan) {
-  if (HostStaging<Exec, Real> staging(routine, exec, plan); !stage(staging, task))
-    run_members(Generic{}, routine, exec, task, plan);
-}
 
 }  // namespace weft::blas::detail
