@@ -122,14 +122,6 @@ struct ColumnPass {
     asm volatile("");  // too few are left for the compiler's vectors
   }
 
-  struct OtherPart {
-    constexpr int operator()(int lane) const { return lane ^ 1; }
-  };
-  template <int Lanes>
-  struct InPairs {
-    constexpr int operator()(int lane) const { return lane + lane % 2 * Lanes; }
-  };
-
   /// Returns the first row that is left. A compiler's own reduction takes longer to start and end than a short column
   /// does to add. A complex product is two real ones: of the parts as they lie, and with one side's parts exchanged.
   template <int Count>
@@ -140,18 +132,14 @@ struct ColumnPass {
     using Lanes = typename Vectors::type;
     constexpr index_t rows = sizeof(Lanes) / sizeof(T);
     if (i + rows > end) return i;
-    const auto exchanged = [](const Lanes& lanes) { return Vectors::template shuffled<OtherPart>(lanes, lanes); };
-    const auto pairs_of = [](Real first, Real second) {
-      return Vectors::template shuffled<InPairs<Vectors::lanes>>(first - Lanes{}, second - Lanes{});
-    };
     const Real row_sign = is_complex<T> && conjugate_by_rows ? -1 : 1;
     Lanes factor[Count];
     Lanes cross_factor[Count];
     for (int c = 0; c < Count; ++c) {
       const Real re = Kokkos::real(columns.factor[c]);
       const Real im = Kokkos::imag(columns.factor[c]);
-      factor[c] = pairs_of(re, row_sign * re);
-      cross_factor[c] = pairs_of(-row_sign * im, im);
+      factor[c] = Vectors::pairs_of(re, row_sign * re);
+      cross_factor[c] = Vectors::pairs_of(-row_sign * im, im);
     }
     Lanes sums[Count]{};
     Lanes cross_sums[Count]{};
@@ -161,16 +149,17 @@ struct ColumnPass {
       for (int c = 0; c < Count; ++c) {
         const auto element = load_unaligned<Lanes>(columns.data[c] + i);
         if constexpr (ByRows) row_sum += element * factor[c];
-        if constexpr (ByRows && is_complex<T>) row_sum += exchanged(element) * cross_factor[c];
+        if constexpr (ByRows && is_complex<T>) row_sum += Vectors::exchanged(element) * cross_factor[c];
         if constexpr (ByColumns) sums[c] += element * input;
-        if constexpr (ByColumns && is_complex<T>) cross_sums[c] += element * exchanged(input);
+        if constexpr (ByColumns && is_complex<T>) cross_sums[c] += element * Vectors::exchanged(input);
       }
       if constexpr (ByRows) store_unaligned(row_sums + i, row_sum);
     }
     for (int c = 0; c < Count && ByColumns; ++c) {
       if constexpr (is_complex<T>) {
         const Real sign = conjugate_by_columns ? -1 : 1;
-        columns.sum[c] = T(Vectors::sum(sums[c] * pairs_of(1, -sign)), Vectors::sum(cross_sums[c] * pairs_of(1, sign)));
+        columns.sum[c] = T(Vectors::sum(sums[c] * Vectors::pairs_of(1, -sign)),
+                           Vectors::sum(cross_sums[c] * Vectors::pairs_of(1, sign)));
       } else {
         columns.sum[c] = Vectors::sum(sums[c]);
       }

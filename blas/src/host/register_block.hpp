@@ -11,9 +11,9 @@ namespace weft::blas::detail {
 template <class Real>
 class RegisterBlock {
   using Vector = typename weft::detail::HostVector<Real>::type;
-  static constexpr int vectors = 3;
 
  public:
+  static constexpr int vectors = 3;
   static constexpr int length = vectors * weft::detail::HostVector<Real>::lanes;
   static constexpr int count = weft::detail::host_vector_bytes == 64 ? 8 : 4;
   using Sums = Real[count][length];

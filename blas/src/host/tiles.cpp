@@ -106,17 +106,22 @@ class Factor {
   Real* m_packed;
 };
 
-/// C = alpha R Q^T + beta C for two factors, in square tiles. Memory runs down C's columns.
+/// C = alpha R Q^T + beta C for two factors, in square tiles or in strips. Memory runs down C's columns.
 template <class T>
 class Tiles {
   using Real = typename RealOf<T>::type;
   using Registers = RegisterBlock<Real>;
   using Block = typename Registers::Sums;
+  using Vectors = HostVector<Real>;
+  using Lanes = typename Vectors::type;
   static constexpr int parts = Factor<T>::parts;
   static constexpr int panel_rows = Registers::length;
   static constexpr int group_cols = Registers::count;
+  static constexpr int block_rows = panel_rows / parts;
+  static constexpr int block_cols = group_cols / parts;
   static constexpr int most_panels = Factor<T>::most_panels_in_tile;
   static constexpr index_t stretch = Factor<T>::stretch;
+  static constexpr index_t most_terms_in_strips = stretch / 2;
   /// At this pace the blocks of a whole tile ask for all of the next stretch, for its rows and for its columns.
   static constexpr int prefetched_per_term = 2 * group_cols / most_panels;
 
@@ -146,7 +151,43 @@ class Tiles {
       multiply_stretch(top, left, term, sums, begins && term == 0, ends && term + stretch >= m_rows.terms());
   }
 
+  /// With few terms the time goes to C, whose memory the CPU prefetches only along long pieces of a column.
+  bool goes_by_strips() const { return m_rows.terms() <= most_terms_in_strips; }
+  index_t strips() const { return along(m_result.c.rows, strip_height()) * strips_across(); }
+
+  /// A `second` product has the same C, and may end the sums of this one.
+  void multiply_strip(index_t strip, const Tiles* second, bool is_one_sum, Block& block) const {
+    const index_t top = strip / strips_across() * strip_height() * panel_rows;
+    const index_t left = strip % strips_across() * strip_width() * panel_rows;
+    for (index_t j = left; j < least(left + strip_width() * panel_rows, parts * m_result.c.cols); j += group_cols) {
+      const Span rows = held_rows(j).within({top, top + strip_height() * panel_rows});
+      for (index_t i = rows.first; i < rows.end; i += panel_rows) {
+        for (const Tiles* product : {this, second}) {
+          if (product == nullptr) break;
+          Registers::template multiply<panel_rows>(product->m_rows.at(0, i / panel_rows),
+                                                   product->m_cols.at(0, j / panel_rows) + j % panel_rows,
+                                                   m_rows.terms(), is_one_sum && product == second, block);
+          if (!is_one_sum || product == second) product->store_block(i / parts, j / parts, block);
+        }
+      }
+    }
+  }
+
  private:
+  /// In panels, which stay in the L2 cache.
+  index_t strip_height() const { return m_tile_panels * (4 * stretch / greatest(8, m_rows.terms())); }
+  /// Where C has few rows, a strip still has a tile's work.
+  index_t strip_width() const {
+    return least(m_tile_panels, ceil_div(m_tile_panels * m_tile_panels, along(m_result.c.rows, 1)));
+  }
+  index_t strips_across() const { return along(m_result.c.cols, strip_width()); }
+
+  /// Of the group of columns from j on, from the start of a panel.
+  Span held_rows(index_t j) const {
+    return {parts * m_result.c.first_row(j / parts) / panel_rows * panel_rows,
+            parts * m_result.c.end_row((j + group_cols - 1) / parts)};
+  }
+
   index_t side() const { return m_tile_panels * panel_rows; }
 
   /// Each block prefetches a piece of the next stretch, which would else come from memory while the arithmetic waits.
@@ -157,9 +198,8 @@ class Tiles {
     const index_t for_rows = terms * side();
     index_t asked = 0;
     for (index_t j = left; j < least(left + side(), parts * c.cols); j += group_cols) {
-      const index_t first = greatest(top, parts * c.first_row(j / parts) / panel_rows * panel_rows);
-      const index_t end = least(top + side(), parts * c.end_row((j + group_cols - 1) / parts));
-      for (index_t i = first; i < end; i += panel_rows, asked += terms * prefetched_per_term) {
+      const Span rows = held_rows(j).within({top, top + side()});
+      for (index_t i = rows.first; i < rows.end; i += panel_rows, asked += terms * prefetched_per_term) {
         const Real* upcoming = asked < for_rows ? m_rows.at(next, top / panel_rows) + asked
                                                 : m_cols.at(next, left / panel_rows) + asked - for_rows;
         Block& block = is_first && is_last ? sums.at[0][0] : sums.at[(j - left) / group_cols][(i - top) / panel_rows];
@@ -177,22 +217,48 @@ class Tiles {
       prefetch_lines(&m_result.c(i, at), bytes_of<Real>(panel_rows));
   }
 
-  void store_block(index_t i, index_t j, const Block& block) const {
-    constexpr int length = panel_rows / parts;
-    const Output<T> result = m_result;  // which no store can alias
-    const Real both_signs = m_rows.sign * m_cols.sign;
-    for (index_t at = j, col = 0; at < least(result.c.cols, j + group_cols / parts); ++at, col += parts) {
-      alignas(cache_line) Real joined[panel_rows];
-      if constexpr (is_complex<T>) {
-        for (int row = 0; row < panel_rows; row += 2) {
-          joined[row] = block[col][row] - both_signs * block[col + 1][row + 1];
-          joined[row + 1] = m_cols.sign * block[col + 1][row] + m_rows.sign * block[col][row + 1];
-        }
+  /// That vector of a column of results, which for complex numbers two columns of sums give.
+  [[gnu::always_inline]] Lanes joined(const Block& block, int col, int row) const {
+    const auto own = load_unaligned<Lanes>(&block[parts * col][row]);
+    if constexpr (!is_complex<T>) return own;
+    const auto other = load_unaligned<Lanes>(&block[parts * col + parts - 1][row]);
+    return own * Vectors::pairs_of(1, m_rows.sign) +
+           Vectors::exchanged(other) * Vectors::pairs_of(-m_rows.sign * m_cols.sign, m_cols.sign);
+  }
+
+  [[gnu::always_inline]] void store_block(index_t i, index_t j, const Block& block) const {
+    const Matrix<T>& c = m_result.c;
+    const auto [alpha, beta] = m_result.scaling;
+    const index_t last_row = i + block_rows - 1, last_col = j + block_cols - 1;
+    // Away from the edges of what C holds, and so from a triangle's diagonal.
+    const bool is_inside = last_row < c.rows && last_col < c.cols && last_row - j < c.below && last_col - i < c.above;
+    if (!is_inside || c.row.step != 1 || Kokkos::imag(alpha) != 0 || Kokkos::imag(beta) != 0)
+      return store_by_columns(i, j, block);
+    Lanes results[block_cols][Registers::vectors];
+    Real* targets[block_cols];
+    for (int col = 0; col < block_cols; ++col) {
+      targets[col] = reinterpret_cast<Real*>(c.data + i + c.col(j + col));
+      for (int v = 0; v < Registers::vectors; ++v) {
+        results[col][v] = Kokkos::real(alpha) * joined(block, col, v * Vectors::lanes);
+        if (Kokkos::real(beta) != 0)
+          results[col][v] += Kokkos::real(beta) * load_unaligned<Lanes>(targets[col] + v * Vectors::lanes);
       }
-      const T* column = reinterpret_cast<const T*>(is_complex<T> ? joined : block[col]);
-      const Span rows = Span{i, i + length}.within({result.c.first_row(at), result.c.end_row(at)});
-      if (rows.size() == length && result.c.row.step == 1 && !(is_complex<T> && rows.holds(at))) {
-        store_run(result.scaling, &result.c(i, at), column, length);
+    }
+    for (int col = 0; col < block_cols; ++col) {
+      for (int v = 0; v < Registers::vectors; ++v) store_unaligned(targets[col] + v * Vectors::lanes, results[col][v]);
+    }
+  }
+
+  [[gnu::noinline]] void store_by_columns(index_t i, index_t j, const Block& block) const {
+    const Output<T> result = m_result;  // which no store can alias
+    for (int col = 0; col < least(block_cols, result.c.cols - j); ++col) {
+      alignas(cache_line) Real reals[panel_rows];
+      for (int row = 0; row < panel_rows; row += Vectors::lanes) store_unaligned(reals + row, joined(block, col, row));
+      const T* column = reinterpret_cast<const T*>(reals);
+      const index_t at = j + col;
+      const Span rows = Span{i, i + block_rows}.within({result.c.first_row(at), result.c.end_row(at)});
+      if (rows.size() == block_rows && result.c.row.step == 1 && !(is_complex<T> && rows.holds(at))) {
+        store_run(result.scaling, &result.c(i, at), column, block_rows);
       } else {
         for (index_t row = rows.first; row < rows.end; ++row) result.store(row, at, column[row - i]);
       }
@@ -253,6 +319,13 @@ void TileBlock<Exec, T>::run(const char* routine, const Exec& exec, const Buffer
   const Tiles<T> of_adjoint({adjoint.a, buffer.b}, {adjoint.b.transposed(), buffer.a},
                             (is_one_sum ? p : adjoint).output(), m_tile_panels);
   auto* sums = reinterpret_cast<typename Tiles<T>::Sums*>(buffer.c);
+  if (tiles.goes_by_strips()) {
+    return host_task_queue("weft::blas::strips", exec, least(m_threads, tiles.strips()), tiles.strips(),
+                           [&](index_t strip, index_t thread) {
+                             tiles.multiply_strip(strip, p.adds_adjoint ? &of_adjoint : nullptr, is_one_sum,
+                                                  sums[thread].at[0][0]);
+                           });
+  }
   host_task_queue("weft::blas::tiles", exec, m_threads, tiles.count(), [&](index_t tile, index_t thread) {
     tiles.multiply(tile, sums[thread], true, !is_one_sum);
     if (p.adds_adjoint) of_adjoint.multiply(tile, sums[thread], !is_one_sum, true);

@@ -37,7 +37,21 @@ struct HostVector {
     return picked<Pick>(a, b, std::make_integer_sequence<int, lanes>{});
   }
 
+  /// Of complex numbers, each with its two parts exchanged.
+  [[gnu::always_inline]] static type exchanged(const type& a) { return shuffled<OtherPart>(a, a); }
+  /// One complex number, repeated.
+  [[gnu::always_inline]] static type pairs_of(Value first, Value second) {
+    return shuffled<InPairs>(first - type{}, second - type{});
+  }
+
  private:
+  struct OtherPart {
+    constexpr int operator()(int lane) const { return lane ^ 1; }
+  };
+  struct InPairs {
+    constexpr int operator()(int lane) const { return lane + lane % 2 * lanes; }
+  };
+
   template <class Pick, int... Lane>
   [[gnu::always_inline]] static type picked(const type& a, const type& b,
                                             std::integer_sequence<int, Lane...> /*lanes*/) {
