@@ -163,7 +163,7 @@ TYPED_TEST(Sum, ScatterAddsTheSumOfEachIndexInOrder) {
     const auto key = [](int index) { return static_cast<unsigned>(index); };
     if (trial % 4 < 3) std::ranges::sort(indices, {}, key);
     if (trial % 4 == 1) std::swap(indices[dice.roll(0, n - 1)], indices[dice.roll(0, n - 1)]);
-    if (trial % 4 == 2) std::ranges::rotate(indices, indices.begin() + n / 2);
+    if (trial % 4 == 2) std::rotate(indices.begin(), indices.begin() + n / 2, indices.end());
     std::vector<std::vector<double>> listed(bins);
     for (index_t i = 0; i < n; ++i) {
       if (indices[i] >= 0 && indices[i] < bins) listed[indices[i]].push_back(values[i]);
