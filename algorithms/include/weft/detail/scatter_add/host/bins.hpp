@@ -4,6 +4,9 @@
 // indices ascend stay where they are.
 
 #include <algorithm>
+#include <atomic>
+#include <utility>
+#include <weft/detail/host/writer.hpp>
 #include <weft/detail/scatter_add/generic.hpp>
 
 namespace weft::detail {
@@ -71,7 +74,7 @@ struct IndexParts {
       const Values from = values;
       for (index_t i = first; i < end; ++i) {
         Value* const target = listed + places[own.bin_of(own.indices(i))]++;
-        __builtin_prefetch(reinterpret_cast<const char*>(target) + 64, 1);
+        __builtin_prefetch(reinterpret_cast<const char*>(target) + cache_line, 1);
         *target = from(i);
       }
     });

@@ -7,6 +7,7 @@
 #include <vector>
 #include <weft/blas/detail/generic/staged.hpp>
 #include <weft/blas/detail/host/lanes.hpp>
+#include <weft/detail/host/writer.hpp>
 
 namespace weft::blas::detail {
 
@@ -88,7 +89,8 @@ class HostStaging {
     if (operand.stepping.interleaves() && start_of(lanes - 1) - first == bytes_of<Real>(lanes - 1)) {
       for (const StagedElement element : elements) {
         // The CPU follows too few streams by itself.
-        for (int line = 2; line < 4 && Loads; ++line) __builtin_prefetch(first + element.bytes + 64 * line, 0, 2);
+        for (int line = 2; line < 4 && Loads; ++line)
+          __builtin_prefetch(first + element.bytes + cache_line * line, 0, 2);
         exchange(slots[element.slot].of, first + element.bytes, constant<lanes>);
       }
       return;
