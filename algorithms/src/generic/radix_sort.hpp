@@ -1,18 +1,17 @@
 #pragma once
 
-// A pass for each digit, from the lowest. A thread counts the digits in its part of the pairs, a scan says where each
-// part's pairs of each digit go, and the thread moves them there in order.
+// A pass for each digit, from the lowest. A host's thread or a device's team counts the digits in its part of the
+// pairs, a scan says where each part's pairs of each digit go, and it moves them there in order.
 
 #include <algorithm>
-#include <bit>
-#include <weft/detail/exec/loops.hpp>
-#include <weft/detail/sort/pairs.hpp>
+
+#include "generic/radix_tiles.hpp"
 
 namespace weft::detail {
 
-/// Each digit has two open cache lines on the host, which L2 must hold, and a counter in each of a device's threads.
+/// Each digit has two open cache lines on the host, which L2 must hold.
 template <class Exec>
-inline constexpr int most_digit_bits = is_host<Exec> ? 11 : 4;
+inline constexpr int most_digit_bits = is_host<Exec> ? 11 : RadixTileShape::digit_bits;
 
 struct RadixPlan {
   index_t part_size;
@@ -21,46 +20,39 @@ struct RadixPlan {
 
   template <class Exec>
   RadixPlan(const Exec& exec, index_t size, int bits) {
-    constexpr index_t on_device = 64;  // 4 pairs for each counter
-    part_size = is_host<Exec> ? greatest(1, ceil_div(size, host_threads(exec, size))) : on_device;
+    part_size = is_host<Exec> ? greatest(1, ceil_div(size, host_threads(exec, size))) : RadixTileShape::size;
     parts = ceil_div(size, part_size);
     const auto affordable = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(part_size))) - 2;
     const index_t passes = ceil_div(bits, std::clamp(affordable, 4, most_digit_bits<Exec>));
     digit_bits = static_cast<int>(ceil_div(bits, greatest(1, passes)));
   }
 
-  KOKKOS_FUNCTION int digits() const { return 1 << digit_bits; }
+  int digits() const { return 1 << digit_bits; }
   index_t counters() const { return parts * digits(); }
 };
 
-template <class Word, int MostDigits, bool Moves>
-struct RadixPart {
-  RadixPlan plan;
-  index_t size;
-  int shift;
-  Pairs<Word> from;
-  Pairs<Word> to;
-  Place* counters;  ///< by digit, then by part
-
-  KOKKOS_FUNCTION void operator()(index_t part) const {
-    const int digits = plan.digits();
-    Place own[MostDigits];
-    for (int d = 0; d < digits; ++d) own[d] = Moves ? counters[d * plan.parts + part] : 0;
-    const index_t last = least(size, (part + 1) * plan.part_size);
-    const int low_bit = shift;  // a store of a Place could change the member
-    for (index_t i = part * plan.part_size; i < last; ++i) {
-      const Word word = from.words[i];
-      [[maybe_unused]] const Place place = own[word >> low_bit & (digits - 1)]++;
-      if constexpr (Moves) {
-        to.words[place] = word;
-        to.places[place] = from.places[i];
+/// Counts the digits of each part, or moves its pairs.
+template <bool Moves, class Exec, class Word>
+void run_parts(std::string_view label, const Exec& exec, const DigitPass<Word>& given) {
+  if constexpr (is_host<Exec>) {
+    host_tasks(label, exec, given.parts, [&](index_t part) {
+      const DigitPass<Word> pass = given;  // a store of a Place could change the original
+      Place own[1 << most_digit_bits<Exec>];
+      for (int d = 0; d < pass.digits; ++d) own[d] = Moves ? pass.counters[d * pass.parts + part] : 0;
+      const Span span = part_of(pass.size, pass.part_size, part);
+      for (index_t i = span.first; i < span.end; ++i) {
+        const Word word = pass.from.words[i];
+        const Place place = own[pass.digit_of(word)]++;
+        if (!Moves) continue;
+        pass.to.words[place] = word;
+        pass.to.places[place] = pass.from.places[i];
       }
-    }
-    if constexpr (!Moves) {
-      for (int d = 0; d < digits; ++d) counters[d * plan.parts + part] = own[d];
-    }
+      for (int d = 0; d < pass.digits && !Moves; ++d) pass.counters[d * pass.parts + part] = own[d];
+    });
+  } else {
+    run_radix_tiles<Moves>(label, exec, given);
   }
-};
+}
 
 /// A host's thread scans all the counters faster than others could wake.
 template <class Exec>
@@ -144,17 +136,15 @@ Pairs<Word> sort_pairs(Generic /*schedule*/, const Exec& exec, const SortJob<Wor
   if constexpr (is_host<Exec>) {
     if (is_in_order(exec, from.words, job.size)) return from;
   }
-  constexpr int most_digits = 1 << most_digit_bits<Exec>;
   const RadixPlan plan(exec, job.size, job.bits);
   auto* counters = static_cast<Place*>(job.scratch);
   Pairs<Word> to = job.spare;
   for (int shift = 0; shift < job.bits; shift += plan.digit_bits) {
-    for_each_index("weft::sort::count", exec, plan.parts,
-                   RadixPart<Word, most_digits, false>{plan, job.size, shift, from, to, counters}, unknown_weight);
+    const DigitPass<Word> pass{job.size, plan.part_size, plan.parts, shift, plan.digits(), from, to, counters};
+    run_parts<false>("weft::sort::count", exec, pass);
     scan_counters(exec, counters, plan.counters());
     if (is_host<Exec> && has_one_digit(plan, counters, job.size)) continue;
-    for_each_index("weft::sort::move", exec, plan.parts,
-                   RadixPart<Word, most_digits, true>{plan, job.size, shift, from, to, counters}, unknown_weight);
+    run_parts<true>("weft::sort::move", exec, pass);
     std::swap(from, to);
   }
   return from;
