@@ -6,6 +6,7 @@
 #include <optional>
 #include <weft/detail/gpu/cache_hints.hpp>
 
+#include "generic/stream.hpp"
 #include "gpu/tile_loads.hpp"
 
 namespace weft::detail {
@@ -31,6 +32,7 @@ struct LinePlan {
   Divisor tiles;
   int segments;  // of a tile and all its repeats
   int segments_for_team;
+  bool has_gaps;
 };
 
 template <class Word, class Source>
@@ -51,7 +53,11 @@ struct StoreLines : LinePlan {
     Tile::load(load, rank, source, at[read_side], reinterpret_cast<std::byte*>(scratch.tile));
     const int first = static_cast<int>(tiles.quotient(team.league_rank())) * segments_for_team;
     const int count = Kokkos::min(segments_for_team, segments - first);
-    if (rank < count) scratch.segments[rank] = segment_at(dst + at[written_side], first + rank);
+    if (rank < count) {
+      const Segment segment = segment_at(dst + at[written_side], first + rank);
+      if (has_gaps && segment.bytes > 0) prefetch_ends(segment);
+      scratch.segments[rank] = segment;
+    }
     team.team_barrier();
     WEFT_UNROLL_BY(1)
     for (int k = rank / warp_size; k < count; k += team_size / warp_size)
@@ -67,6 +73,13 @@ struct StoreLines : LinePlan {
     const int begin = Kokkos::max(nominal, 0);
     return {start + begin, static_cast<int>(lines_in_tile.remainder(line)) * line_bytes + begin,
             Kokkos::min(nominal + Segment::longest, line_bytes) - begin};
+  }
+
+  /// The cache must read a sector that is written in part, and is slow to do so unasked.
+  KOKKOS_FORCEINLINE_FUNCTION static void prefetch_ends(const Segment& segment) {
+    constexpr index_t sector_bytes = 32;
+    if (misalignment(segment.to, sector_bytes) != 0) prefetch(segment.to);
+    if (misalignment(segment.to + segment.bytes, sector_bytes) != 0) prefetch(segment.to + segment.bytes - 1);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void store(const Words* tile, Segment segment, int lane) {
@@ -105,6 +118,18 @@ inline bool reads_in_order(const Tiling& tiling, index_t word_bytes) {
   return true;
 }
 
+/// How many lanes of such a warp read each word.
+inline index_t lanes_for_word(const Tiling& tiling) {
+  index_t lanes = 1;
+  index_t sharing = 1;
+  for (const TileAxis& axis : tiling.inside(written_side)) {
+    const index_t size = least(axis.size, warp_size / lanes);
+    lanes *= size;
+    if (axis.repeats()) sharing *= size;
+  }
+  return sharing;
+}
+
 /// None where the lines are short, or where building a tile in their order would take too long.
 template <class Word>
 std::optional<LinePlan> plan_lines(const TransferNest& nest) {
@@ -134,7 +159,7 @@ std::optional<LinePlan> plan_lines(const TransferNest& nest) {
   for (const TileAxis& axis : outside.where(std::mem_fn(&TileAxis::repeats))) lines.add(axis);
   const TileGrid all_lines(lines);
   const TileGrid grid(outside.where(std::not_fn(std::mem_fn(&TileAxis::repeats))));
-  const index_t repeats = all_lines.tiles() / lines_in_tile;
+  const index_t repeats = all_lines.tiles() / lines_in_tile * lanes_for_word(tiling);
   if (line_bytes < shortest_line_bytes || (repeats < repeats_for_any_order && !reads_in_order(tiling, sizeof(Word))))
     return {};
 
@@ -149,7 +174,8 @@ std::optional<LinePlan> plan_lines(const TransferNest& nest) {
                   all_lines,
                   Divisor(grid.tiles()),
                   static_cast<int>(segments),
-                  static_cast<int>(ceil_div(segments, teams_for_tile))};
+                  static_cast<int>(ceil_div(segments, teams_for_tile)),
+                  !output_has_no_gaps(nest, sizeof(Word))};
 }
 
 template <class Word, class Exec, class Source>

@@ -12,8 +12,8 @@ void move_words(OnGpu /*schedule*/, const char* routine, const Exec& exec, const
   constexpr bool is_fill = std::is_same_v<Source, FromConstant<Word>>;
   /// A smaller output is written in the time that it takes to plan tiles and fill the first.
   constexpr index_t fewest_bytes = 1 << 20;
-  const bool is_plain = is_fill ? sizeof(Word) == packet_bytes || output_has_no_gaps(nest, sizeof(Word))
-                                : sizeof(Word) == packet_bytes && nest.rank <= 1;
+  const bool is_plain =
+      is_fill ? output_has_no_gaps(nest, sizeof(Word)) : sizeof(Word) == packet_bytes && nest.rank <= 1;
   if (bytes_of<Word>(nest.size()) >= fewest_bytes && !is_plain) {
     if (const std::optional<LinePlan> plan = plan_lines<Word>(nest)) {
       const Region region(exec, routine, "lines");
