@@ -47,6 +47,8 @@ class HostSolve {
  private:
   /// Of a band whose memory runs along its diagonals: a line or two of each.
   static constexpr index_t rows_together = 8;
+  /// Half of the vector registers.
+  static constexpr index_t most_sum_bytes = 256;
 
   index_t direction() const { return m_forward ? 1 : -1; }
   index_t ahead_in(const Matrix<const T>& a) const { return direction() * columns_ahead(a); }
@@ -68,31 +70,74 @@ class HostSolve {
     }
   }
 
-  /// The far diagonals of a few rows meet only known unknowns, and so go in vectors.
+  /// A diagonal that lies d rows back meets only known unknowns in the next d rows, and so goes in vectors.
   template <class Stored>
   [[gnu::always_inline]] void by_diagonals(const Stored& stored) const {
-    const Matrix<const T>& a = m_a.stored;
-    const index_t width = a.diagonals() - 1;
-    const index_t along = a.row.step + a.col.step;
-    for (index_t done = 0; done < a.rows; done += rows_together) {
-      const index_t count = least(rows_together, a.rows - done);
-      const index_t first = m_forward ? done : a.rows - done - count;
-      const auto add_far = [&](auto rows, auto step) {
-        T sums[rows_together] = {};
-        for (index_t back = rows_together; back <= least(width, done + count - 1); ++back) {
-          const index_t j = first - back * direction();
-          const T* diagonal = a.data + first * a.row.step + j * a.col.step;
-          const auto add = [&](index_t r) {
-            add_product(sums[r], conjugate_if(m_a.conjugated, diagonal[r * step]), m_x[j + r]);
-          };
-          prefetch_lines(diagonal + 4 * rows_together * direction());
-          for (index_t r = 0; r < rows && back <= done; ++r) add(r);
-          for (index_t r = greatest(0, -j); back > done && r < least(rows, a.rows - j); ++r) add(r);
-        }
-        for (index_t r = 0; r < rows && done > 0; ++r) m_x[first + r] += sums[r];
-      };
-      count == rows_together&& along == 1 ? add_far(constant<rows_together>, constant<1>) : add_far(count, along);
+    const index_t n = m_a.stored.rows;
+    for (index_t done = 0; done < n; done += rows_together) {
+      if (done > 0) add_diagonals<rows_together>(done);
+      const index_t count = least(rows_together, n - done);
+      const index_t first = m_forward ? done : n - done - count;
       by_rows(first, first + count, stored, rows_together - 1, done);
+    }
+  }
+
+  /// To the `Rows` rows after the `done` ones, from the diagonals that are too near for twice as many.
+  template <index_t Rows>
+  void add_diagonals(index_t done) const {
+    constexpr bool is_widest = bytes_of<T>(Rows * parts_of<T>) >= most_sum_bytes;
+    const Matrix<const T>& a = m_a.stored;
+    if constexpr (!is_widest) {
+      if (done % (2 * Rows) == 0 && a.diagonals() > 2 * Rows) add_diagonals<2 * Rows>(done);
+    }
+    const index_t along = a.row.step + a.col.step;
+    const index_t count = least(Rows, a.rows - done);
+    const index_t first = m_forward ? done : a.rows - done - count;
+    const index_t end = least(is_widest ? a.rows : 2 * Rows, least(a.diagonals(), done + count));
+    const index_t end_of_whole = count == Rows && along == 1 ? greatest(Rows, least(end, done + 1)) : Rows;
+    add_whole_diagonals<Rows>(first, end_of_whole);
+    for (index_t back = end_of_whole; back < end; ++back) {
+      const index_t j = first - back * direction();
+      const T* diagonal = a.data + first * a.row.step + j * a.col.step;
+      for (index_t r = greatest(0, -j); r < least(count, a.rows - j); ++r)
+        add_product(m_x[first + r], conjugate_if(m_a.conjugated, diagonal[r * along]), m_x[j + r]);
+    }
+  }
+
+  /// A complex product is two real ones, as in ColumnPass.
+  template <index_t Rows>
+  [[gnu::always_inline]] void add_whole_diagonals(index_t first, index_t end) const {
+    using Real = typename RealOf<T>::type;
+    using Vectors = HostVector<Real, least(32, host_vector_bytes)>;
+    using Lanes = typename Vectors::type;
+    constexpr index_t in_vector = sizeof(Lanes) / sizeof(T);
+    /// There are too many diagonals for the CPU's own prefetcher.
+    constexpr index_t bytes_ahead = 256;
+    const Matrix<const T>& a = m_a.stored;
+    const index_t ahead = greatest(Rows, bytes_ahead / bytes_of<T>(1)) * direction();
+    Lanes sums[Rows / in_vector]{};
+    Lanes cross_sums[Rows / in_vector]{};
+    for (index_t back = Rows; back < end; ++back) {
+      const index_t j = first - back * direction();
+      const T* diagonal = a.data + first * a.row.step + j * a.col.step;
+      prefetch_lines(diagonal + ahead, bytes_of<T>(Rows));
+      for (index_t v = 0; v < Rows / in_vector; ++v) {
+        const auto element = load_unaligned<Lanes>(diagonal + v * in_vector);
+        const auto known = load_unaligned<Lanes>(m_x + j + v * in_vector);
+        sums[v] += element * known;
+        if constexpr (is_complex<T>) cross_sums[v] += element * Vectors::exchanged(known);
+      }
+    }
+    for (index_t v = 0; v < Rows / in_vector; ++v) {
+      T* rows = m_x + first + v * in_vector;
+      if constexpr (is_complex<T>) {
+        const Real sign = m_a.conjugated ? -1 : 1;
+        for (index_t r = 0; r < in_vector; ++r)
+          rows[r] +=
+              T(sums[v][2 * r] - sign * sums[v][2 * r + 1], cross_sums[v][2 * r] + sign * cross_sums[v][2 * r + 1]);
+      } else {
+        store_unaligned(rows, load_unaligned<Lanes>(rows) + sums[v]);
+      }
     }
   }
 
