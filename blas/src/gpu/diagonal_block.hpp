@@ -58,13 +58,16 @@ class DiagonalBlock {
   template <int Lanes, int Columns, class Load>
   KOKKOS_FORCEINLINE_FUNCTION void solve(Values<Lanes, Columns>& values, int lane, const Load& load) const {
     load(values);
-    substitute<Lanes, Columns, false>(values, lane);
+    if constexpr (Lanes == warp_size && is_complex<T>) {  // the longest chain
+      if (m_shape.is_unit) return substitute<Lanes, Columns, Quotient::None>(values, lane);
+    }
+    substitute<Lanes, Columns, Quotient::ByReciprocal>(values, lane);
     bool finite = true;
     WEFT_UNROLL
     for (int k = 0; k < block_order / Lanes * Columns; ++k) finite &= is_finite(values[k / Columns][k % Columns]);
     if (warp_ballot(!finite) == 0) return;
     load(values);
-    substitute<Lanes, Columns, true>(values, lane);
+    substitute<Lanes, Columns, Quotient::ByDivision>(values, lane);
   }
 
   template <int Lanes, int Columns>
@@ -90,6 +93,7 @@ class DiagonalBlock {
   }
 
  private:
+  enum class Quotient { None, ByReciprocal, ByDivision };
   struct Shape {
     int order;
     unsigned reach;
@@ -102,6 +106,12 @@ class DiagonalBlock {
     return j < half ? m_element[j][i] : m_element[block_order - 1 - j][block_order - 1 - i];
   }
 
+  /// The same, where j is in group r of the columns, which the compiler knows.
+  template <int Lanes>
+  KOKKOS_FORCEINLINE_FUNCTION T element_in(int r, int i, int j) const {
+    return r * Lanes < half ? m_element[j][i] : m_element[block_order - 1 - j][block_order - 1 - i];
+  }
+
   /// Adds the multiples of column r Lanes + source under its diagonal.
   template <int Lanes, int Columns>
   KOKKOS_FORCEINLINE_FUNCTION void add_column(Values<Lanes, Columns>& values, int r, int source, int own,
@@ -110,7 +120,7 @@ class DiagonalBlock {
     WEFT_UNROLL
     for (int later = r; later < block_order / Lanes; ++later) {
       const int i = later * Lanes + own;
-      const T element = r * Lanes < half ? m_element[j][i] : m_element[block_order - 1 - j][block_order - 1 - i];
+      const T element = element_in<Lanes>(r, i, j);
       WEFT_UNROLL
       for (int c = 0; c < Columns; ++c) {
         if (static_cast<unsigned>(i - j - 1) < reach) add_product(values[later][c], element, factor[c]);
@@ -119,23 +129,41 @@ class DiagonalBlock {
   }
 
   /// A row is divided once when it is needed, and again by its own lane after its group, off the chain.
-  template <int Lanes, int Columns, bool Divides>
+  template <int Lanes, int Columns, Quotient How>
   KOKKOS_FORCEINLINE_FUNCTION void substitute(Values<Lanes, Columns>& values, int lane) const {
+    constexpr bool divides = How == Quotient::ByDivision;
+    /// A whole warp on one real column waits for its shuffles, so each lane solves a few rows after each round of them.
+    constexpr int together = Lanes == warp_size && !is_complex<T> && !divides ? 4 : 1;
+    const auto quotient = [&](int row, const T& value) {
+      return How == Quotient::None ? value : m_pivot[row].template quotient<divides>(value);
+    };
     const Shape shape = m_shape;
     WEFT_UNROLL
     for (int r = 0; r < block_order / Lanes; ++r) {
       if (r * Lanes >= shape.order) break;
-      WEFT_UNROLL_BY(Divides ? 1 : Lanes / 4)
-      for (int source = 0; source < Lanes; ++source) {
-        const Pivot<T>& pivot = m_pivot[r * Lanes + source];
-        T factor[Columns];
+      WEFT_UNROLL_BY(divides ? 1 : Lanes / 4 / together)
+      for (int source = 0; source < Lanes; source += together) {
+        const int j = r * Lanes + source;
+        T factor[together][Columns];
         WEFT_UNROLL
-        for (int c = 0; c < Columns; ++c)
-          factor[c] = -pivot.template quotient<Divides>(scalar_from_lane(values[r][c], lane / Lanes * Lanes + source));
-        add_column<Lanes, Columns>(values, r, source, lane % Lanes, shape.reach, factor);
+        for (int k = 0; k < together; ++k) {
+          WEFT_UNROLL
+          for (int c = 0; c < Columns; ++c) {
+            T rest = scalar_from_lane(values[r][c], lane / Lanes * Lanes + source + k);
+            WEFT_UNROLL
+            for (int before = 0; before < k; ++before) {
+              const T element = element_in<Lanes>(r, j + k, j + before);
+              if (k - before - 1 < static_cast<int>(shape.reach)) add_product(rest, element, factor[before][c]);
+            }
+            factor[k][c] = -quotient(j + k, rest);
+          }
+        }
+        WEFT_UNROLL
+        for (int k = 0; k < together; ++k)
+          add_column<Lanes, Columns>(values, r, source + k, lane % Lanes, shape.reach, factor[k]);
       }
       WEFT_UNROLL
-      for (T& value : values[r]) value = m_pivot[r * Lanes + lane % Lanes].template quotient<Divides>(value);
+      for (T& value : values[r]) value = quotient(r * Lanes + lane % Lanes, value);
     }
   }
 
