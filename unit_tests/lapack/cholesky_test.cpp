@@ -281,6 +281,18 @@ SWEEP_FACTORS(InfoInFullStorage, Full, 16, 700, check_failure)
 SWEEP_FACTORS(InfoInPackedStorage, Packed, 16, 700, check_failure)
 SWEEP_FACTORS(InfoInBandStorage, Band, 32, 1100, check_failure)
 
+/// On a GPU a warp takes each, unless they interleave. The order decides how many a team holds.
+TYPED_TEST(Cholesky, BatchesOfOrders33To64) {
+  const auto check = [](auto& t) {
+    for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
+      const index_t n = t.dice.flip() ? 64 : t.dice.roll(33, 63);
+      check_factor(t, t.triangle_of(storage, Diagonal::RealPartRead, n, n), 1);
+      check_failure(t, t.triangle_of(storage, Diagonal::RealPartRead, n, n));
+    }
+  };
+  sweep<TypeParam>(4, check, Form::Batched);
+}
+
 TYPED_TEST(Cholesky, OrdersPastTheLeavesAndALongBand) {
   int seed = 0;
   for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {

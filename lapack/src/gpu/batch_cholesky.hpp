@@ -7,6 +7,7 @@
 #include <weft/lapack/detail/generic/cholesky.hpp>
 
 #include "generic/staged.hpp"
+#include "gpu/batch_warps.hpp"
 #include "gpu/pivot_root.hpp"
 
 namespace weft::lapack::detail {
@@ -109,6 +110,12 @@ template <class Exec, class T>
 void run_members(OnGpu /*schedule*/, const char* routine, const Exec& exec, const Factorisation<T>& task,
                  const BatchPlan& plan) {
   if (GpuStaging<T> staging(routine, exec, plan); stage(staging, task)) return;
+  using Warps = CholeskyWarps<T>;
+  if (Warps::suits(plan, task.a)) {
+    const Region region(exec, routine, "warps");
+    const Warps kernel(plan, task.a);
+    return launch_teams<Warps::resident, Warps::threads>("weft::lapack::batch::factor", exec, kernel.teams(), kernel);
+  }
   if (task.a.diagonals() > most_diagonals_for_crew || !MemberMatrix<T>::fits(task.a) || !CrewPlan::fits(plan, 1, 1))
     return run_members(Generic{}, routine, exec, task, plan);
 

@@ -1,7 +1,8 @@
 #pragma once
 
 // Factors a triangle or a band in one kernel. A team holds one tile in its registers, subtracts the products of the
-// tiles to its left as they are finished, and then factors it or solves with the diagonal tile above it.
+// tiles to its left, and then factors it or solves with the diagonal tile above it. Tiles pass from team to team in
+// strips of a few columns, so that the three steps from one diagonal tile to the next overlap.
 
 #include <weft/blas/detail/gpu/lanes.hpp>
 #include <weft/detail/base/packet.hpp>
@@ -12,6 +13,8 @@
 namespace weft::lapack::detail {
 
 inline constexpr int tile_order = 64;
+inline constexpr int strip_columns = 16;
+inline constexpr int strips_in_tile = tile_order / strip_columns;
 
 /// A thread's share of a tile: one row, and of that each fourth column. The threads of a row are in one warp. Those of
 /// a part are neighbours, which halves the time of their loads from scratch.
@@ -20,7 +23,9 @@ class TileShare {
  public:
   static constexpr int parts = team_size / tile_order;
   static constexpr int per_thread = tile_order / parts;
+  static constexpr int in_strip = strip_columns / parts;
   static constexpr int rows_in_warp = warp_size / parts;
+  using Strip = Kokkos::Array<T, in_strip>;
 
   /// A column of a tile in scratch. Each part loads its elements in packets, and from other banks than the others.
   struct alignas(packet_bytes) Column {
@@ -37,14 +42,17 @@ class TileShare {
   KOKKOS_FORCEINLINE_FUNCTION explicit TileShare(int rank)
       : row(rank / warp_size * rows_in_warp + rank % rows_in_warp), part(rank % warp_size / rows_in_warp), element{} {}
 
-  /// What A does not hold becomes 0.
-  KOKKOS_FORCEINLINE_FUNCTION TileShare(const Matrix<T>& tile, int rank) : TileShare(rank) {
-    for_each_element(tile, [&](int k, bool held, const T* at) { element[k] = held ? *at : T(0); });
+  /// This thread's elements. What A does not hold becomes 0.
+  KOKKOS_FORCEINLINE_FUNCTION Strip load(const Matrix<T>& strip) const {
+    Strip values;
+    for_each_element(strip, [&](int k, bool held, const T* at) { values[k] = held ? *at : T(0); });
+    return values;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void store(const Matrix<T>& tile) const {
-    for_each_element(tile, [&](int k, bool held, T* at) {
-      if (held) *at = element[k];
+  /// The tile's strip of that number.
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Matrix<T>& strip, int number) const {
+    for_each_element(strip, [&](int k, bool held, T* at) {
+      if (held) *at = element[number * in_strip + k];
     });
   }
 
@@ -63,32 +71,30 @@ class TileShare {
     }
   }
 
-  /// Calls `visit(k, owner, column)` for each of its columns in order. The scratch holds half of them at a time.
+  /// Shares a strip in scratch, and calls `visit(k, owner, column)` for each of its columns in order.
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_column(const GpuTeam& team, Column* columns, const Visit& visit) const {
-    constexpr int half = per_thread / 2;
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_column(const GpuTeam& team, const Strip& strip, Column* columns,
+                                                   const Visit& visit) const {
+    team.team_barrier();
     WEFT_UNROLL
-    for (int k = 0; k < per_thread; ++k) {
-      if (k % half == 0) {
-        team.team_barrier();
-        WEFT_UNROLL
-        for (int next = 0; next < half; ++next) columns[next * parts + part][row] = element[k + next];
-        team.team_barrier();
-      }
+    for (int k = 0; k < in_strip; ++k) columns[k * parts + part][row] = strip[k];
+    team.team_barrier();
+    WEFT_UNROLL
+    for (int k = 0; k < in_strip; ++k) {
       WEFT_UNROLL_BY(1)
-      for (int owner = 0; owner < parts; ++owner) visit(k, owner, columns[k % half * parts + owner]);
+      for (int owner = 0; owner < parts; ++owner) visit(k, owner, columns[k * parts + owner]);
     }
   }
 
  private:
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_element(const Matrix<T>& tile, const Visit& visit) const {
-    const auto first = static_cast<int>(least(tile_order, tile.first_col(row)));
-    const int count = row < tile.rows ? Kokkos::max(0, static_cast<int>(tile.end_col(row)) - first) : 0;
-    T* address = &tile(row, part);
-    Spacing::Walk walk = tile.col.walk(part, parts);
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_element(const Matrix<T>& strip, const Visit& visit) const {
+    const auto first = static_cast<int>(least(strip_columns, strip.first_col(row)));
+    const int count = row < strip.rows ? Kokkos::max(0, static_cast<int>(strip.end_col(row)) - first) : 0;
+    T* address = &strip(row, part);
+    Spacing::Walk walk = strip.col.walk(part, parts);
     WEFT_UNROLL
-    for (int k = 0; k < per_thread; ++k, address += walk.next())
+    for (int k = 0; k < in_strip; ++k, address += walk.next())
       visit(k, static_cast<unsigned>(k * parts + part - first) < static_cast<unsigned>(count), address);
   }
 };
@@ -96,7 +102,7 @@ class TileShare {
 /// Teams take the tiles column by column in the order that they start, so none waits for one that is not running.
 struct TileProgress {
   int* started;
-  int* finished;  // of each row of tiles
+  int* finished;  // the strips of each row of tiles
   index_t* info;  // to clear, or null
 
   KOKKOS_FUNCTION void operator()(index_t row) const {
@@ -105,20 +111,24 @@ struct TileProgress {
     if (row == 0 && info != nullptr) *info = 0;
   }
 
-  /// By a whole team, for tiles (i, column) and (j, column).
-  KOKKOS_FORCEINLINE_FUNCTION void await(const GpuTeam& team, int i, int j, int column) const {
+  /// A whole team waits for that strip of rows i and j. Returns how many strips both have finished.
+  KOKKOS_FORCEINLINE_FUNCTION int await(const GpuTeam& team, int i, int j, int strip, int& shared) const {
     if (const int rank = team.team_rank(); rank < warp_size) {
-      while (warp_ballot(load_fresh(finished + (rank == 0 ? i : j)) <= column) != 0) continue;
+      int count = 0;
+      while (warp_ballot(count <= strip) != 0) count = load_fresh(finished + (rank == 0 ? i : j));
+      count = Kokkos::min(count, from_lane(count, 1));
       Kokkos::memory_fence();
+      if (rank == 0) shared = count;
     }
     team.team_barrier();
+    return shared;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void announce(const GpuTeam& team, int i, int column) const {
+  KOKKOS_FORCEINLINE_FUNCTION void announce(const GpuTeam& team, int i, int strip) const {
     team.team_barrier();
     if (team.team_rank() != 0) return;
     Kokkos::memory_fence();
-    store_fresh(finished + i, column + 1);
+    store_fresh(finished + i, strip + 1);
   }
 };
 
@@ -127,12 +137,15 @@ struct FactorTiles {
   using Real = typename RealOf<T>::type;
   using Share = TileShare<T>;
   using Column = typename Share::Column;
+  using Strip = typename Share::Strip;
   static constexpr int parts = Share::parts;
+  static constexpr int in_strip = Share::in_strip;
   struct Scratch {
-    Column columns[tile_order / 2];
-    PivotRoot<Real> roots[tile_order];
+    Column columns[strip_columns];
+    PivotRoot<Real> roots[strip_columns];
     Real next_pivot[2];  // before the column in front is taken from it
     int number;
+    int finished;
   };
 
   FactorLeaf<T> leaf;
@@ -150,43 +163,71 @@ struct FactorTiles {
 
     // Small products would be lost if each were taken from a large element.
     Share own(rank);
-    WEFT_UNROLL_BY(1)
-    for (int earlier = Kokkos::max(0, i + 1 - static_cast<int>(height.value())); earlier < j; ++earlier) {
-      progress.await(team, i, j, earlier);
-      const Share left(tile(i, earlier), rank);
-      Share(tile(j, earlier), rank).for_each_column(team, scratch.columns, [&](int k, int owner, const Column& column) {
-        own.subtract(own.from_part(left.element[k], owner), column);
-      });
-    }
-    const Share given(tile(i, j), rank);
+    Strip given[strips_in_tile];
     WEFT_UNROLL
-    for (int k = 0; k < Share::per_thread; ++k) own.element[k] += given.element[k];
-    i == j ? factor(team, own, j) : solve(team, own, j);
-    own.store(tile(i, j));
-    progress.announce(team, i, j);
+    for (int s = 0; s < strips_in_tile; ++s) given[s] = own.load(strip(i, j * strips_in_tile + s));
+    subtract_earlier(team, own, i, j);
+    WEFT_UNROLL
+    for (int k = 0; k < Share::per_thread; ++k) own.element[k] += given[k / in_strip][k % in_strip];
+    i == j ? factor(team, own, j) : solve(team, own, i, j);
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION Matrix<T> tile(int i, int j) const {
+  /// Of row i of the tiles.
+  KOKKOS_FORCEINLINE_FUNCTION Matrix<T> strip(int i, int number) const {
     const Span rows = part_of(leaf.a.rows, tile_order, i);
-    const Span cols = part_of(leaf.a.rows, tile_order, j);
+    const Span cols = part_of(leaf.a.rows, strip_columns, number);
     return leaf.a.block(rows.first, cols.first, rows.size(), cols.size());
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void solve(const GpuTeam& team, Share& own, int j) const {
+  /// Strip s of tile (i, j).
+  KOKKOS_FORCEINLINE_FUNCTION void pass_on(const GpuTeam& team, const Share& own, int i, int j, int s) const {
+    own.store(strip(i, j * strips_in_tile + s), s);
+    progress.announce(team, i, j * strips_in_tile + s);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void subtract_earlier(const GpuTeam& team, Share& own, int i, int j) const {
+    Scratch& scratch = team.scratch<Scratch>();
+    const int end = j * strips_in_tile;
+    WEFT_UNROLL_BY(1)
+    for (int s = Kokkos::max(0, i + 1 - static_cast<int>(height.value())) * strips_in_tile; s < end;) {
+      const int finished = progress.await(team, i, j, s, scratch.finished);
+      Strip next_left = own.load(strip(i, s));
+      Strip next_above = own.load(strip(j, s));
+      WEFT_UNROLL_BY(1)
+      while (s < finished) {
+        const Strip left = next_left;
+        const Strip above = next_above;
+        if (++s < finished) next_left = own.load(strip(i, s)), next_above = own.load(strip(j, s));
+        own.for_each_column(team, above, scratch.columns, [&](int k, int owner, const Column& column) {
+          own.subtract(own.from_part(left[k], owner), column);
+        });
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void solve(const GpuTeam& team, Share& own, int i, int j) const {
     Scratch& scratch = team.scratch<Scratch>();
     const int rank = team.team_rank();
-    progress.await(team, j, j, j);
-    const Share above(tile(j, j), rank);
-    if (rank < tile_order) {
-      const Real root = Kokkos::real(tile(j, j)(rank, rank));
-      scratch.roots[rank] = {root, 1 / root};
+    int finished = 0;
+    WEFT_UNROLL
+    for (int s = 0; s < strips_in_tile; ++s) {
+      const int number = j * strips_in_tile + s;
+      if (finished <= number) finished = progress.await(team, j, j, number, scratch.finished);
+      const Strip above = own.load(strip(j, number));
+      if (rank < strip_columns) {
+        const index_t at = index_t{number} * strip_columns + rank;
+        const Real root = Kokkos::real(leaf.a(at, at));
+        scratch.roots[rank] = {root, 1 / root};
+      }
+      own.for_each_column(team, above, scratch.columns, [&](int in_this, int owner, const Column& column) {
+        const int k = s * in_strip + in_this;
+        const T solved = scratch.roots[in_this * parts + owner].under(own.from_part(own.element[k], owner));
+        own.element[k] = select(own.part == owner, solved, own.element[k]);
+        own.subtract(solved, column, k, owner);
+      });
+      pass_on(team, own, i, j, s);
     }
-    above.for_each_column(team, scratch.columns, [&](int k, int owner, const Column& column) {
-      const T solved = scratch.roots[k * parts + owner].under(own.from_part(own.element[k], owner));
-      own.element[k] = select(own.part == owner, solved, own.element[k]);
-      own.subtract(solved, column, k, owner);
-    });
   }
 
   /// With one barrier for each column. After a pivot that is not positive, the rest is NaN.
@@ -194,7 +235,7 @@ struct FactorTiles {
     Scratch& scratch = team.scratch<Scratch>();
     if (team.team_rank() == 0) scratch.next_pivot[1] = Kokkos::real(own.element[0]);
     team.team_barrier();
-    const auto order = static_cast<int>(tile(j, j).rows);
+    const auto order = static_cast<int>(part_of(leaf.a.rows, tile_order, j).size());
     Real pivot = scratch.next_pivot[1];
     auto root = PivotRoot<Real>::of(pivot);
     int failed = 0;
@@ -220,9 +261,10 @@ struct FactorTiles {
         own.subtract(column[own.row], column, k, owner);
         root = PivotRoot<Real>::of(pivot);
       }
+      if (k == Share::per_thread - 1 && team.team_rank() == 0 && failed != 0 && load_fresh(leaf.info) == 0)
+        *leaf.info = leaf.first + index_t{j} * tile_order + failed;
+      if ((k + 1) % in_strip == 0) pass_on(team, own, j, j, k / in_strip);
     }
-    if (team.team_rank() == 0 && failed != 0 && load_fresh(leaf.info) == 0)
-      *leaf.info = leaf.first + index_t{j} * tile_order + failed;
   }
 };
 

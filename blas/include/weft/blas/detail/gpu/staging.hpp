@@ -14,6 +14,20 @@ inline constexpr int staging_threads = 128;
 /// Five teams then fit on a multiprocessor.
 inline constexpr int staging_bytes = 44 << 10;
 
+/// From memory to scratch, past the registers.
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION void start_to_copy([[maybe_unused]] void* to, [[maybe_unused]] const void* from) {
+  for (std::size_t at = 0; at < sizeof(Value); at += alignof(Value)) {
+    KOKKOS_IF_ON_DEVICE((__pipeline_memcpy_async(static_cast<std::byte*>(to) + at,
+                                                 static_cast<const std::byte*>(from) + at, alignof(Value));))
+  }
+}
+
+/// Waits for all of this thread's.
+KOKKOS_FORCEINLINE_FUNCTION void finish_copies() {
+  KOKKOS_IF_ON_DEVICE((__pipeline_commit(); __pipeline_wait_prior(0);))
+}
+
 template <class Scalar>
 class TeamStaging {
  public:
@@ -57,7 +71,7 @@ class TeamStaging {
                                              : start_to_copy<Scalar>(&slot, address);
       });
     }
-    KOKKOS_IF_ON_DEVICE((__pipeline_commit(); __pipeline_wait_prior(0);))
+    finish_copies();
     team.team_barrier();
     WEFT_UNROLL_BY(1)
     for (int member = team.team_rank(); member < count; member += staging_threads) {
@@ -86,14 +100,6 @@ class TeamStaging {
     bool is_real;
     Divisor abreast;
   };
-
-  template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION static void start_to_copy([[maybe_unused]] void* to,
-                                                        [[maybe_unused]] const std::byte* from) {
-    for (std::size_t at = 0; at < sizeof(Value); at += alignof(Value)) {
-      KOKKOS_IF_ON_DEVICE((__pipeline_memcpy_async(static_cast<std::byte*>(to) + at, from + at, alignof(Value));))
-    }
-  }
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_element(const GpuTeam& team, const Source& operand, index_t first,
