@@ -84,9 +84,9 @@ std::vector<Routines> all_routines() {
        {"blas::spmm,blas::hpmm", host_own + ",assign,columns", gpu_both + ",tiles,lines"},
        {"blas::sbmm,blas::hbmm", host_own + ",assign,panels,columns,diagonals",
         gpu_both + ",band,blocks,tiles,lines,diagonals"},
-       {"blas::syr,blas::her,blas::syr2,blas::her2", host_own, gpu_own},
-       {"blas::syrk,blas::herk,blas::syr2k,blas::her2k,blas::gemmt", host_both, gpu_both},
-       {"blas::sprk,blas::hprk", host_both, gpu_own + ",generic"},
+       {"blas::syr,blas::her,blas::syr2,blas::her2", host_own, "few terms"},
+       {"blas::syrk,blas::herk,blas::syr2k,blas::her2k,blas::gemmt", host_both, gpu_both + ",few terms"},
+       {"blas::sprk,blas::hprk", host_both, gpu_own + ",few terms,generic"},
        {"blas::trmm,blas::tbmm", host_own + ",assign,panels,columns,diagonals",
         gpu_gemm + gpu_leaves + ",tiles,lines,diagonals"},
        {"blas::tpmm", host_own + ",assign,panels,columns", gpu_both + gpu_leaves + ",tiles,lines"},
@@ -113,7 +113,7 @@ std::vector<Routines> all_routines() {
   add_batched("blas", "hpr2,hpr,spr2,spr,her2,her,syr2,syr,hprk,sprk,her2k,herk,syr2k,syrk,gemmt", "staged,generic",
               "staged,generic");
   add_batched("blas", "pack,unpack,pack_band,unpack_band,symmetrize", "generic", "generic");
-  add_batched("lapack", "potrf,pptrf,pbtrf", "staged,generic", "staged,crews,generic");
+  add_batched("lapack", "potrf,pptrf,pbtrf", "staged,generic", "staged,warps,crews,generic");
   add_batched("lapack", "potrs,pptrs,pbtrs", "staged,runs,columns,generic", "staged,crews,generic");
   add_batched("lapack", "gtsv,ptsv", "staged,generic", "staged,runs,generic");
   add_batched("lapack", "gbtrs", "staged,generic", "runs,generic");

@@ -47,6 +47,11 @@ struct Matmul {
     return {conjugate_if(is_hermitian(), alpha), adjoint_of(b), adjoint_of(a), T(1), c, c_structure};
   }
 
+  /// The same sums, as those of the transpose of C. A must not be mirrored.
+  Matmul transposed() const {
+    return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), c_structure, adds_adjoint, is_gram};
+  }
+
   /// Rows [i, i + rows) and columns [j, j + cols) of C, and terms [l, l + terms) of each sum.
   Matmul part(index_t i, index_t rows, index_t j, index_t cols, index_t l, index_t terms) const {
     return {alpha,

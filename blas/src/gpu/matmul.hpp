@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generic/matmul.hpp"
+#include "gpu/few_terms.hpp"
 #include "gpu/hopper/tensor_block.hpp"
 #include "gpu/leaf.hpp"
 #include "gpu/matvec_tiles.hpp"
@@ -8,8 +9,12 @@
 namespace weft::blas::detail {
 
 template <class Exec, class T, class Visit>
-bool with_own_kernel(OnGpu /*schedule*/, [[maybe_unused]] const Exec& exec, [[maybe_unused]] const Matmul<T>& matmul,
-                     [[maybe_unused]] const Visit& visit) {
+bool with_own_kernel(OnGpu /*schedule*/, [[maybe_unused]] const Exec& exec, const Matmul<T>& matmul,
+                     const Visit& visit) {
+  if (FewTermsBlock<Exec, T>::suits(matmul)) {
+    visit(FewTermsBlock<Exec, T>(matmul));
+    return true;
+  }
   if constexpr (has_tensor_cores<Exec, T>) {
     if (suits_tensor_cores(matmul)) {
       visit(TensorBlock<Exec, T>(exec, matmul));

@@ -101,11 +101,8 @@ bool repays_transposing(const Matmul<T>& p, const Operand<T>& panel, index_t rea
 
 template <class Exec, class T>
 TensorBlock<Exec, T>::TensorBlock(const Exec& exec, const Matmul<T>& given)
-    : m_matmul(given), m_is_transposed(suits_transposed(given)) {
-  Matmul<T>& matmul = m_matmul;
-  if (m_is_transposed)
-    std::tie(matmul.a, matmul.b, matmul.c) =
-        std::tuple(given.b.transposed(), given.a.transposed(), given.c.transposed());
+    : m_matmul(suits_transposed(given) ? given.transposed() : given), m_is_transposed(suits_transposed(given)) {
+  const Matmul<T>& matmul = m_matmul;
   constexpr index_t longest_step = 16;
   constexpr index_t shortest_slice = 4 * longest_step;
   /// With more teams for each multiprocessor, the last is a small share already.
@@ -172,13 +169,10 @@ void TensorBlock<Exec, T>::launch(const Exec& exec, const Matmul<T>& p, int prod
                                      Divisor(together),
                                      Divisor(tiles),
                                      size};
-  constexpr PanelKind along_terms = sizeof(T) == 16 ? PanelKind::AdjacentTerms : PanelKind::Mirrored;
   /// Being ready for a Hermitian factor costs complex doubles a sixth of their rate.
-  constexpr PanelKind plain = sizeof(T) == 16 ? PanelKind::Plain : PanelKind::Mirrored;
+  constexpr PanelKind for_triangles = sizeof(T) == 16 ? PanelKind::Plain : PanelKind::Mirrored;
   if (p.has_triangle()) {
-    const bool both_along_terms = arguments.a.runs_along_terms && arguments.b.runs_along_terms;
-    both_along_terms ? launch_tiles<T, along_terms>(exec, m_shape, tiles * slices(), arguments)
-                     : launch_tiles<T, plain>(exec, m_shape, tiles * slices(), arguments);
+    launch_tiles<T, for_triangles>(exec, m_shape, tiles * slices(), arguments);
   } else {
     launch_tiles<T, PanelKind::Mirrored>(exec, m_shape, tiles * slices(), arguments);
   }

@@ -27,16 +27,11 @@ KOKKOS_FORCEINLINE_FUNCTION void tensor_multiply([[maybe_unused]] double (&sums)
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void start_copy([[maybe_unused]] T* to, [[maybe_unused]] const void* from,
                                             [[maybe_unused]] bool exists) {
-  WEFT_ON_HOPPER(
-      const auto offset = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
-      const int bytes = exists ? static_cast<int>(sizeof(T)) : 0;
-      // Only 16 bytes can also go past the SM's cache.
-      if constexpr (sizeof(T) == 16) {
-        asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(offset), "l"(from), "r"(bytes));
-      } else {
-        asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %3, %2;" ::"r"(offset), "l"(from), "r"(bytes),
-                     "n"(sizeof(T)));
-      })
+  WEFT_ON_HOPPER(const auto offset = static_cast<std::uint32_t>(__cvta_generic_to_shared(to));
+                 const int bytes = exists ? static_cast<int>(sizeof(T)) : 0;
+                 // 16 bytes could go past the SM's cache, which halves the rate of a thin product.
+                 asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %3, %2;" ::"r"(offset), "l"(from),
+                              "r"(bytes), "n"(sizeof(T)));)
 }
 
 /// Ends a batch of this thread's copies.

@@ -54,14 +54,11 @@ struct Panel {
 enum class PanelKind {
   Plain,
   /// The first factor may be mirrored.
-  Mirrored,
-  /// Complex doubles, with memory running along the terms. Copies of 16 bytes are slow unless they also lie together in
-  /// scratch.
-  AdjacentTerms
+  Mirrored
 };
 
 /// `Terms` terms of `Rows` rows, in scratch. Neither the tensor cores' loads nor the copies meet in a bank.
-template <class T, int Rows, int Terms, PanelKind Kind>
+template <class T, int Rows, int Terms>
 struct PanelStep {
   using Real = typename RealOf<T>::type;
   static constexpr int parts = parts_of<T>;
@@ -69,15 +66,12 @@ struct PanelStep {
   T at[Terms * pitch];
 
   KOKKOS_FORCEINLINE_FUNCTION static int slot(unsigned term, unsigned row) {
-    return static_cast<int>(Kind == PanelKind::AdjacentTerms ? (term / 4 * Rows + row) * 4 + term % 4
-                                                             : term * pitch + row);
+    return static_cast<int>(term * pitch + row);
   }
 
   /// A complex row counts as two real ones: its real parts, and its imaginary parts. `block` counts eight of those.
   KOKKOS_FORCEINLINE_FUNCTION Real real(int term, int row, int block) const {
-    const auto* reals = reinterpret_cast<const Real*>(at);
-    if constexpr (Kind != PanelKind::AdjacentTerms) return reals[term * pitch * parts + row + 8 * block];
-    return reals[slot(term, row / 2) * 2 + row % 2 + 32 * block];
+    return reinterpret_cast<const Real*>(at)[term * pitch * parts + row + 8 * block];
   }
 };
 
@@ -87,7 +81,7 @@ class PanelCopier {
   static constexpr int count = Rows * Terms / Threads;
 
  public:
-  using Step = PanelStep<T, Rows, Terms, Kind>;
+  using Step = PanelStep<T, Rows, Terms>;
 
   /// Copies consecutive whole steps on one side of the diagonal. Working out each address would stall the tensor cores.
   struct Walk {

@@ -7,7 +7,7 @@
 
 #include "generic/strips.hpp"
 #include "gpu/hopper/tensor_panels.hpp"
-#include "gpu/hopper/tensor_result.hpp"
+#include "gpu/store_column.hpp"
 
 namespace weft::blas::detail {
 
@@ -48,7 +48,7 @@ struct TensorTiles : TensorArguments<T> {
   /// An even number of groups, so that the two sets of fragments take turns.
   static constexpr int terms_in_pass = groups == 1 ? 8 : Terms;
   using CopierOfA = PanelCopier<T, Rows / parts, Terms, threads, Kind>;
-  using CopierOfB = PanelCopier<T, Cols / parts, Terms, threads, Kind == PanelKind::Mirrored ? PanelKind::Plain : Kind>;
+  using CopierOfB = PanelCopier<T, Cols / parts, Terms, threads, PanelKind::Plain>;
   using Sums = double[blocks_across][blocks_down][2][2];
 
   struct Stage {
