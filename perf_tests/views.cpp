@@ -76,7 +76,7 @@ void run_broadcast(Contest& contest, int rank, const Shape& extents, const Shape
 
 std::string shape_text(const Shape& shape, int rank) {
   std::string text;
-  for (int r = 0; r < rank; ++r) text += (r > 0 ? "," : "") + count_text(shape[r]);
+  for (int r = 0; r < rank; ++r) text.append(r > 0 ? "," : "").append(count_text(shape[r]));
   return text;
 }
 

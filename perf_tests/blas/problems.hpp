@@ -201,6 +201,8 @@ struct Batched {
 void run_batched(Contest& contest, const Batched& problem);
 /// `gbtrs` with one matrix for all members, which has k diagonals on each side.
 void run_shared_band(Contest& contest, index_t order, index_t k, index_t members, const Placing& placing);
+/// `pptrf` and `pptrs` by a thread for each member, of order 3 or 6.
+void run_in_kernel(Contest& contest, index_t order, index_t members);
 
 /// The vendor's best GEMM, over sizes and transposes. It has a row of its own.
 const Ceiling& gemm_ceiling(const Backend& backend, Scalar scalar);

@@ -189,7 +189,8 @@ void add_batches(const Backend& on) {
   using Does = Batched::Kind;
   for (const Does kind :
        {Does::Potrf, Does::Pptrf, Does::Pptrs, Does::Tpsv, Does::Spmv, Does::Gemv, Does::Gtsv, Does::Ptsv}) {
-    for (const index_t order : kind >= Does::Gtsv ? std::vector<index_t>{64, 512} : std::vector<index_t>{6, 16, 64}) {
+    for (const index_t order :
+         kind >= Does::Gtsv ? std::vector<index_t>{64, 512} : std::vector<index_t>{6, 16, 32, 64}) {
       for (const bool row_major : {false, true}) {
         Batched p{kind, order, {.row_major = row_major}};
         p.members = on.fitted(index_t{1} << 29, index_t{1} << 25, 8) / static_cast<index_t>(p.bytes());
@@ -204,6 +205,11 @@ void add_batches(const Backend& on) {
       add_contest(on, "batched gbtrs", "1000 k=" + std::to_string(k), row_major ? "Right" : "Left",
                   [=](Contest& contest) { run_shared_band(contest, 1000, k, members, {.row_major = row_major}); });
     }
+  }
+  for (const index_t order : {3, 6}) {
+    const index_t count = on.fitted(index_t{1} << 22, index_t{1} << 18, 512);
+    add_contest(on, "seq pptrf and pptrs", count_text(order), "Left",
+                [=](Contest& contest) { run_in_kernel(contest, order, count); });
   }
 }
 
