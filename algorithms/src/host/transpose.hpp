@@ -43,7 +43,8 @@ class HostTranspose {
       const index_t length = least(m_tile_read, m_read.extent - at[read_start]);
       const std::byte* from = src + at[from_stream];
       std::byte* to = dst + at[to_stream];
-      if (m_written.stride[to_stream] != word) {
+      // A buffer gains nothing for runs with gaps, or for a few words that do not join up.
+      if (m_written.stride[to_stream] != word || (rows * word < cache_line && between_outputs != m_pitch)) {
         turn_tile(from, rows, length, to, m_written.stride[to_stream], between_outputs);
         continue;
       }

@@ -72,7 +72,10 @@ void cross_blocks(const Exec& exec, const CrossRow<First, Second, Result>& whole
 template <class Exec, class First, class Second, class Result>
 void cross_rows(OnHost /*schedule*/, const Exec& exec, const First& a, const Second& b, const Result& r) {
   if constexpr (std::is_trivially_copyable_v<value_of<Result>>) {
-    const bool past_cache = outgrows_cache(bytes_of<value_of<Result>>(3 * detail::extent_of(r, 0)));
+    // A result that replaces an input is in the cache by then.
+    const auto replaces = [&](const auto& input) { return &input(0, 0) == static_cast<const void*>(&r(0, 0)); };
+    const bool past_cache =
+        outgrows_cache(bytes_of<value_of<Result>>(3 * detail::extent_of(r, 0))) && !replaces(a) && !replaces(b);
     if (!detail::has_gaps(r) && (past_cache || !is_strided<Result>)) {
       const Region region(exec, "cross", "blocks");
       const CrossRow<First, Second, Result> whole{a, b, r};
