@@ -4,6 +4,7 @@
 // of A once and in place, and keeps the run's inputs and sums in its cache.
 
 #include <algorithm>
+#include <cmath>
 #include <weft/blas/detail/generic/solve.hpp>
 #include <weft/blas/detail/host/staging.hpp>
 #include <weft/detail/host/writer.hpp>
@@ -13,6 +14,19 @@ namespace weft::blas::detail {
 template <class T>
 bool is_one_run(const Stepping& stepping) {
   return stepping.width == 1 && stepping.block_bytes == bytes_of<T>(1);
+}
+
+/// `add_product`, with each rounding spelt out where the CPU can fuse.
+template <class T>
+[[gnu::always_inline]] inline void add_fused(T& sum, const T& a, const T& b) {
+#ifdef FP_FAST_FMA
+  if constexpr (is_complex<T>) {
+    sum = T(std::fma(-a.imag(), b.imag(), std::fma(a.real(), b.real(), sum.real())),
+            std::fma(a.imag(), b.real(), std::fma(a.real(), b.imag(), sum.imag())));
+    return;
+  }
+#endif
+  add_product(sum, a, b);
 }
 
 template <class T>
@@ -54,7 +68,7 @@ class MemberRun {
   }
 
   /// GCC fuses a whole complex product one way in vectors and another in the lanes left over, so that equal members
-  /// would get different results. `add_product` leaves it no choice.
+  /// would get different results. `add_fused` leaves it no choice.
   template <bool InVectors = !is_complex<T>, class Body>
   [[gnu::always_inline]] void for_each_lane(const Body& body) const {
     const index_t count = m_members.size();
@@ -143,9 +157,9 @@ class MemberRun {
       T sum = sums[k];
       for (int c = 0; c < Count; ++c) {
         const T element = elements[c][k];
-        add_product(sum, conjugate_if(conjugated, element), x[c * pitch + k]);
+        add_fused(sum, conjugate_if(conjugated, element), x[c * pitch + k]);
         if constexpr (Mirrors)
-          add_product(mirrored_sums[c * pitch + k], conjugate_if(mirror_is_conjugated, element), own[k]);
+          add_fused(mirrored_sums[c * pitch + k], conjugate_if(mirror_is_conjugated, element), own[k]);
       }
       sums[k] = sum;
     });
