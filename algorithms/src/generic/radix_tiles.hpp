@@ -3,7 +3,6 @@
 // A device's part of a pass of the radix sort. A team sorts a tile by one digit in scratch, so that neighbouring
 // threads load and store neighbouring pairs.
 
-#include <bit>
 #include <weft/detail/exec/teams.hpp>
 #include <weft/detail/sort/pairs.hpp>
 
@@ -51,8 +50,7 @@ struct RadixTile : RadixTileShape {
   DigitPass<Word> pass;
 
   template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    auto& scratch = *static_cast<Scratch*>(team.team_shmem().get_shmem_aligned(sizeof(Scratch), alignof(Scratch)));
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const index_t first = index_t{team.league_rank()} * size;
     const auto held = static_cast<int>(least(size, pass.size - first));
     const auto for_each_pair = [&](int run_step, int step, const auto& visit) {
@@ -108,16 +106,9 @@ struct RadixTile : RadixTileShape {
 
 template <bool Moves, class Exec, class Word>
 void run_radix_tiles(std::string_view label, const Exec& exec, const DigitPass<Word>& pass) {
-  using Kernel = RadixTile<Word, Moves>;
-  const Kernel kernel{{}, pass};
-  const auto policy_for = [&](int threads) {
-    const auto bytes = sizeof(typename Kernel::Scratch) + alignof(typename Kernel::Scratch);
-    return Kokkos::TeamPolicy<Exec>(exec, static_cast<int>(pass.parts), threads)
-        .set_scratch_size(0, Kokkos::PerTeam(bytes));
-  };
   // A team's scan needs a power of two.
-  const auto most = static_cast<unsigned>(policy_for(1).team_size_max(kernel, Kokkos::ParallelForTag{}));
-  detail::launch(label, policy_for(std::min(+Kernel::runs, static_cast<int>(std::bit_floor(most)))), kernel);
+  static_assert(std::has_single_bit(unsigned{RadixTileShape::runs}));
+  for_each_team<RadixTileShape::runs>(Generic{}, label, exec, pass.parts, RadixTile<Word, Moves>{{}, pass});
 }
 
 }  // namespace weft::detail

@@ -3,6 +3,7 @@
 // Stores a sequence of records, one for each thread, or one value many times.
 
 #include <cstring>
+#include <weft/detail/copy/record_tile.hpp>
 #include <weft/detail/copy/transfer.hpp>
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/exec/loops.hpp>
@@ -37,7 +38,13 @@ struct MoveRecord {
 template <class Exec, class Source, class Dst>
 void move_records(Generic /*schedule*/, const char* routine, const Exec& exec, const Source& source, const Dst& dst) {
   const Region region(exec, routine, "generic");
-  detail::for_each_index("weft::move_records", exec, dst.size(), MoveRecord<Source, Dst>{source, dst});
+  using Tiles = MoveRecordTile<Source, Dst>;
+  if constexpr (!is_host<Exec> && std::is_same_v<typename Dst::layout, AoS> && Tiles::records != 0) {
+    detail::for_each_team<Tiles::records>(Schedule<Exec>{}, "weft::move_records", exec,
+                                          ceil_div(dst.size(), Tiles::records), Tiles{source, dst});
+  } else {
+    detail::for_each_index("weft::move_records", exec, dst.size(), MoveRecord<Source, Dst>{source, dst});
+  }
 }
 
 /// With its padding.
@@ -66,10 +73,12 @@ void repeat_value(const Exec& exec, const Value& value, const Out& out) {
   });
 }
 
-/// A device's thread that wrote its own struct would write parts of many sectors.
+/// For records that are too large for a tile.
 template <class Exec, class Record, class Dst>
-requires(!is_host<Exec> && std::is_same_v<typename Dst::layout, AoS>) void move_records(
-    Generic /*schedule*/, const char* /*routine*/, const Exec& exec, const Repeated<Record>& source, const Dst& dst) {
+requires(!is_host<Exec> && std::is_same_v<typename Dst::layout, AoS> &&
+         MoveRecordTile<Repeated<Record>, Dst>::records ==
+             0) void move_records(Generic /*schedule*/, const char* /*routine*/, const Exec& exec,
+                                  const Repeated<Record>& source, const Dst& dst) {
   Record padded;
   std::memset(static_cast<void*>(&padded), 0, sizeof(Record));
   Schema<Record>::weft_zip(AssignComponent{}, padded, source.record);

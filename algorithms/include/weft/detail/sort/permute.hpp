@@ -25,8 +25,7 @@ struct Reordered {
 template <class Exec, class Src, class Dst>
 void gather_records(const Exec& exec, const Src& src, const Place* places, const Dst& dst) {
   // The host's blocks read their source by columns.
-  using Choice = std::conditional_t<is_host<Exec>, Generic, Schedule<Exec>>;
-  detail::move_records(Choice{}, "copy", exec, Reordered<typename Src::const_type>{src, places}, dst);
+  detail::move_records(Generic{}, "copy", exec, Reordered<typename Src::const_type>{src, places}, dst);
 }
 
 template <class Src, class Dst>

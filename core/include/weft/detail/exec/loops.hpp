@@ -2,6 +2,7 @@
 
 // A parallel loop over a range of indices, on any execution space.
 
+#include <bit>
 #include <weft/detail/base/pragmas.hpp>
 #include <weft/detail/exec/host_tasks.hpp>
 
@@ -23,6 +24,33 @@ void launch(std::string_view label, const Policy& policy, const Kernel& kernel) 
 template <class Exec, class Body>
 void launch_indices(Generic /*schedule*/, std::string_view label, const Exec& exec, index_t n, const Body& body) {
   if (n > 0) detail::launch(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, n), body);
+}
+
+template <class Kernel>
+struct WithScratch {
+  using Scratch = typename Kernel::Scratch;
+  Kernel kernel;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    kernel(team, *static_cast<Scratch*>(team.team_shmem().get_shmem_aligned(sizeof(Scratch), alignof(Scratch))));
+  }
+};
+
+/// Runs `kernel(team, scratch)` on a device's teams, each with a `Kernel::Scratch` that is not initialised. A team has
+/// `Threads` threads, or else the largest power of two that the device allows.
+template <int Threads, class Exec, class Kernel>
+void for_each_team(Generic /*schedule*/, std::string_view label, const Exec& exec, index_t teams,
+                   const Kernel& kernel) {
+  if (teams <= 0) return;
+  if (teams > std::numeric_limits<int>::max()) throw std::invalid_argument(std::string(label) + ": too many teams");
+  const WithScratch<Kernel> body{kernel};
+  const auto policy_for = [&](int size) {
+    const auto bytes = sizeof(typename Kernel::Scratch) + alignof(typename Kernel::Scratch);
+    return Kokkos::TeamPolicy<Exec>(exec, static_cast<int>(teams), size).set_scratch_size(0, Kokkos::PerTeam(bytes));
+  };
+  const auto most = static_cast<unsigned>(policy_for(1).team_size_max(body, Kokkos::ParallelForTag{}));
+  detail::launch(label, policy_for(std::min(Threads, static_cast<int>(std::bit_floor(most)))), body);
 }
 
 /// The weight of a user's function, whose cost is unknown: any two calls are worth two threads.

@@ -118,6 +118,23 @@ void launch_indices(OnGpu /*schedule*/, std::string_view label, const Exec& exec
   detail::launch_teams(label, exec, ceil_div(n, team_size), EachIndex<Body>{n, body});
 }
 
+/// A generic kernel that asks its team only for ranks, its size and barriers.
+template <int Threads, class Kernel>
+struct AsKokkosTeam {
+  using Scratch = typename Kernel::Scratch;
+  struct Team : GpuTeam {
+    KOKKOS_FUNCTION static int team_size() { return Threads; }
+  };
+  Kernel kernel;
+
+  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const { kernel(Team{team}, team.scratch<Scratch>()); }
+};
+
+template <int Threads, class Exec, class Kernel>
+void for_each_team(OnGpu /*schedule*/, std::string_view label, const Exec& exec, index_t teams, const Kernel& kernel) {
+  detail::launch_teams<0, Threads>(label, exec, teams, AsKokkosTeam<Threads, Kernel>{kernel});
+}
+
 /// A user's atomics on wide types need Kokkos's locks in this file's device code. Their upload cannot be captured.
 template <class Exec>
 void prepare_for_user_code(OnGpu /*schedule*/, const Exec& exec) {

@@ -4,8 +4,9 @@
 // no team overwrites an item that another still needs, and the destination may be the source.
 
 #include <cstring>
-#include <weft/detail/copy/gpu/records.hpp>
+#include <weft/detail/copy/record_tile.hpp>
 #include <weft/detail/exec/lease.hpp>
+#include <weft/detail/gpu/launch.hpp>
 #include <weft/detail/select/generic.hpp>
 #include <weft/detail/select/gpu/chain.hpp>
 

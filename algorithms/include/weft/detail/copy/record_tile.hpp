@@ -1,11 +1,11 @@
 #pragma once
 
-// A GPU thread that writes its own AoS record writes parts of many sectors, so a team assembles a tile of them in
+// A device's thread that writes its own AoS record writes parts of many sectors, so a team assembles a tile of them in
 // scratch and stores it as consecutive words. The L1 cache does the same for reads.
 
 #include <weft/detail/base/packet.hpp>
-#include <weft/detail/copy/generic.hpp>
-#include <weft/detail/gpu/launch.hpp>
+#include <weft/detail/exec/loops.hpp>
+#include <weft/records.hpp>
 
 namespace weft::detail {
 
@@ -17,7 +17,6 @@ struct RecordTile {
   static constexpr int words = sizeof(Record) / sizeof(Word);
   /// An odd multiple of the alignment, so that neighbouring records start in different banks.
   static constexpr int pitch = (sizeof(Record) / alignof(Record) | 1) * alignof(Record) / sizeof(Word);
-  static constexpr int records = least(team_size, most_scratch_bytes / (pitch * sizeof(Word)) / warp_size * warp_size);
 
   KOKKOS_FORCEINLINE_FUNCTION static Record& at(Word* tile, int k) {
     return *reinterpret_cast<Record*>(tile + k * pitch);
@@ -45,39 +44,33 @@ struct MoveRecordTile {
   using Record = value_of<Dst>;
   using Tile = RecordTile<Record>;
   using Word = typename Tile::Word;
+  /// Kokkos gives a team this much on each device.
+  static constexpr index_t most_bytes = 32 << 10;
+  /// A thread for each. The count is a multiple of the usual width of a warp, and 0 for a record that is too large.
+  static constexpr int records = least(256, most_bytes / (Tile::pitch * sizeof(Word)) / 32 * 32);
   struct Scratch {
-    alignas(Record) Word words[Tile::records * Tile::pitch];
+    alignas(Record) Word words[greatest(1, records) * Tile::pitch];
   };
 
   Source source;
   Dst dst;
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    Word* tile = team.scratch<Scratch>().words;
-    const int rank = team.team_rank();
-    const index_t first = index_t{team.league_rank()} * Tile::records;
-    const int count = static_cast<int>(least(Tile::records, dst.size() - first));
-    if (rank < count) Tile::put(tile, rank, source[first + rank]);
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const index_t first = index_t{team.league_rank()} * records;
+    const int count = static_cast<int>(least(records, dst.size() - first));
+    WEFT_UNROLL_BY(1)
+    for (int k = team.team_rank(); k < count; k += team.team_size()) Tile::put(scratch.words, k, source[first + k]);
     team.team_barrier();
     Word* to = Tile::words_of(dst, first);
-    WEFT_UNROLL
-    for (int w = 0; w < Tile::words; ++w) {
-      const int word = w * Tile::records + rank;
-      if (word < count * Tile::words) to[word] = Tile::word(tile, word);
+    WEFT_UNROLL_BY(1)
+    for (int k = team.team_rank(); k < records; k += team.team_size()) {
+      WEFT_UNROLL
+      for (int w = 0; w < Tile::words; ++w) {
+        if (const int word = w * records + k; word < count * Tile::words) to[word] = Tile::word(scratch.words, word);
+      }
     }
   }
 };
-
-template <class Exec, class Source, class Dst>
-void move_records(OnGpu /*schedule*/, const char* routine, const Exec& exec, const Source& source, const Dst& dst) {
-  using Tile = RecordTile<value_of<Dst>>;
-  if constexpr (std::is_same_v<typename Dst::layout, AoS> && Tile::records != 0) {
-    const Region region(exec, routine, "tiles");
-    detail::launch_teams<0, Tile::records>("weft::move_records", exec, ceil_div(dst.size(), Tile::records),
-                                           MoveRecordTile<Source, Dst>{source, dst});
-  } else {
-    detail::move_records(Generic{}, routine, exec, source, dst);
-  }
-}
 
 }  // namespace weft::detail
