@@ -12,7 +12,9 @@ namespace weft::detail {
 template <class Probe>
 struct ElementScan {
   static constexpr int width = 1;
-  static constexpr int loads_in_flight = 8;
+  /// Eight elements of a byte or two would not cover the latency. A user's test is not unrolled further.
+  static constexpr int loads_in_flight =
+      weight_of<decltype(Probe::test)> == 1 ? greatest(8, 32 / sizeof(value_of<decltype(Probe::a)>)) : 8;
   static constexpr int per_thread = loads_in_flight / Probe::inputs;
   using Loaded = bool;
   Probe probe;

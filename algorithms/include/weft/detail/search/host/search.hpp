@@ -10,9 +10,12 @@ namespace weft::detail {
 
 template <class Exec, class Probe>
 index_t search_on_host(const Exec& exec, const Probe& probe) {
-  /// Long enough for the prefetcher to run ahead. A user's predicate may be slow, so its search starts with less.
-  constexpr index_t usual_chunk = 4 * host_grain;
-  constexpr index_t shortest_chunk = weight_of<decltype(probe.test)> == 1 ? usual_chunk : 32;
+  /// A user's predicate may be slow, so its search starts with little.
+  constexpr index_t fewest_items = 32;
+  /// Long enough for the prefetcher to run ahead. A record counts as several elements.
+  constexpr index_t usual_chunk =
+      round_up(ceil_div(4 * host_grain, ceil_div(sizeof(value_of<decltype(probe.a)>), sizeof(double))), fewest_items);
+  constexpr index_t shortest_chunk = weight_of<decltype(probe.test)> == 1 ? usual_chunk : fewest_items;
   /// Longer chunks read faster, and waste little while they are a small share of what has been searched.
   constexpr index_t longest_chunk = 16 * usual_chunk;
   constexpr index_t searched_per_chunk = 8;
