@@ -68,6 +68,7 @@ void for_types_and_ranks(const Check& check) {
   check(Kokkos::complex<double>{}, rank<2>);
   check(Triple{}, rank<2>);
   check(std::int16_t{}, rank<3>);
+  check(std::uint8_t{}, rank<4>);
   check(float{}, rank<4>);
   check(double{}, rank<8>);
 }

@@ -9,6 +9,23 @@
 
 namespace weft::detail {
 
+/// Where one side's memory runs through a short axis and on through others, takes those too, and returns them all.
+/// `first` then stands for them, with no stride on the other side.
+inline TransferNest join_axes(Axis<transfer_streams>& first, int side, index_t word, TransferNest& others) {
+  constexpr index_t long_enough = 2 * cache_line;
+  TransferNest run;
+  run.add(first);
+  for (int r = 0; r < others.rank && first.stride[side] == word && run.size() * word < long_enough; ++r) {
+    if (others.axis[r].stride[side] != run.size() * word) continue;
+    run.add(others.remove(std::exchange(r, -1)));
+  }
+  if (run.rank > 1) {
+    first = {run.size(), {}};
+    first.stride[side] = word;
+  }
+  return run;
+}
+
 template <class Word>
 class HostTranspose {
   static constexpr index_t word = sizeof(Word);
@@ -18,8 +35,12 @@ class HostTranspose {
   static constexpr index_t long_run = least(most_lines, page_bytes / word);
 
  public:
-  HostTranspose(const TransposeAxes& axes, bool past_cache)
-      : m_read(axes.read), m_written(axes.written), m_past_cache(past_cache) {
+  HostTranspose(TransposeAxes axes, bool past_cache)
+      : m_written_run(join_axes(axes.written, to_stream, word, axes.others)), m_past_cache(past_cache) {
+    const bool writes_lines = axes.written.stride[to_stream] == word && axes.written.extent * word >= cache_line;
+    if (writes_lines) m_read_run = join_axes(axes.read, from_stream, word, axes.others);
+    m_read = axes.read;
+    m_written = axes.written;
     // Where one axis is short its runs join up, and a small tile lets the loads overlap the stores.
     const bool is_thin = least(m_read.extent, m_written.extent) < turn_side;
     m_tile_written = least(m_written.extent, short_run);
@@ -27,10 +48,10 @@ class HostTranspose {
     const bool outputs_join = m_read.stride[to_stream] == m_tile_written * word;
     m_pitch =
         is_thin || outputs_join ? m_tile_written * word : round_up(m_tile_written * word, cache_line) | cache_line;
+    m_tiles = axes.tiles(m_tile_written, m_tile_read);
   }
 
-  index_t tile_written() const { return m_tile_written; }
-  index_t tile_read() const { return m_tile_read; }
+  const Nest<tile_streams>& tiles() const { return m_tiles; }
   index_t buffer_bytes() const { return round_up(m_tile_read * m_pitch, cache_line); }
 
   void operator()(const Decoder<tile_streams>& decode, index_t first, index_t last, const std::byte* src,
@@ -44,20 +65,28 @@ class HostTranspose {
       const std::byte* from = src + at[from_stream];
       std::byte* to = dst + at[to_stream];
       // A buffer gains nothing for runs with gaps, or for a few words that do not join up.
-      if (m_written.stride[to_stream] != word || (rows * word < cache_line && between_outputs != m_pitch)) {
+      if (m_written.stride[to_stream] != word ||
+          (m_written.extent * word < cache_line && between_outputs != m_pitch && m_written_run.rank == 1)) {
         turn_tile(from, rows, length, to, m_written.stride[to_stream], between_outputs);
         continue;
       }
-      if (!turn_thin<2>(from, rows, length, buffer) && !turn_thin<3>(from, rows, length, buffer) &&
-          !turn_thin<4>(from, rows, length, buffer))
+      if (m_written_run.rank > 1) {
+        turn_joined(at[written_start], from, rows, length, buffer);
+      } else if (!turn_thin<2>(from, rows, length, buffer) && !turn_thin<3>(from, rows, length, buffer) &&
+                 !turn_thin<4>(from, rows, length, buffer)) {
         turn_tile(from, rows, length, buffer, constant<word>, m_pitch);
-      if (between_outputs == m_pitch && m_pitch == rows * word) {
-        write(to, buffer, length * m_pitch);
-        continue;
       }
-      for (index_t r = 0; r < length; ++r, to += between_outputs) {
-        if (r + turn_side < length) write.expect(to + turn_side * between_outputs, rows * word);
-        write(to, buffer + r * m_pitch, rows * word);
+      if (m_read_run.rank > 1) {
+        Odometer<transfer_streams> line(m_read_run, at[read_start]);
+        for (index_t r = 0; r < length; ++r, line.advance())
+          write(to + line.offsets()[to_stream], buffer + r * m_pitch, rows * word);
+      } else if (between_outputs == m_pitch && m_pitch == rows * word) {
+        write(to, buffer, length * m_pitch);
+      } else {
+        for (index_t r = 0; r < length; ++r, to += between_outputs) {
+          if (r + turn_side < length) write.expect(to + turn_side * between_outputs, rows * word);
+          write(to, buffer + r * m_pitch, rows * word);
+        }
       }
     }
   }
@@ -89,6 +118,14 @@ class HostTranspose {
     return true;
   }
 
+  void turn_joined(index_t first_row, const std::byte* from, index_t rows, index_t length, std::byte* buffer) const {
+    const std::byte* starts[short_run + 2 * turn_side];  // `turn` prefetches further rows
+    Odometer<transfer_streams> row(m_written_run, first_row);
+    for (index_t w = 0; w < rows + 2 * turn_side; ++w, row.advance()) starts[w] = from + row.offsets()[from_stream];
+    turn<Word>([&](index_t w) { return starts[w]; }, m_read.stride[from_stream], rows, length, buffer, constant<word>,
+               m_pitch);
+  }
+
   template <class Step>
   void turn_tile(const std::byte* from, index_t rows, index_t length, std::byte* to, Step along_output,
                  index_t between_outputs) const {
@@ -98,21 +135,23 @@ class HostTranspose {
     turn<Word>(row_at, m_read.stride[from_stream], rows, length, to, along_output, between_outputs);
   }
 
+  TransferNest m_written_run;
+  TransferNest m_read_run;
   Axis<transfer_streams> m_read;
   Axis<transfer_streams> m_written;
   bool m_past_cache;
   index_t m_tile_written;
   index_t m_tile_read;
   index_t m_pitch;  // in the buffer; an odd number of lines keeps its rows out of each other's cache sets
+  Nest<tile_streams> m_tiles;
 };
 
 template <class Word, class Exec>
 void transpose(OnHost /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest,
                const std::byte* src, std::byte* dst) {
   const Region region(exec, routine, "transpose");
-  const TransposeAxes axes{nest};
-  const HostTranspose<Word> turner(axes, outgrows_cache(bytes_of<Word>(nest.size())));
-  const Nest<tile_streams> tiles = axes.tiles(turner.tile_written(), turner.tile_read());
+  const HostTranspose<Word> turner({nest}, outgrows_cache(bytes_of<Word>(nest.size())));
+  const Nest<tile_streams>& tiles = turner.tiles();
   const index_t threads = least(tiles.size(), host_threads(exec, nest.size()));
   const Lease lease(exec, threads * turner.buffer_bytes());
   for_each_piece(tiles, [&](const Nest<tile_streams>& piece) {

@@ -74,9 +74,14 @@ void cross_rows(OnHost /*schedule*/, const Exec& exec, const First& a, const Sec
   if constexpr (std::is_trivially_copyable_v<value_of<Result>>) {
     // A result that replaces an input is in the cache by then.
     const auto replaces = [&](const auto& input) { return &input(0, 0) == static_cast<const void*>(&r(0, 0)); };
+    // On any other operand the generic loop's vectors would gather and scatter.
+    const auto is_by_columns = []<class Operand>([[maybe_unused]] const Operand& operand) {
+      if constexpr (is_strided<Operand>) return operand.stride(0) == 1;
+      return false;
+    };
     const bool past_cache =
         outgrows_cache(bytes_of<value_of<Result>>(3 * detail::extent_of(r, 0))) && !replaces(a) && !replaces(b);
-    if (!detail::has_gaps(r) && (past_cache || !is_strided<Result>)) {
+    if (!detail::has_gaps(r) && (past_cache || !(is_by_columns(a) && is_by_columns(b) && is_by_columns(r)))) {
       const Region region(exec, "cross", "blocks");
       const CrossRow<First, Second, Result> whole{a, b, r};
       if constexpr (is_strided<Result>) {
