@@ -12,6 +12,7 @@ namespace weft::blas::detail {
 
 /// How many earlier values a row may need.
 inline constexpr int most_taps = 16;
+inline constexpr int fewest_taps = 4;
 
 /// What all threads need of one row of A.
 template <class T, int Taps>
@@ -24,6 +25,12 @@ template <class T>
 index_t lag_of(const Operand<T>& a) {
   return a.is_mirrored() ? a.stored.diagonals() - 1 : 0;
 }
+/// Steps before the first row. With them the lag is whole sectors, and so are the stores of a tile.
+template <class T>
+index_t lead_of(const Operand<T>& a) {
+  constexpr index_t in_sector = 32 / sizeof(T);
+  return round_up(lag_of(a), in_sector) - lag_of(a);
+}
 template <class T>
 index_t taps_of(const Operand<T>& a) {
   return a.stored.diagonals() - 1 + lag_of(a);
@@ -34,6 +41,7 @@ template <class T, int Taps>
 struct MakeBandRows {
   BandRow<T, Taps>* rows;
   Operand<T> a;  // lower, or mirrored
+  int lead;
   int lag;
   int taps;
   bool solves;
@@ -41,8 +49,8 @@ struct MakeBandRows {
   KOKKOS_FUNCTION void operator()(index_t call) const {
     const index_t step = call / (Taps + 1);
     const auto back = static_cast<int>(call % (Taps + 1));
-    const index_t i = step - lag;
-    const index_t j = step - back;
+    const index_t i = step - lead - lag;
+    const index_t j = step - lead - back;
     const bool exists = back <= taps && least(i, j) >= 0 && greatest(i, j) < a.stored.rows;
     const T element = !exists ? -T(0) : i == j ? a.diagonal(i) : solves ? -a(i, j) : a(i, j);
     if (back != 0) {
@@ -83,9 +91,12 @@ class BandTileShare {
                                     : Kokkos::max(0, end_row - first);
     const index_t bytes = bytes_of<Element>(m_down ? apart * m_matrix.col.step : m_matrix.row.step);
     Cursor<Element> cursor(m_first + top * m_matrix.row.step);
-    WEFT_UNROLL
-    for (int k = 0; k < Rows; ++k, cursor.advance(bytes))
-      visit(k, static_cast<unsigned>(k - first) < count, cursor.at(0));
+    const auto visit_all = [&](const auto& exists) {
+      WEFT_UNROLL
+      for (int k = 0; k < Rows; ++k, cursor.advance(bytes)) visit(k, exists(k), cursor.at(0));
+    };
+    if (count == Rows) return visit_all([](int /*k*/) { return true; });
+    visit_all([&](int k) { return static_cast<unsigned>(k - first) < count; });
   }
 
  private:
@@ -105,6 +116,8 @@ struct BandColumns {
   /// The next tile is in flight in a quarter of the registers.
   static constexpr int tile_rows = sizeof(T) == 16 ? 16 : 32;
   static constexpr int resident = sizeof(T) == 4 ? 8 : 4;
+  /// A band with fewer gets another kernel. No load starts before the test of a further tap.
+  static constexpr int sure_taps = Taps > fewest_taps ? Taps / 2 + 1 : 0;
   using Row = BandRow<T, Taps>;
   static constexpr int row_packets = tile_rows * sizeof(Row) / packet_bytes;
   static constexpr int packets_for_thread = ceil_div(row_packets, threads);
@@ -117,6 +130,7 @@ struct BandColumns {
   Matrix<const T> b;
   Output<T> out;
   T alpha;  // of a solve, which scales its input
+  int lead;
   int lag;
   int taps;
   bool is_unit;
@@ -135,24 +149,25 @@ struct BandColumns {
       }
     };
     const auto start_loads = [&](index_t top) {
-      of_b.for_each(top, [&](int k, bool exists, const T* at) { next[k] = exists ? *at : T(0); });
+      of_b.for_each(top - lead, [&](int k, bool exists, const T* at) { next[k] = exists ? *at : T(0); });
       for_each_packet([&](Words& packet, int k) { packet = reinterpret_cast<const Words*>(rows + top)[k]; });
     };
 
     T window[Taps] = {};
+    const index_t steps = lead + b.rows + lag;
     start_loads(0);
     WEFT_UNROLL_BY(1)
-    for (index_t top = 0; top < b.rows + lag; top += tile_rows) {
+    for (index_t top = 0; top < steps; top += tile_rows) {
       WEFT_UNROLL
       for (int k = 0; k < tile_rows; ++k) scratch.tile[of_b.slot(k)] = next[k];
       for_each_packet([&](const Words& packet, int k) { reinterpret_cast<Words*>(scratch.rows)[k] = packet; });
       team.team_barrier();
-      if (top + tile_rows < b.rows + lag) start_loads(top + tile_rows);
+      if (top + tile_rows < steps) start_loads(top + tile_rows);
       WEFT_UNROLL_BY(1)
       for (int r = 0; r < tile_rows; r += Taps)
         advance(scratch.rows + r, scratch.tile + rank * (tile_rows + 1) + r, window);
       team.team_barrier();
-      store(of_c, top - lag, scratch.tile);
+      store(of_c, top - lead - lag, scratch.tile);
       team.team_barrier();
     }
   }
@@ -164,11 +179,11 @@ struct BandColumns {
     const auto add_earlier = [&]<int Count>(T(&sums)[Count], int first) {
       WEFT_UNROLL
       for (int back = Taps; back > 0; --back) {
+        if (back > sure_taps && back > taps) continue;
         WEFT_UNROLL
         for (int r = first; r < first + Count; ++r) {
-          if (back <= taps)
-            add_product(sums[r - first], row[r].earlier[back - 1],
-                        back <= r ? latest[r - back] : window[Taps + r - back]);
+          add_product(sums[r - first], row[r].earlier[back - 1],
+                      back <= r ? latest[r - back] : window[Taps + r - back]);
         }
       }
     };
@@ -187,7 +202,7 @@ struct BandColumns {
       if (!substitute(std::false_type{})) substitute(std::true_type{});
     }
     // A product's rows take turns, since each addition waits for its row's last.
-    constexpr int together = 4;
+    constexpr int together = least(Taps, sizeof(T) == 16 ? 4 : 8);
     WEFT_UNROLL
     for (int first = 0; first < Taps; first += together) {
       T results[together];
@@ -224,13 +239,14 @@ struct BandColumns {
 template <class T>
 index_t band_rows_size(const Operand<T>& a) {
   constexpr index_t longest_tile = 32;
-  return round_up(a.stored.rows + lag_of(a), longest_tile) * index_t{sizeof(BandRow<T, most_taps>) / sizeof(T)};
+  return round_up(lead_of(a) + a.stored.rows + lag_of(a), longest_tile) *
+         index_t{sizeof(BandRow<T, most_taps>) / sizeof(T)};
 }
 
 /// A tap takes its time even where the band has none, so a narrower band gets a kernel with fewer.
 template <Action Does, int Taps = most_taps, class Exec, class T>
 void apply_band(const Exec& exec, Matmul<T> p, T* workspace) {
-  if constexpr (constexpr int fewest_taps = 4; Taps > fewest_taps) {
+  if constexpr (Taps > fewest_taps) {
     if (taps_of(p.a) <= Taps / 2) return apply_band<Does, Taps / 2>(exec, p, workspace);
   }
   using Kernel = BandColumns<T, Taps, Does>;
@@ -238,13 +254,14 @@ void apply_band(const Exec& exec, Matmul<T> p, T* workspace) {
     std::tie(p.a.stored, p.b.stored, p.c) =
         std::tuple(reversed(p.a.stored), with_rows_reversed(p.b.stored), with_rows_reversed(p.c));
   auto* rows = reinterpret_cast<BandRow<T, Taps>*>(workspace);
+  const auto lead = static_cast<int>(lead_of(p.a));
   const auto lag = static_cast<int>(lag_of(p.a));
   const auto taps = static_cast<int>(taps_of(p.a));
-  for_each_index("weft::blas::leaf::band_rows", exec, round_up(p.m() + lag, Kernel::tile_rows) * (Taps + 1),
-                 MakeBandRows<T, Taps>{rows, p.a, lag, taps, Does == Action::Solve});
+  for_each_index("weft::blas::leaf::band_rows", exec, round_up(lead + p.m() + lag, Kernel::tile_rows) * (Taps + 1),
+                 MakeBandRows<T, Taps>{rows, p.a, lead, lag, taps, Does == Action::Solve});
   launch_teams<Kernel::resident, Kernel::threads>(
       "weft::blas::leaf::band", exec, ceil_div(p.n(), Kernel::threads),
-      Kernel{rows, p.b.stored, p.output(), p.alpha, lag, taps, p.a.structure == Structure::UnitDiagonal});
+      Kernel{rows, p.b.stored, p.output(), p.alpha, lead, lag, taps, p.a.structure == Structure::UnitDiagonal});
 }
 
 }  // namespace weft::blas::detail
