@@ -151,6 +151,19 @@ TYPED_TEST(Level3Sweep, PathsOfLargerSizes) {
   }
 }
 
+/// Tensor cores would take a smaller triangle.
+TYPED_TEST(Level3Sweep, FewTerms) {
+  sweep<TypeParam>(weft::detail::is_host<TypeParam> ? 1 : 12, [](auto& t) {
+    const index_t n = t.dice.roll(513, 700);
+    for (const bool hermitian : {false, true}) {
+      check_rank_k(t, Storage::Full, hermitian, false, n, t.dice.roll(1, 28));
+      check_rank_k(t, Storage::Full, hermitian, true, n, t.dice.roll(1, 8));
+      check_rank_k(t, Storage::Packed, hermitian, false, n, t.dice.roll(1, 16));
+    }
+    check_gemmt(t, n, t.dice.roll(1, 16));
+  });
+}
+
 /// A GPU gives each team a few columns, unless there are many for each multiprocessor.
 TYPED_TEST(Level3Sweep, ManyColumns) {
   constexpr bool on_host = weft::detail::is_host<TypeParam>;
@@ -173,6 +186,7 @@ TYPED_TEST(Level3Sweep, BlocksForGemm) {
     Trial<TypeParam, float> t(seed);
     t.alpha = 2;
     for (const bool rank_two : {false, true}) check_rank_k(t, Storage::Full, seed == 1, rank_two, 4100, 260);
+    sweep<TypeParam>(2, [&](auto& deep) { check_rank_k(deep, Storage::Full, seed == 1, true, 300, 1100); });
     for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
       for (const index_t other : {1, 1, 1, 2400}) check_symm(t, storage, seed == 1, 2100, other, 1500);
     }

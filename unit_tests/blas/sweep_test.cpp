@@ -96,8 +96,8 @@ template <class Exec, class T>
 void check_update(Trial<Exec, T>& t, Storage storage, bool hermitian, bool rank_two) {
   const auto real_alpha = Kokkos::real(t.alpha);
   const T alpha = hermitian && !rank_two ? T(real_alpha) : t.alpha;
-  const Pattern pattern =
-      t.triangle(storage, hermitian && alpha != T(0) ? Diagonal::RealPartRead : Diagonal::Read, 600);
+  const Pattern pattern = t.triangle(storage, hermitian && alpha != T(0) ? Diagonal::RealPartRead : Diagonal::Read,
+                                     weft::detail::is_host<Exec> ? 600 : 1100);
   const index_t n = pattern.rows;
   Dense<T> a = t.random(pattern);
   Dense<T> x = t.random(general(n, 1));

@@ -34,8 +34,8 @@ struct Routines {
 
 std::vector<Routines> all_routines() {
   std::vector<Routines> routines = {
-      {"fill", "stream,blocks,generic", "lines,transpose,tiles,generic"},
-      {"copy", "stream,transpose,blocks,generic", "lines,transpose,tiles,generic,to device,to host"},
+      {"fill", "stream,blocks,generic", "lines,transpose,generic"},
+      {"copy", "stream,transpose,blocks,generic", "lines,transpose,generic,to device,to host"},
       {"broadcast", "stream,transpose,generic", "lines,transpose,generic"},
       {"cross", "blocks,generic", "rows"},
       {"fill_random", "line,columns,runs,tiles,records", "packets,columns,tiles,generic"},
@@ -65,8 +65,10 @@ std::vector<Routines> all_routines() {
 #endif
 #ifdef KOKKOS_ARCH_HOPPER90
   const std::string gpu_own = "tensor cores";
+  const std::string small_updates = "few terms,tensor cores";
 #else
   const std::string& gpu_own = gpu_gemm;
+  const std::string small_updates = "few terms";
 #endif
   const std::string host_both = host_own + ',' + host_gemm;
   const std::string gpu_both = gpu_own + ',' + gpu_gemm;
@@ -84,7 +86,7 @@ std::vector<Routines> all_routines() {
        {"blas::spmm,blas::hpmm", host_own + ",assign,columns", gpu_both + ",tiles,lines"},
        {"blas::sbmm,blas::hbmm", host_own + ",assign,panels,columns,diagonals",
         gpu_both + ",band,blocks,tiles,lines,diagonals"},
-       {"blas::syr,blas::her,blas::syr2,blas::her2", host_own, "few terms"},
+       {"blas::syr,blas::her,blas::syr2,blas::her2", host_own, small_updates},
        {"blas::syrk,blas::herk,blas::syr2k,blas::her2k,blas::gemmt", host_both, gpu_both + ",few terms"},
        {"blas::sprk,blas::hprk", host_both, gpu_own + ",few terms,generic"},
        {"blas::trmm,blas::tbmm", host_own + ",assign,panels,columns,diagonals",

@@ -2,6 +2,8 @@
 
 // A product of a few terms into a triangle. Its time is that of moving C, so it wants many light threads.
 
+#include <Kokkos_BitManipulation.hpp>
+
 #include "generic/matmul.hpp"
 #include "generic/strips.hpp"
 #include "gpu/store_column.hpp"
@@ -15,10 +17,11 @@ struct FewTermTiles {
   static constexpr int rows_for_lane = 4;
   static constexpr int cols_together = 2;
   static constexpr int rows = rows_for_lane * warp_size;
-  static constexpr int cols = 64;
+  static constexpr int fewest_cols = team_size / warp_size * cols_together;
+  static constexpr int most_cols = 64;
   struct Scratch {
     T a[most_terms][rows + 1];
-    T b[most_terms][cols + 1];
+    T b[most_terms][most_cols + 1];
   };
 
   struct Factors {
@@ -40,14 +43,14 @@ struct FewTermTiles {
     const int rank = team.team_rank();
     WEFT_UNROLL_BY(1)
     for (int p = 0; p < products; ++p) {
-      load<rows>(factors[p].a, tile.row, rank, scratch.a + p * terms.value());
-      load<cols>(factors[p].b, tile.col, rank, scratch.b + p * terms.value());
+      load(factors[p].a, tile.row, rows, rank, scratch.a + p * terms.value());
+      load(factors[p].b, tile.col, strips.width, rank, scratch.b + p * terms.value());
     }
     team.team_barrier();
 
     const int lane = rank % warp_size;
     WEFT_UNROLL_BY(1)
-    for (int j = rank / warp_size * cols_together; j < cols; j += team_size / warp_size * cols_together) {
+    for (int j = rank / warp_size * cols_together; j < strips.width; j += fewest_cols) {
       T totals[cols_together][rows_for_lane];
       multiply(scratch, 0, lane, j, [&](int c, int r, const T& value) { totals[c][r] = value; });
       if (products > 1) multiply(scratch, 1, lane, j, [&](int c, int r, const T& value) { totals[c][r] += value; });
@@ -58,15 +61,16 @@ struct FewTermTiles {
   }
 
  private:
-  /// Rows past the factor's repeat its last one.
-  template <int Rows>
-  KOKKOS_FORCEINLINE_FUNCTION void load(const Operand<T>& factor, index_t top, int rank, T (*to)[Rows + 1]) const {
+  /// `count` is a power of two. Rows past the factor's repeat its last one.
+  template <int Pitch>
+  KOKKOS_FORCEINLINE_FUNCTION void load(const Operand<T>& factor, index_t top, unsigned count, int rank,
+                                        T (*to)[Pitch]) const {
     const Matrix<const T>& from = factor.stored;
     const bool down = from.runs_down_columns();
     WEFT_UNROLL_BY(2)
-    for (unsigned k = rank; k < Rows * terms.value(); k += team_size) {
-      const unsigned row = down ? k % Rows : terms.quotient(k);
-      const unsigned term = down ? k / Rows : terms.remainder(k);
+    for (unsigned k = rank; k < count * terms.value(); k += team_size) {
+      const unsigned row = down ? k & (count - 1) : terms.quotient(k);
+      const unsigned term = down ? k >> Kokkos::Experimental::countr_zero_builtin(count) : terms.remainder(k);
       to[term][row] = conjugate_if(factor.conjugated, from(least(top + row, from.rows - 1), term));
     }
   }
@@ -106,7 +110,10 @@ class FewTermsBlock {
     const auto factors_of = [](const Matmul<T>& q) { return typename Kernel::Factors{q.alpha, q.a, q.b.transposed()}; };
     Output<T> out = p.output();
     out.scaling.alpha = T(1);
-    const Strips strips(p.c, Kernel::cols, Kernel::rows);
+    Strips strips(p.c, Kernel::most_cols, Kernel::rows);
+    // A small triangle's time is that of one team.
+    while (strips.width > Kernel::fewest_cols && strips.tiles() < limits_of(exec).multiprocessors)
+      strips = Strips(p.c, strips.width / 2, Kernel::rows);
     launch_teams("weft::blas::few_terms", exec, strips.tiles(),
                  Kernel{{factors_of(p), factors_of(p.adjoint())}, p.adds_adjoint ? 2 : 1, Divisor(p.k()), out, strips});
   }

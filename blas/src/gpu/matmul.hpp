@@ -11,7 +11,10 @@ namespace weft::blas::detail {
 template <class Exec, class T, class Visit>
 bool with_own_kernel(OnGpu /*schedule*/, [[maybe_unused]] const Exec& exec, const Matmul<T>& matmul,
                      const Visit& visit) {
-  if (FewTermsBlock<Exec, T>::suits(matmul)) {
+  /// Up to here the time is that of one team, and the tensor cores' teams end sooner.
+  constexpr index_t small_order = 512;
+  const bool is_small = has_tensor_cores<Exec, T> && matmul.m() <= small_order && suits_tensor_cores(matmul);
+  if (FewTermsBlock<Exec, T>::suits(matmul) && !is_small) {
     visit(FewTermsBlock<Exec, T>(matmul));
     return true;
   }

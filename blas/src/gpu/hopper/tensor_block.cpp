@@ -64,10 +64,13 @@ index_t tiles_with_work(const Matmul<T>& p, const Strips& strips) {
 
 /// The rule that chooses a tile and the slices of the sums: the least work on the busiest multiprocessor, counted in
 /// multiplications. Large tiles load least for each, and small tiles or slices spread the work more evenly.
-double busiest_work(const TensorShape& shape, index_t teams, index_t terms, bool is_sliced, index_t multiprocessors) {
+double busiest_work(const TensorShape& shape, index_t teams, index_t terms, bool is_sliced, bool has_triangle,
+                    index_t multiprocessors) {
   constexpr double per_load = 48;
   /// Another team's products hide some of these.
   const double terms_to_start_and_end = shape.resident() == 1 ? 64 : 40;
+  /// A triangle's sums are often short, and then its later turns wait for C.
+  const double in_later_turns = has_triangle ? 256.0 / shape.resident() - terms_to_start_and_end : 0;
   /// Slices also store partial sums, which a second kernel adds.
   constexpr double per_partial_sum = 128;
   constexpr double per_launch = 1e6;
@@ -76,7 +79,7 @@ double busiest_work(const TensorShape& shape, index_t teams, index_t terms, bool
   const double turns = std::max(alone, static_cast<double>(ceil_div(teams, multiprocessors)));
   const double per_term = shape.area() + per_load * (shape.rows + shape.cols);
   const double partial_sums = static_cast<double>(teams * shape.area()) / static_cast<double>(multiprocessors);
-  return turns * per_term * (static_cast<double>(terms) + terms_to_start_and_end) +
+  return per_term * (turns * (static_cast<double>(terms) + terms_to_start_and_end) + (turns - alone) * in_later_turns) +
          (is_sliced ? per_launch + per_partial_sum * partial_sums : 0);
 }
 
@@ -101,7 +104,7 @@ bool repays_transposing(const Matmul<T>& p, const Operand<T>& panel, index_t rea
 
 template <class Exec, class T>
 TensorBlock<Exec, T>::TensorBlock(const Exec& exec, const Matmul<T>& given)
-    : m_matmul(suits_transposed(given) ? given.transposed() : given), m_is_transposed(suits_transposed(given)) {
+    : m_is_transposed(suits_transposed(given)), m_matmul(m_is_transposed ? given.transposed() : given) {
   const Matmul<T>& matmul = m_matmul;
   constexpr index_t longest_step = 16;
   constexpr index_t shortest_slice = 4 * longest_step;
@@ -116,7 +119,7 @@ TensorBlock<Exec, T>::TensorBlock(const Exec& exec, const Matmul<T>& given)
     for (index_t slices = 1; slices <= most_slices; slices += 1 + slices / 8) {
       const index_t terms = round_up(ceil_div(matmul.k(), slices), longest_step);
       const double work = busiest_work(shapes[shape], tiles * slices, terms * (matmul.adds_adjoint ? 2 : 1), slices > 1,
-                                       multiprocessors);
+                                       matmul.has_triangle(), multiprocessors);
       if (work < least_work) std::tie(least_work, m_shape, m_terms_in_slice) = std::tie(work, shape, terms);
       if (tiles * slices > enough_turns * multiprocessors) break;
     }

@@ -24,6 +24,10 @@ bool suits_tensor_cores(const Matmul<T>& p) {
     return std::max({x.rows, x.cols, x.row.step, x.col.step}) <= limit && least(x.row.step, x.col.step) >= 0;
   };
   if (!fits(p.a.stored) || !fits(p.b.stored) || p.m() * p.n() > limit * limit / 1024) return false;
+  /// GEMM wastes nothing in a rank-2k update, and is the faster on long sums along which memory runs.
+  constexpr index_t many_terms = 1000;
+  constexpr index_t fewest_rows = 256;
+  if (p.adds_adjoint && !p.a.stored.runs_down_columns() && p.k() >= many_terms && p.m() >= fewest_rows) return false;
   if (p.has_triangle() || p.c.is_packed()) return true;
   if (!p.a.is_mirrored() && !p.a.stored.is_packed() && !p.b.stored.is_packed()) return false;
   /// With more columns and more work than this, GEMM's higher rate repays staging A.
@@ -55,9 +59,8 @@ class TensorBlock {
 
   void launch(const Exec& exec, const Matmul<T>& p, int products, T* partial_sums) const;
 
-  /// Perhaps the transpose of the one given.
+  bool m_is_transposed;  // from the one given
   Matmul<T> m_matmul;
-  bool m_is_transposed;
   int m_shape = 0;
   index_t m_terms_in_slice = 0;
 };

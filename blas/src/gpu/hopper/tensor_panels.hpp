@@ -2,6 +2,7 @@
 
 // The factors of tensor_tiles.hpp on their way from memory to scratch.
 
+#include <Kokkos_BitManipulation.hpp>
 #include <weft/blas/detail/gpu/lanes.hpp>
 #include "gpu/hopper/tensor_instructions.hpp"
 
@@ -75,7 +76,8 @@ struct PanelStep {
   }
 };
 
-/// One of `Threads` threads' share of the copies of a tile's rows. Rows past the panel's repeat its last one.
+/// One of `Threads` threads' share of the copies of a tile's rows. Rows past the panel's repeat earlier ones of the
+/// tile, and as many as they can: a warp's copies from one address take turns.
 template <class T, int Rows, int Terms, int Threads, PanelKind Kind>
 class PanelCopier {
   static constexpr int count = Rows * Terms / Threads;
@@ -139,12 +141,14 @@ class PanelCopier {
   KOKKOS_FORCEINLINE_FUNCTION void for_each_element(int term, const Visit& visit) const {
     // Threads lie side by side along whichever way memory runs.
     const bool along_terms = m_panel.runs_along_terms != is_past_diagonal(term);
+    const auto rows = static_cast<unsigned>(m_panel.last_row + 1 - m_first_row);
+    const unsigned repeated = ~0U >> 1 >> Kokkos::Experimental::countl_zero_builtin(rows);
     WEFT_UNROLL
     for (int k = 0; k < count; ++k) {
       const unsigned place = m_rank + k * Threads;
       const unsigned row = along_terms ? place / 4 % 4 + place / (4 * Terms) * 4 : place % Rows;
       const unsigned own_term = along_terms ? place % 4 + place / 16 % (Terms / 4) * 4 : place / Rows;
-      const unsigned i = Kokkos::min(m_first_row + static_cast<int>(row), m_panel.last_row);
+      const unsigned i = m_first_row + (row < rows ? row : row & repeated);
       const unsigned l = term + own_term;
       const bool swaps = is_mirrored() && l > i;
       const std::uint64_t offset = m_panel.row(swaps ? l : i) + m_panel.term(swaps ? i : l);
