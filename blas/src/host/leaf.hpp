@@ -13,8 +13,12 @@ class Leaf<OnHost, Exec, T> {
 
   bool suits() const {
     /// A thread's columns then stay in the L1 cache, and A in the L2 cache.
-    constexpr index_t largest_order = 256;
-    return greatest(m_matmul.m(), m_matmul.k()) <= largest_order;
+    constexpr index_t usual_order = 256;
+    /// Where each thread has columns, a larger leaf spares them barriers. Its columns stay in the L2 cache.
+    constexpr index_t largest_order = 1024;
+    constexpr index_t order_per_column = 4;
+    return greatest(m_matmul.m(), m_matmul.k()) <=
+           greatest(usual_order, least(largest_order, order_per_column * m_matmul.n()));
   }
 
   PerOperand<index_t> workspace() const;
