@@ -13,7 +13,7 @@ namespace weft::blas::detail {
 template <class T>
 bool is_small(const Matvec<T>& matvec) {
   constexpr index_t most_elements = index_t{1} << 20;
-  return matvec.outputs() * matvec.longest_line() <= most_elements;
+  return matvec.outputs() * greatest(1, matvec.longest_line()) <= most_elements;
 }
 
 enum class LineKind { Strided, StridedWithHalos, AnyStorage };

@@ -127,7 +127,7 @@ struct ColumnPass {
   template <int Count>
   [[gnu::always_inline]] index_t add_vectors(Columns<Count>& columns, index_t i, index_t end) const {
     using Real = typename RealOf<T>::type;
-    constexpr int widest_bytes = is_complex<T> ? 64 : 32;  // wider vectors leave more rows over
+    constexpr int widest_bytes = is_complex<T> && Count > 1 ? 64 : 32;  // wider vectors leave more rows over
     using Vectors = HostVector<Real, least(widest_bytes, host_vector_bytes)>;
     using Lanes = typename Vectors::type;
     constexpr index_t rows = sizeof(Lanes) / sizeof(T);

@@ -58,8 +58,9 @@ void for_each_output_block(const Exec& exec, const Matvec<T>& matvec, index_t we
 /// For narrow bands, and those whose memory runs along the diagonals.
 template <class Exec, class T>
 void multiply_by_diagonals(const Exec& exec, Matvec<T> matvec) {
-  const Lease lease(exec, matvec.is_in_place() ? bytes_of<T>(matvec.outputs()) : 0);
-  if (matvec.is_in_place()) copy_input(exec, matvec, lease.as<T>());
+  const bool overwrites_input = matvec.is_in_place() && matvec.whole.stored.diagonals() > 1;
+  const Lease lease(exec, overwrites_input ? bytes_of<T>(matvec.outputs()) : 0);
+  if (overwrites_input) copy_input(exec, matvec, lease.as<T>());
 
   const auto add_diagonals = [x = matvec.x](const Matrix<const T> a, bool conjugate, T* sums, index_t first,
                                             index_t end) {
