@@ -65,15 +65,19 @@ class CholeskyWarps {
   static constexpr int panel_columns = sizeof(T) == 16 ? 4 : 8;
   static constexpr int in_packet = packet_bytes / sizeof(T);
 
+  KOKKOS_FORCEINLINE_FUNCTION unsigned packets_in_column() const {
+    return (static_cast<unsigned>(m_n) + in_packet - 1) / in_packet;
+  }
+
   /// The slot that row 0 of column j would have. The columns are packed, but each starts with a whole packet.
   KOKKOS_FORCEINLINE_FUNCTION int column_start(unsigned j) const {
     const unsigned packets = j / in_packet;
-    const unsigned in_column = (static_cast<unsigned>(m_n) + in_packet - 1) / in_packet;
+    const unsigned in_column = packets_in_column();
     return static_cast<int>(in_packet * (j * in_column - packets * (j + 1) + in_packet * packets * (packets + 1) / 2));
   }
   /// From `column_start(j)` to that of the next.
   KOKKOS_FORCEINLINE_FUNCTION int column_step(int j) const {
-    return ((m_n + in_packet - 1) & -in_packet) - ((j + 1) & -in_packet);
+    return static_cast<int>(packets_in_column()) * in_packet - ((j + 1) & -in_packet);
   }
 
   /// A thread takes a row, or a column if memory runs along the rows.
