@@ -54,10 +54,11 @@ int best_thread_count(const Backend& backend, const Entrant& entrant, const std:
 std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants,
                                   const std::function<void()>& prepare, bool is_hasty) {
   // Turns give each entrant the same clock speeds and temperatures. The first call of a turn only warms up.
-  const int turns = is_hasty ? 1 : 3;
-  const int fewest_calls_in_turn = is_hasty ? 3 : 1;
+  // A host always gets several, since another job on it can spoil all the calls of one.
+  const int turns = is_hasty && backend.is_gpu ? 1 : 3;
+  const int fewest_calls_in_turn = turns == 1 ? 3 : 1;
   constexpr int most_calls_in_turn = 25;
-  constexpr double turn_seconds = 0.005;
+  const double turn_seconds = is_hasty ? 0.005 / turns : 0.005;
   const double slow_seconds = !backend.is_gpu && large_run ? 0.3 : 0.03;  // such a call gets one turn
 
   // For a while after the last row's gigabytes are freed, a GPU has a tenth less bandwidth.
