@@ -69,7 +69,7 @@ struct Row {
   bool is_right = false;
 };
 
-/// A survey runs thousands of contests. Each gets one short turn and no share, and none allocates.
+/// A survey runs thousands of contests. Each gets little time and no share, and none allocates.
 struct Haste {
   std::span<std::byte> arena;
   bool times_peers;
