@@ -1,6 +1,6 @@
 #pragma once
 
-// Stores a sequence of records, one for each thread, or one value many times.
+// Stores a sequence of records, one for each thread or a tile for each team, or one value many times.
 
 #include <cstring>
 #include <weft/detail/copy/record_tile.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// A parallel loop over a range of indices, on any execution space.
+// A parallel loop over a range of indices on any execution space, or over a device's teams.
 
 #include <bit>
 #include <weft/detail/base/pragmas.hpp>
