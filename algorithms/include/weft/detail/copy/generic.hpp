@@ -39,7 +39,7 @@ template <class Exec, class Source, class Dst>
 void move_records(Generic /*schedule*/, const char* routine, const Exec& exec, const Source& source, const Dst& dst) {
   const Region region(exec, routine, "generic");
   using Tiles = MoveRecordTile<Source, Dst>;
-  if constexpr (!is_host<Exec> && std::is_same_v<typename Dst::layout, AoS> && Tiles::records != 0) {
+  if constexpr (needs_record_tiles<Exec, Dst> && Tiles::records != 0) {
     detail::for_each_team<Tiles::records>(Schedule<Exec>{}, "weft::move_records", exec,
                                           ceil_div(dst.size(), Tiles::records), Tiles{source, dst});
   } else {
@@ -73,12 +73,13 @@ void repeat_value(const Exec& exec, const Value& value, const Out& out) {
   });
 }
 
-/// For records that are too large for a tile.
 template <class Exec, class Record, class Dst>
-requires(!is_host<Exec> && std::is_same_v<typename Dst::layout, AoS> &&
-         MoveRecordTile<Repeated<Record>, Dst>::records ==
-             0) void move_records(Generic /*schedule*/, const char* /*routine*/, const Exec& exec,
-                                  const Repeated<Record>& source, const Dst& dst) {
+concept TooLargeForTile = needs_record_tiles<Exec, Dst> && MoveRecordTile<Repeated<Record>, Dst>::records == 0;
+
+template <class Exec, class Record, class Dst>
+requires TooLargeForTile<Exec, Record, Dst>
+void move_records(Generic /*schedule*/, const char* /*routine*/, const Exec& exec, const Repeated<Record>& source,
+                  const Dst& dst) {
   Record padded;
   std::memset(static_cast<void*>(&padded), 0, sizeof(Record));
   Schema<Record>::weft_zip(AssignComponent{}, padded, source.record);

@@ -39,6 +39,9 @@ struct RecordTile {
   }
 };
 
+template <class Exec, class Dst>
+inline constexpr bool needs_record_tiles = !is_host<Exec> && std::is_same_v<typename Dst::layout, AoS>;
+
 template <class Source, class Dst>
 struct MoveRecordTile {
   using Record = value_of<Dst>;
@@ -49,7 +52,7 @@ struct MoveRecordTile {
   /// A thread for each. The count is a multiple of the usual width of a warp, and 0 for a record that is too large.
   static constexpr int records = least(256, most_bytes / (Tile::pitch * sizeof(Word)) / 32 * 32);
   struct Scratch {
-    alignas(Record) Word words[greatest(1, records) * Tile::pitch];
+    alignas(Record) Word words[records * Tile::pitch];
   };
 
   Source source;
@@ -60,7 +63,9 @@ struct MoveRecordTile {
     const index_t first = index_t{team.league_rank()} * records;
     const int count = static_cast<int>(least(records, dst.size() - first));
     WEFT_UNROLL_BY(1)
-    for (int k = team.team_rank(); k < count; k += team.team_size()) Tile::put(scratch.words, k, source[first + k]);
+    for (int k = team.team_rank(); k < records; k += team.team_size()) {
+      if (k < count) Tile::put(scratch.words, k, source[first + k]);  // as the loop's bound it would cost registers
+    }
     team.team_barrier();
     Word* to = Tile::words_of(dst, first);
     WEFT_UNROLL_BY(1)

@@ -43,11 +43,11 @@ template <int Threads, class Exec, class Kernel>
 void for_each_team(Generic /*schedule*/, std::string_view label, const Exec& exec, index_t teams,
                    const Kernel& kernel) {
   if (teams <= 0) return;
-  if (teams > std::numeric_limits<int>::max()) throw std::invalid_argument(std::string(label) + ": too many teams");
+  const int league = detail::league_size(label, teams);
   const WithScratch<Kernel> body{kernel};
   const auto policy_for = [&](int size) {
     const auto bytes = sizeof(typename Kernel::Scratch) + alignof(typename Kernel::Scratch);
-    return Kokkos::TeamPolicy<Exec>(exec, static_cast<int>(teams), size).set_scratch_size(0, Kokkos::PerTeam(bytes));
+    return Kokkos::TeamPolicy<Exec>(exec, league, size).set_scratch_size(0, Kokkos::PerTeam(bytes));
   };
   const auto most = static_cast<unsigned>(policy_for(1).team_size_max(body, Kokkos::ParallelForTag{}));
   detail::launch(label, policy_for(std::min(Threads, static_cast<int>(std::bit_floor(most)))), body);

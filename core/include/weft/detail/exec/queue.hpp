@@ -2,6 +2,7 @@
 
 // What weft asks of an instance's queue that Kokkos does not offer. These are no schedules, so each build has them.
 
+#include <limits>
 #include <mutex>
 #include <weft/detail/base/checks.hpp>
 #include <weft/detail/exec/labels.hpp>
@@ -19,6 +20,12 @@ bool is_capturing(const Device& exec);
 int device_number(const Device& exec);
 
 void wait_on_device(const Device& waiter, const Device& producer);
+
+/// A launch counts its teams in an int.
+inline int league_size(std::string_view label, index_t teams) {
+  if (teams > std::numeric_limits<int>::max()) throw std::invalid_argument(std::string(label) + ": too many teams");
+  return static_cast<int>(teams);
+}
 
 /// While it lives, this thread may allocate and poll without spoiling any thread's capture.
 class OutsideCapture {

@@ -4,7 +4,6 @@
 // lower a kernel's launch bounds to what the card holds.
 
 #include <cstring>
-#include <limits>
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/exec/queue.hpp>
 #include <weft/detail/gpu/errors.hpp>
@@ -81,12 +80,12 @@ void launch_teams(std::string_view label, const Kokkos::Cuda& exec, index_t team
   constexpr index_t most_argument_bytes = 32764;
   constexpr index_t kernel_bytes = sizeof(Kernel);
   if (teams <= 0) return;
-  if (teams > std::numeric_limits<int>::max()) throw std::invalid_argument(std::string(label) + ": too many teams");
+  const int league = detail::league_size(label, teams);
   const auto start = [&](auto* function, const void* argument) {
     const KernelEvent event(label, exec);
     void* arguments[] = {const_cast<void*>(argument)};
     check_cuda(cudaSetDevice(exec.cuda_device()));
-    check_cuda(cudaLaunchKernel(function, static_cast<unsigned>(teams), Threads, arguments, 0, exec.cuda_stream()));
+    check_cuda(cudaLaunchKernel(function, static_cast<unsigned>(league), Threads, arguments, 0, exec.cuda_stream()));
   };
   if constexpr (kernel_bytes <= most_argument_bytes) {
     start(run_teams<Resident, Threads, Kernel>, &kernel);
