@@ -38,7 +38,12 @@ struct HostVector {
   }
 
   /// Of complex numbers, each with its two parts exchanged.
-  [[gnu::always_inline]] static type exchanged(const type& a) { return shuffled<OtherPart>(a, a); }
+  [[gnu::always_inline]] static type exchanged(type a) {
+#ifdef __AVX512F__
+    asm("" : "+v"(a));  // else GCC loads the floats of a vector in memory one by one
+#endif
+    return shuffled<OtherPart>(a, a);
+  }
   /// One complex number, repeated.
   [[gnu::always_inline]] static type pairs_of(Value first, Value second) {
     return shuffled<InPairs>(first - type{}, second - type{});
