@@ -18,8 +18,8 @@ namespace {
 using Host = Kokkos::DefaultHostExecutionSpace;
 using Matrix = Kokkos::View<double**, Kokkos::LayoutStride, Host>;
 
-/// Of 32 MiB and a little more.
-constexpr index_t doubles = (index_t{1} << 22) + 999;
+/// Of 64 MiB and a little more.
+constexpr index_t doubles = (index_t{1} << 23) + 999;
 
 /// A matrix without gaps, between guards.
 class Guarded {
@@ -99,7 +99,7 @@ TEST(PastCache, CrossesAndRandomFills) {
 }
 
 TEST(PastCache, MovesRecordsBetweenAnyTwoLayouts) {
-  constexpr index_t n = 600'000;
+  constexpr index_t n = 1'200'000;
   const std::vector<Cell> values = numbered_from<Cell>(0, n + 9);
   for_each_layout([&](auto to) {
     const weft::Records<Cell, decltype(to), Host> dst("dst", n + 8);
@@ -122,7 +122,7 @@ TEST(PastCache, MovesRecordsBetweenAnyTwoLayouts) {
 }
 
 TEST(PastCache, MovesRecordsOfAKilobyte) {
-  constexpr index_t n = 36'001;
+  constexpr index_t n = 72'001;
   constexpr int bins = std::extent_v<decltype(Histogram::bins)>;
   const weft::Records<Histogram, weft::AoS, Host> src("src", n);
   for (index_t i = 0; i < n; ++i) {

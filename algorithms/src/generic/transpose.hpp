@@ -11,14 +11,16 @@ enum : int { written_start = transfer_streams, read_start, tile_streams };
 
 /// The axis along which the input's memory runs, or 0 where streaming reads well enough.
 inline int input_axis(const TransferNest& nest) {
-  /// A smaller plane lies in the few cache lines that neighbouring threads share anyway.
-  constexpr index_t smallest_plane = 256;
+  /// Where the output passes that axis within fewer words, they lie in a few cache lines of the input.
+  constexpr index_t fewest_words = 256;
   int best = 0;
   for (int r = 1; r < nest.rank; ++r) {
     const index_t stride = nest.axis[r].stride[from_stream];
     if (stride > 0 && stride < nest.axis[best].stride[from_stream]) best = r;
   }
-  return nest.axis[0].extent * nest.axis[best].extent < smallest_plane ? 0 : best;
+  index_t words = 1;
+  for (int r = 0; r <= best; ++r) words *= nest.axis[r].extent;
+  return words < fewest_words ? 0 : best;
 }
 
 struct TransposeAxes {
