@@ -19,9 +19,11 @@ index_t search_on_host(const Exec& exec, const Probe& probe) {
   /// Longer chunks read faster, and waste little while they are a small share of what has been searched.
   constexpr index_t longest_chunk = 16 * usual_chunk;
   constexpr index_t searched_per_chunk = 8;
+  /// Other threads wait for the first chunk and for the last ones.
+  constexpr index_t chunk_at_ends = round_up(shortest_chunk / 8, fewest_items);
 
   const index_t size = probe.size();
-  const index_t head = least(size, shortest_chunk);
+  const index_t head = least(size, chunk_at_ends);
   std::atomic<index_t> best;
   detail::host_tasks("weft::search::head", exec, 1,
                      [&](index_t /*only*/) { best = detail::first_hit(probe, 0, head); });
@@ -32,8 +34,10 @@ index_t search_on_host(const Exec& exec, const Probe& probe) {
   const index_t threads = least(exec.concurrency(), ceil_div(size - head, shortest_chunk));
   detail::host_tasks("weft::search::body", exec, threads, [&](index_t /*thread*/) {
     for (index_t last = 0;;) {
-      const index_t length = std::clamp(last / (searched_per_chunk * threads * shortest_chunk) * shortest_chunk,
-                                        shortest_chunk, longest_chunk);
+      const index_t grown = std::clamp(last / (searched_per_chunk * threads * shortest_chunk) * shortest_chunk,
+                                       shortest_chunk, longest_chunk);
+      const index_t half_of_share = (size - next.load(std::memory_order_relaxed)) / (2 * threads);
+      const index_t length = std::clamp(half_of_share / chunk_at_ends * chunk_at_ends, chunk_at_ends, grown);
       const index_t first = next.fetch_add(length, std::memory_order_relaxed);
       if (first >= best.load(std::memory_order_relaxed)) return;
       last = least(size, first + length);
