@@ -8,6 +8,7 @@
 
 #include "generic/stored_matvec.hpp"
 #include "host/columns.hpp"
+#include "host/sharing.hpp"
 #include "host/store.hpp"
 
 namespace weft::blas::detail {
@@ -20,9 +21,17 @@ inline constexpr index_t host_block = 12288 / sizeof(T);
 template <class T>
 [[gnu::always_inline]] inline void store_outputs(const Matvec<T>& matvec, Span rows, T* __restrict sums) {
   const Structure structure = matvec.whole.structure;
-  if (matvec.y.stride(0) != 1 || structure == Structure::UnitDiagonal || rows.within(matvec.lone).size() > 0) {
+  if (matvec.y.stride(0) != 1) {
     for (index_t i = rows.first; i < rows.end; ++i) matvec.store(i, 0, sums[i - rows.first], matvec.load_rest(i));
     return;
+  }
+  if (structure == Structure::UnitDiagonal) {
+    for (index_t i = rows.first; i < rows.end; ++i)
+      sums[i - rows.first] = matvec.x(i, 0) - (T(0) - sums[i - rows.first]);
+  }
+  const Span lone = rows.within(matvec.lone);
+  for (index_t i = lone.first; i < lone.end; ++i) {
+    if (sums[i - rows.first] == T(0)) sums[i - rows.first] = matvec.whole.diagonal(i) * matvec.x(i, 0);
   }
   if (matvec.whole.is_mirrored()) {
     const Matrix<const T>& a = matvec.whole.stored;
@@ -42,6 +51,7 @@ template <class T>
 /// Calls `add(sums, first, end)` for each block of outputs, with `sums` indexed as y is, and stores the results.
 template <class Exec, class T, class Add>
 void for_each_output_block(const Exec& exec, const Matvec<T>& matvec, index_t weight, const Add& add) {
+  if (work_to_share<T>(matvec.outputs() * weight) == 0) weight = 0;
   host_ranges("weft::blas::matvec::outputs", exec, matvec.outputs(), weight, [&](index_t begin, index_t last) {
     const Matvec<T> local = matvec;
     alignas(Lease::alignment) std::byte storage[host_block<T> * sizeof(T)];  // an array of complex would be zeroed
@@ -95,7 +105,7 @@ void multiply_by_columns(const Exec& exec, Matvec<T> matvec) {
   /// A share costs more where it has sums of its own for the rows.
   constexpr index_t shares_per_thread = ByRows ? 6 : 12;
   const index_t most_shares = ceil_div(a.cols, narrowest_share);
-  const index_t work = a.cols * matvec.longest_line() / 2;
+  const index_t work = work_to_share<T>(a.cols * matvec.longest_line() / 2);
   const index_t threads = least(host_threads(exec, work), ceil_div(a.cols, fewest_columns_per_thread));
   struct Share {
     index_t first_col, end_col, first_row, end_row, sums_at;

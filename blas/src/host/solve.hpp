@@ -22,8 +22,8 @@ class HostSolve {
   /// Each schedule runs on a copy of its own, which no store can alias, so that the members stay in registers.
   void operator()() const {
     /// A column's vectors wait for the last column's stores, which they straddle. A row's must be summed up.
-    constexpr index_t shortest_column_for_vectors = 22;
-    constexpr index_t shortest_row_for_vectors = 32;
+    constexpr index_t shortest_column_for_vectors = is_complex<T> ? 13 : 22;
+    constexpr index_t shortest_row_for_vectors = is_complex<T> ? 13 : 32;
     const index_t shortest_for_vectors = m_pushes ? shortest_column_for_vectors : shortest_row_for_vectors;
     /// Up to here a row's terms take no longer than the division.
     constexpr index_t longest_row_of_columns = 6;

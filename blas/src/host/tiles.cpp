@@ -1,112 +1,15 @@
 #include "host/tiles.hpp"
 
 #include <weft/blas/detail/instantiate.hpp>
-#include <weft/detail/exec/teams.hpp>
-#include <weft/detail/host/transpose.hpp>
 
-#include "host/register_block.hpp"
+#include "host/factor.hpp"
+#include "host/sharing.hpp"
 #include "host/store.hpp"
 
 namespace weft::blas::detail {
 namespace {
 
-/// A, or the transpose of B, in panels of a few rows with each term's rows side by side. The arithmetic is real: a
-/// complex row counts as two, its real parts and its imaginary parts.
-template <class T>
-class Factor {
- public:
-  using Real = typename RealOf<T>::type;
-  static constexpr int parts = is_complex<T> ? 2 : 1;
-  static constexpr int panel_rows = RegisterBlock<Real>::length;
-  static constexpr int height = panel_rows / parts;  ///< of a panel, in elements
-  /// A tile's panels, for this stretch of terms and the next, stay in the L2 cache.
-  static constexpr index_t stretch = 128;
-  static constexpr int most_panels_in_tile = host_vector_bytes == 64 && sizeof(Real) == 4 ? 4 : 8;
-
-  static index_t panels(index_t rows) { return ceil_div(parts * rows, panel_rows); }
-  static index_t elements(index_t rows, index_t terms) {
-    return round_up(panels(rows) * panel_rows * terms / parts, Lease::alignment);
-  }
-
-  Factor(const Operand<T>& rows, T* packed)
-      : sign(rows.conjugated ? -1 : 1),
-        m_source{rows.stored, rows.structure},
-        m_packed(reinterpret_cast<Real*>(packed)) {}
-
-  index_t terms() const { return m_source.stored.cols; }
-  index_t packing_steps() const { return ceil_div(terms(), stretch) * steps_down(); }
-
-  /// One stretch of a few panels.
-  void pack(index_t step) const {
-    const Matrix<const T>& a = m_source.stored;
-    const Span own_terms = part_of(terms(), stretch, step / steps_down());
-    const Span own_panels = part_of(panels(a.rows), most_panels_in_tile, step % steps_down());
-    if (!m_source.is_mirrored()) return copy(a, own_panels, own_terms, false);
-    const auto copy_side = [&](bool is_under, Span some_panels, Span some_terms) {
-      const bool is_held = is_under == (a.below > 0);
-      copy(is_held ? a : a.transposed(), some_panels, some_terms, !is_held && m_source.mirror_is_conjugated());
-    };
-    const bool is_under = own_terms.end <= own_panels.first * height;
-    if (is_under || own_terms.first >= own_panels.end * height) return copy_side(is_under, own_panels, own_terms);
-    for (index_t panel = own_panels.first; panel < own_panels.end; ++panel) {
-      const Span rows = part_of(a.rows, height, panel);
-      copy_side(true, {panel, panel + 1}, own_terms.within({0, rows.first}));
-      copy_side(false, {panel, panel + 1}, own_terms.within({rows.end, terms()}));
-      for (index_t l = own_terms.within(rows).first; l < own_terms.within(rows).end; ++l) {
-        T* to = target(panel, l);
-        for (int i = 0; i < height; ++i) to[i] = m_source(row_of(panel, i), l);
-      }
-    }
-  }
-
-  Real* at(index_t first_term, index_t panel) const {
-    return m_packed +
-           (first_term * panels(m_source.stored.rows) + panel * least(stretch, terms() - first_term)) * panel_rows;
-  }
-
-  Real sign;  ///< of the imaginary parts
-
- private:
-  T* target(index_t panel, index_t term) const {
-    return reinterpret_cast<T*>(at(term / stretch * stretch, panel)) + term % stretch * height;
-  }
-
-  /// Padding repeats a row, since a zero would meet an infinity in a product that nobody asked for.
-  index_t row_of(index_t panel, index_t i) const { return least(panel * height + i, m_source.stored.rows - 1); }
-
-  /// Within one stretch, in the order of memory.
-  void copy(const Matrix<const T> a, Span some_panels, Span some_terms, bool conjugates) const {
-    if (some_terms.size() <= 0) return;
-    for (index_t l = some_terms.first; l < some_terms.end && a.runs_down_columns(); ++l) {
-      const T* column = &a(0, l);
-      for (index_t panel = some_panels.first; panel < some_panels.end; ++panel) {
-        T* to = target(panel, l);
-        const bool is_whole = (panel + 1) * height <= a.rows && a.row.step == 1;
-        if (is_whole) std::memcpy(static_cast<void*>(to), column + panel * height, sizeof(T) * height);
-        for (int i = 0; i < height && !is_whole; ++i) to[i] = column[row_of(panel, i) * a.row.step];
-      }
-    }
-    for (index_t panel = some_panels.first; panel < some_panels.end; ++panel) {
-      T* to = target(panel, some_terms.first);
-      if (!a.runs_down_columns()) {
-        const std::byte* starts[height + 2 * turn_side];
-        for (index_t i = 0; i < std::ssize(starts); ++i) starts[i] = bytes_at(&a(row_of(panel, i), some_terms.first));
-        turn<T>([&](index_t i) { return starts[i]; }, bytes_of<T>(a.col.step), height, some_terms.size(), bytes_at(to),
-                constant<sizeof(T)>, bytes_of<T>(height));
-      }
-      if (is_complex<T> && conjugates) {
-        for (index_t k = 0; k < some_terms.size() * height; ++k) to[k] = conjugate_if(true, to[k]);
-      }
-    }
-  }
-
-  index_t steps_down() const { return ceil_div(panels(m_source.stored.rows), most_panels_in_tile); }
-
-  Operand<T> m_source;  // not conjugated
-  Real* m_packed;
-};
-
-/// C = alpha R Q^T + beta C for two factors, in square tiles or in strips. Memory runs down C's columns.
+/// C = alpha R Q^T + beta C for two factors, in square tiles or in strips.
 template <class T>
 class Tiles {
   using Real = typename RealOf<T>::type;
@@ -128,13 +31,17 @@ class Tiles {
  public:
   struct Sums {
     Block at[most_panels * panel_rows / group_cols][most_panels];
+    /// For the factor that has no buffer, if there is one.
+    Real panels[most_panels * panel_rows * stretch];
   };
 
   static index_t along(index_t extent, index_t tile_panels) { return ceil_div(Factor<T>::panels(extent), tile_panels); }
 
   Tiles(const Factor<T>& rows, const Factor<T>& cols, const Output<T>& result, index_t tile_panels)
       : m_rows(rows), m_cols(cols), m_result(result), m_tile_panels(tile_panels) {
-    if (result.c.runs_down_columns()) return;
+    // Turned, a thin C would fill few of a panel's rows, which costs more than strided stores after long sums.
+    const bool is_thin = result.c.cols < least(result.c.rows, 2 * block_rows) && rows.terms() > stretch;
+    if (result.c.runs_down_columns() || is_thin) return;
     m_result.c = result.c.transposed();
     std::swap(m_rows, m_cols);
   }
@@ -147,8 +54,16 @@ class Tiles {
     const index_t top = tile % along(m_result.c.rows, m_tile_panels) * side();
     const index_t left = tile / along(m_result.c.rows, m_tile_panels) * side();
     if (!m_result.c.holds(top / parts, left / parts)) return;
-    for (index_t term = 0; term < m_rows.terms(); term += stretch)
-      multiply_stretch(top, left, term, sums, begins && term == 0, ends && term + stretch >= m_rows.terms());
+    Tiles ready = *this;
+    for (index_t term = 0; term < m_rows.terms(); term += stretch) {
+      const auto packed = [&](const Factor<T>& factor, index_t first) {
+        const Span panels{first / panel_rows, first / panel_rows + m_tile_panels};
+        return factor.has_buffer() ? factor : factor.packed_part(panels, term, sums.panels);
+      };
+      ready.m_rows = packed(m_rows, top);
+      ready.m_cols = packed(m_cols, left);
+      ready.multiply_stretch(top, left, term, sums, begins && term == 0, ends && term + stretch >= m_rows.terms());
+    }
   }
 
   /// With few terms the time goes to C, whose memory the CPU prefetches only along long pieces of a column.
@@ -271,6 +186,13 @@ class Tiles {
   index_t m_tile_panels;
 };
 
+/// Where few tiles read each part of A, they pack it for themselves, so that no copy of it goes through memory.
+template <class T>
+bool packs_in_tiles(const Matmul<T>& p, index_t tile_panels) {
+  constexpr index_t most_readers = 2;
+  return !p.has_triangle() && p.k() > Factor<T>::stretch && Tiles<T>::along(p.n(), tile_panels) <= most_readers;
+}
+
 template <class T>
 constexpr index_t sums_elements = sizeof(typename Tiles<T>::Sums) / sizeof(T);
 
@@ -288,8 +210,8 @@ TileBlock<Exec, T>::TileBlock(const Exec& exec, const Matmul<T>& matmul)
   const auto tiles = [&] {
     return ceil_div(Tiles<T>::along(matmul.m(), m_tile_panels) * Tiles<T>::along(matmul.n(), m_tile_panels), halves);
   };
-  m_threads =
-      least(host_threads(exec, matmul.m() * matmul.n() / halves * passes), workspace_room<T>.c / sums_elements<T>);
+  m_threads = least(host_threads(exec, work_to_share<T>(matmul.m() * matmul.n() / halves * passes)),
+                    workspace_room<T>.c / sums_elements<T>);
   while (m_threads > 1 && m_tile_panels > 1 && tiles() < tiles_per_thread * m_threads) m_tile_panels /= 2;
   m_threads = least(m_threads, tiles());
 }
@@ -297,8 +219,8 @@ TileBlock<Exec, T>::TileBlock(const Exec& exec, const Matmul<T>& matmul)
 template <class Exec, class T>
 PerOperand<index_t> TileBlock<Exec, T>::workspace() const {
   const Matmul<T>& p = m_matmul;
-  return {Factor<T>::elements(p.m(), p.k()), p.is_gram ? 0 : Factor<T>::elements(p.n(), p.k()),
-          m_threads * sums_elements<T>};
+  return {packs_in_tiles(p, m_tile_panels) ? 0 : Factor<T>::elements(p.m(), p.k()),
+          p.is_gram ? 0 : Factor<T>::elements(p.n(), p.k()), m_threads * sums_elements<T>};
 }
 
 template <class Exec, class T>
@@ -308,7 +230,8 @@ void TileBlock<Exec, T>::run(const char* routine, const Exec& exec, const Buffer
   const Factor<T> a(p.a, buffer.a);
   const Factor<T> b(p.b.transposed(), p.is_gram ? buffer.a : buffer.b);
   const index_t steps = a.packing_steps() + (p.is_gram ? 0 : b.packing_steps());
-  host_task_queue("weft::blas::tiles::pack", exec, least(steps, host_threads(exec, (p.m() + p.n()) * p.k())), steps,
+  host_task_queue("weft::blas::tiles::pack", exec,
+                  least(steps, host_threads(exec, work_to_share<T>((p.m() + p.n()) * p.k()))), steps,
                   [&](index_t step, index_t /*thread*/) {
                     step < a.packing_steps() ? a.pack(step) : b.pack(step - a.packing_steps());
                   });

@@ -14,7 +14,7 @@ bool suits_host_tiles(const Matmul<T>& p) {
   /// Built for a narrower vector, weft would lose to a BLAS that picks its kernel at run time.
   constexpr int narrowest_vector = 32;
   /// A smaller triangle has too few tiles for the threads, which matters where its sums are long.
-  constexpr index_t smallest_order = 48;
+  constexpr index_t smallest_order = 96;
   constexpr index_t most_terms_if_smaller = 256;
   return host_vector_bytes >= narrowest_vector &&
          (!p.has_triangle() || p.m() >= smallest_order || p.k() <= most_terms_if_smaller);

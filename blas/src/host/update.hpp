@@ -3,6 +3,7 @@
 #include <weft/blas/detail/generic/update.hpp>
 
 #include "host/columns.hpp"
+#include "host/sharing.hpp"
 
 namespace weft::blas::detail {
 
@@ -32,7 +33,7 @@ template <class Exec, class T, bool RankTwo>
 void run_update(OnHost /*schedule*/, const char* routine, const Exec& exec, const Update<T, RankTwo>& update,
                 const Matrix<T>& a) {
   const Region region(exec, routine, "columns");
-  const index_t size = triangle_number(a.rows);
+  const index_t size = work_to_share<T>(triangle_number(a.rows));
   const index_t threads = host_threads(exec, size);
   const index_t parts = parts_for(threads, size, usual_parts_per_thread);
   host_task_queue("weft::blas::update", exec, threads, parts, [&](index_t part, index_t /*thread*/) {
