@@ -186,7 +186,11 @@ TYPED_TEST(Level3Sweep, BlocksForGemm) {
     Trial<TypeParam, float> t(seed);
     t.alpha = 2;
     for (const bool rank_two : {false, true}) check_rank_k(t, Storage::Full, seed == 1, rank_two, 4100, 260);
-    sweep<TypeParam>(2, [&](auto& deep) { check_rank_k(deep, Storage::Full, seed == 1, true, 300, 1100); });
+    sweep<TypeParam>(4, [&](auto& deep) { check_rank_k(deep, Storage::Full, seed == 1, true, 300, 1100); });
+    for (int placement = 0; placement < 4; ++placement) {
+      Trial<TypeParam, ComplexDouble> realigned(4 * seed + placement);
+      check_symm(realigned, Storage::Full, seed == 1, 1031, 333);
+    }
     for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
       for (const index_t other : {1, 1, 1, 2400}) check_symm(t, storage, seed == 1, 2100, other, 1500);
     }
@@ -201,7 +205,7 @@ TYPED_TEST(Level3Sweep, BlocksForGemm) {
 /// Too long for a reference in full storage.
 TYPED_TEST(Level3Sweep, ALongNarrowBand) {
   constexpr index_t n = 300'001;
-  for (int seed = 0; seed < 2; ++seed) {
+  for (int seed = 0; seed < 8; ++seed) {
     using T = float;
     Trial<TypeParam, T> t(seed);
     const Pattern pattern = t.triangle_of(Storage::Band, Diagonal::Read, n, 4);
@@ -211,7 +215,7 @@ TYPED_TEST(Level3Sweep, ALongNarrowBand) {
     Dense<T> c = t.random(block);
     const auto out = t.output(c, block);
     t.alpha = 2;
-    call_symm(t, pattern, seed == 1, t.input(a, pattern), t.input(b, block), out);
+    call_symm(t, pattern, seed % 2 == 1, t.input(a, pattern), t.input(b, block), out);
     for (T& value : c.values) value *= t.beta;
     pattern.for_each([&](index_t i, index_t j, index_t at) {
       for (const index_t other : {0, 1}) {

@@ -187,6 +187,16 @@ TYPED_TEST(BlasSweep, SolvesThatAHostSharesAmongThreads) {
   }
 }
 
+/// A GPU goes by diagonals only where their steps are short, which depends on the placement.
+TYPED_TEST(BlasSweep, LongNarrowBands) {
+  for (int seed = 0; seed < 8; ++seed) {
+    Trial<TypeParam, float> t(seed);
+    t.alpha = 2;
+    check_symmetric(t, t.triangle_of(Storage::Band, Diagonal::Read, 300'001, 4), seed % 2 == 0);
+    check_gbmv(t, 300'001, 299'000, 1, 2);
+  }
+}
+
 /// Sizes past those of the sweeps, from which a GPU takes other paths, and alpha = 0 for each routine.
 TYPED_TEST(BlasSweep, PathsOfLargerSizes) {
   for (const bool hermitian : {false, true}) {

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <weft/blas/detail/generic/matvec.hpp>
+#include <weft/detail/base/packet.hpp>
 
 #include "generic/matmul.hpp"
 #include "vendor/gemm.hpp"
@@ -79,7 +80,8 @@ class GemmBlock {
     const char op_b = b ? b->op : (transposed ? 'T' : 'N');
     const bool atomics =
         a && gemm_uses_atomics<Exec>(p.m(), p.n(), transposed ? op_b : a->op, transposed ? a->op : op_b);
-    return {a && !atomics ? 0 : staged_size<T>(p.m(), p.k()), b ? 0 : staged_size<T>(p.k(), p.n()),
+    const index_t size_of_b = !b ? staged_size<T>(p.k(), p.n()) : repays_aligning() ? staged_size<T>(p.n(), p.k()) : 0;
+    return {a && !atomics ? 0 : staged_size<T>(p.m(), p.k()), size_of_b,
             for_gemm(p.c) && !p.has_triangle() ? 0 : staged_size<T>(p.m(), p.n())};
   }
 
@@ -94,7 +96,7 @@ class GemmBlock {
     const bool a_by_rows =
         buffer.c == nullptr && is_transposed(p.c) && p.m() == p.k() && !gemm_uses_atomics<Exec>(p.m(), p.n(), 'T', 'N');
     const Operand<T> a = buffer.a == nullptr ? p.a : staged(routine, exec, p.a, buffer.a, a_by_rows);
-    const Operand<T> b = buffer.b == nullptr ? p.b : staged(routine, exec, p.b, buffer.b);
+    const Operand<T> b = buffer.b == nullptr ? p.b : staged(routine, exec, p.b, buffer.b, repays_aligning());
     const Matrix<T> result = buffer.c == nullptr ? p.c : staged_at(buffer.c, p.m(), p.n());
     const T beta = buffer.c == nullptr ? p.beta : T(0);
     if (is_transposed(result)) {
@@ -109,6 +111,19 @@ class GemmBlock {
   }
 
  private:
+  /// A device's GEMM loses up to a quarter on a B whose lines start inside sectors. It likes a copy by rows best.
+  bool repays_aligning() const {
+    constexpr index_t sector_bytes = 32;
+    constexpr index_t fewest_real_rows = 2048;
+    const Matmul<T>& p = m_matmul;
+    if (is_host<Exec> || !calls_vendor<Exec> || !p.a.is_mirrored() || p.m() * parts_of<T> < fewest_real_rows)
+      return false;
+    const auto b = factor_for_gemm(p.b, is_transposed(p.c));
+    const bool has_room = staged_size<T>(p.m(), p.k()) <= workspace_room<T>.a &&
+                          staged_size<T>(p.n(), p.k()) <= workspace_room<T>.b;  // more halving would cost the gain
+    return b && has_room && (misalignment(b->data, sector_bytes) != 0 || bytes_of<T>(b->leading) % sector_bytes != 0);
+  }
+
   /// Of operands that GEMM takes as they lie.
   static void multiply(const Exec& exec, const Operand<T>& a, const Operand<T>& b, const Output<T>& out,
                        [[maybe_unused]] std::span<std::byte> workspace) {

@@ -114,8 +114,12 @@ struct MatvecDiagonals {
 
 template <class T>
 bool suits_narrow_band(const Matvec<T>& matvec) {
-  return !matvec.a.is_packed() && matvec.a.diagonals() <= most_narrow_diagonals &&
-         (matvec.is_in_place() || !is_small(matvec));
+  /// With a longer step along a diagonal, a team's stretch of the band leaves the L1 cache before its next pass.
+  constexpr index_t longest_step_bytes = 24;
+  const Matrix<const T>& a = matvec.a;
+  if (a.is_packed() || a.diagonals() > most_narrow_diagonals) return false;
+  if (is_small(matvec)) return matvec.is_in_place();
+  return bytes_of<T>(Kokkos::abs(a.row.step + a.col.step)) <= longest_step_bytes;
 }
 
 template <class Exec, class T>

@@ -24,14 +24,15 @@ bool suits_tensor_cores(const Matmul<T>& p) {
     return std::max({x.rows, x.cols, x.row.step, x.col.step}) <= limit && least(x.row.step, x.col.step) >= 0;
   };
   if (!fits(p.a.stored) || !fits(p.b.stored) || p.m() * p.n() > limit * limit / 1024) return false;
-  /// GEMM wastes nothing in a rank-2k update, and is the faster on long sums along which memory runs.
+  /// GEMM wastes nothing in a rank-2k update, and is the faster on long sums of reals along which memory runs.
   constexpr index_t many_terms = 1000;
   constexpr index_t fewest_rows = 256;
-  if (p.adds_adjoint && !p.a.stored.runs_down_columns() && p.k() >= many_terms && p.m() >= fewest_rows) return false;
+  const bool has_long_sums = !is_complex<T> && !p.a.stored.runs_down_columns() && p.k() >= many_terms;
+  if (p.adds_adjoint && has_long_sums && p.m() >= fewest_rows) return false;
   if (p.has_triangle() || p.c.is_packed()) return true;
   if (!p.a.is_mirrored() && !p.a.stored.is_packed() && !p.b.stored.is_packed()) return false;
   /// With more columns and more work than this, GEMM's higher rate repays staging A.
-  constexpr index_t most_columns = std::is_same_v<T, double> ? 384 : sizeof(T) == 16 ? 256 : 128;
+  constexpr index_t most_columns = std::is_same_v<T, double> ? 384 : 128;
   constexpr index_t most_multiplications = index_t{5} << 26;
   return p.n() <= most_columns || p.m() * p.n() <= most_multiplications / p.k();
 }
@@ -43,12 +44,12 @@ class TensorBlock {
   TensorBlock(const Exec& exec, const Matmul<T>& matmul);
 
   /// GEMM is faster on the square blocks of a larger one, unless their time goes to moving C. It gains most on a
-  /// complex factor whose memory runs along the terms.
+  /// lone complex factor whose memory runs along the terms.
   index_t largest_triangle() const {
     constexpr index_t usual = 4096;
     constexpr index_t few_terms = 256;
     if (m_matmul.c.is_packed() || m_matmul.k() <= few_terms) return m_matmul.m();
-    return is_complex<T> && !m_matmul.a.stored.runs_down_columns() ? usual / 2 : usual;
+    return is_complex<T> && !m_matmul.adds_adjoint && !m_matmul.a.stored.runs_down_columns() ? usual / 2 : usual;
   }
 
   PerOperand<index_t> workspace() const;
