@@ -66,10 +66,14 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
 
   std::vector<std::vector<double>> samples(entrants.size());
   std::vector<int> threads(entrants.size());
+  const bool has_own_pool =
+      std::any_of(entrants.begin(), entrants.end(), [](const Entrant& entrant) { return bool(entrant.set_threads); });
   for (int turn = 0; turn < turns; ++turn) {
     for (std::size_t e = 0; e < entrants.size(); ++e) {
       const Entrant& entrant = entrants[e];
       if (turn > 0 && samples[e][0] > slow_seconds) continue;
+      // The pool that worked last must stop spinning before another gets the cores.
+      if (!backend.is_gpu && has_own_pool) std::this_thread::sleep_for(std::chrono::milliseconds(3));
       if (turn == 0) threads[e] = best_thread_count(backend, entrant, prepare);
       if (entrant.set_threads) entrant.set_threads(threads[e]);
       time_call(backend, entrant, prepare);
