@@ -36,12 +36,22 @@ double time_call(const Backend& backend, const Entrant& entrant, const std::func
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+/// Calls once, and again until that time has passed.
+void warm_up(const Backend& backend, const Entrant& entrant, const std::function<void()>& prepare, double seconds) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+  do {
+    time_call(backend, entrant, prepare);
+  } while (std::chrono::steady_clock::now() < end);
+}
+
 /// Halves the threads until that clearly costs time.
-int best_thread_count(const Backend& backend, const Entrant& entrant, const std::function<void()>& prepare) {
+int best_thread_count(const Backend& backend, const Entrant& entrant, const std::function<void()>& prepare,
+                      double warm_seconds) {
   int best = entrant.most_threads;
   double soonest = std::numeric_limits<double>::infinity();
   for (int threads = entrant.most_threads; threads > 0 && entrant.most_threads > 1; threads /= 2) {
     entrant.set_threads(threads);
+    if (threads == entrant.most_threads) warm_up(backend, entrant, prepare, warm_seconds);
     const double first = time_call(backend, entrant, prepare);
     const double seconds = std::min(first, time_call(backend, entrant, prepare));
     if (seconds > 1.3 * soonest && seconds > 1e-3) break;
@@ -53,7 +63,7 @@ int best_thread_count(const Backend& backend, const Entrant& entrant, const std:
 /// The median seconds of each entrant.
 std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entrant>& entrants,
                                   const std::function<void()>& prepare, bool is_hasty) {
-  // Turns give each entrant the same clock speeds and temperatures. The first call of a turn only warms up.
+  // Turns give each entrant the same clock speeds and temperatures.
   // A host always gets several, since another job on it can spoil all the calls of one.
   const int turns = is_hasty && backend.is_gpu ? 1 : 3;
   const int fewest_calls_in_turn = turns == 1 ? 3 : 1;
@@ -68,15 +78,15 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
   std::vector<int> threads(entrants.size());
   const bool has_own_pool =
       std::any_of(entrants.begin(), entrants.end(), [](const Entrant& entrant) { return bool(entrant.set_threads); });
+  // Until the pool that worked last has stopped spinning.
+  const double warm_seconds = !backend.is_gpu && has_own_pool ? 0.003 : 0;
   for (int turn = 0; turn < turns; ++turn) {
     for (std::size_t e = 0; e < entrants.size(); ++e) {
       const Entrant& entrant = entrants[e];
       if (turn > 0 && samples[e][0] > slow_seconds) continue;
-      // The pool that worked last must stop spinning before another gets the cores.
-      if (!backend.is_gpu && has_own_pool) std::this_thread::sleep_for(std::chrono::milliseconds(3));
-      if (turn == 0) threads[e] = best_thread_count(backend, entrant, prepare);
+      if (turn == 0) threads[e] = best_thread_count(backend, entrant, prepare, warm_seconds);
       if (entrant.set_threads) entrant.set_threads(threads[e]);
-      time_call(backend, entrant, prepare);
+      warm_up(backend, entrant, prepare, warm_seconds);
       double spent = 0;
       for (int call = 0; call < (spent < turn_seconds ? most_calls_in_turn : fewest_calls_in_turn); ++call)
         spent += samples[e].emplace_back(time_call(backend, entrant, prepare));
