@@ -17,10 +17,11 @@ if(TARGET weft::blas)
   list(APPEND examples first_calls manual gaussian_samples gaussian_process conjugate_gradients kalman_filter
        implicit_diffusion)
 endif()
+set(kalman_filter_arguments 10000) # its million tracks take minutes in a build without optimisation
 foreach(example ${examples})
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE weft::weft)
-  add_test(NAME ${example} COMMAND ${example})
+  add_test(NAME ${example} COMMAND ${example} ${${example}_arguments})
 endforeach()
 if(TARGET weft::blas)
   target_link_libraries(conjugate_gradients PRIVATE Kokkos::kokkoskernels)
