@@ -39,7 +39,12 @@ struct StreamWords {
   }
 };
 
-/// For an output without gaps: gathers narrow words into 16-byte stores. A "plane" is the nest's first two axes, within
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION void store_packet(Generic /*schedule*/, std::byte* address, const Value& packet) {
+  store_word(address, packet);
+}
+
+/// For an output without gaps: gathers words into 16-byte stores. A "plane" is the nest's first two axes, within
 /// which the next word's offset follows from the last without a division. Index arithmetic bounds this kernel, so its
 /// offsets into the input have 32 bits.
 template <class Exec, class Word, class Source>
@@ -73,7 +78,7 @@ struct StreamPackets {
     for (int k = 0; k < stores_per_thread; ++k) {
       const int begin = start(first, k);
       if (is_whole(begin)) {
-        store_word(address(begin), packet[k]);
+        store_packet(Schedule<Exec>{}, address(begin), packet[k]);
       } else {
         WEFT_UNROLL_BY(1)
         for (int w = Kokkos::max(begin, 0); w < Kokkos::min(begin + width, size); ++w) {
@@ -91,7 +96,7 @@ struct StreamPackets {
   KOKKOS_FORCEINLINE_FUNCTION Packet<Word, width> gather(std::uint32_t begin, std::uint32_t offset) const {
     Packet<Word, width> packet;
     std::uint32_t left_in_row = row.value() - row.remainder(begin);
-    if (word_step == 0 && left_in_row >= width) {
+    if (width == 1 || (word_step == 0 && left_in_row >= width)) {
       const Word word = source(offset);
       WEFT_UNROLL
       for (int w = 0; w < width; ++w) packet.at[w] = word;
@@ -138,26 +143,24 @@ void launch_stream(const Exec& exec, const TransferNest& whole, const Source& so
     const bool has_no_gaps = output_has_no_gaps(nest, sizeof(Word));
     const bool starts_in_order = nest.axis[0].extent >= side_by_side<Exec> || has_no_gaps;
     const int lead = starts_in_order ? static_cast<int>(misalignment(start, store_alignment) / bytes_of<Word>(1)) : 0;
-    if constexpr (sizeof(Word) < packet_bytes) {
-      const bool offsets_fit = std::is_same_v<Source, FromConstant<Word>> || last_input_offset(nest) < index_t{1} << 32;
-      if (offsets_fit && has_no_gaps) {
-        using Kernel = StreamPackets<Exec, Word, Source>;
-        const index_t row = nest.axis[0].extent;
-        const index_t word_step = nest.axis[0].stride[from_stream];
-        const index_t row_step = nest.axis[1].stride[from_stream] - (row - 1) * word_step;
-        const Kernel kernel{source,
-                            start,
-                            Decoder<transfer_streams, std::uint32_t>(nest),
-                            static_cast<int>(nest.size()),
-                            lead,
-                            Divisor(row),
-                            Divisor(row * nest.axis[1].extent),
-                            static_cast<std::uint32_t>(word_step),
-                            static_cast<std::uint32_t>(row_step)};
-        return for_each_index("weft::stream", exec,
-                              calls_for<Exec>(ceil_div(lead + nest.size(), Kernel::width), stores_per_thread), kernel,
-                              stores_per_thread);
-      }
+    const bool offsets_fit = std::is_same_v<Source, FromConstant<Word>> || last_input_offset(nest) < index_t{1} << 32;
+    if (offsets_fit && has_no_gaps) {
+      using Kernel = StreamPackets<Exec, Word, Source>;
+      const index_t row = nest.axis[0].extent;
+      const index_t word_step = nest.axis[0].stride[from_stream];
+      const index_t row_step = nest.axis[1].stride[from_stream] - (row - 1) * word_step;
+      const Kernel kernel{source,
+                          start,
+                          Decoder<transfer_streams, std::uint32_t>(nest),
+                          static_cast<int>(nest.size()),
+                          lead,
+                          Divisor(row),
+                          Divisor(row * nest.axis[1].extent),
+                          static_cast<std::uint32_t>(word_step),
+                          static_cast<std::uint32_t>(row_step)};
+      return for_each_index("weft::stream", exec,
+                            calls_for<Exec>(ceil_div(lead + nest.size(), Kernel::width), stores_per_thread), kernel,
+                            stores_per_thread);
     }
     const StreamWords<Exec, Word, Source> kernel{source, dst, Decoder<transfer_streams>(nest),
                                                  static_cast<std::uint32_t>(nest.size()),
