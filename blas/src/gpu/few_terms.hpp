@@ -12,7 +12,7 @@ namespace weft::blas::detail {
 
 template <class T>
 struct FewTermTiles {
-  /// With more the tensor cores are faster, but for complex floats, whose limit is the scratch.
+  /// With more, GEMM or the tensor cores are faster, but for complex floats, whose limit is the scratch.
   static constexpr int most_terms = !is_complex<T> ? 16 : sizeof(T) == 16 ? 8 : 28;
   static constexpr int rows_for_lane = 4;
   static constexpr int cols_together = 2;
@@ -41,6 +41,7 @@ struct FewTermTiles {
     if (tile.is_empty) return;
     Scratch& scratch = team.scratch<Scratch>();
     const int rank = team.team_rank();
+    prefetch_tile<rows, team_size>(out, tile.row, tile.col, strips.width, rank);
     WEFT_UNROLL_BY(1)
     for (int p = 0; p < products; ++p) {
       load(factors[p].a, tile.row, rows, rank, scratch.a + p * terms.value());

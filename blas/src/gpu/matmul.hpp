@@ -13,8 +13,12 @@ bool with_own_kernel(OnGpu /*schedule*/, [[maybe_unused]] const Exec& exec, cons
                      const Visit& visit) {
   /// Up to here the time is that of one team, and the tensor cores' teams end sooner.
   constexpr index_t small_order = 512;
-  const bool is_small = has_tensor_cores<Exec, T> && matmul.m() <= small_order && suits_tensor_cores(matmul);
-  if (FewTermsBlock<Exec, T>::suits(matmul) && !is_small) {
+  /// With more they are also the faster on real numbers.
+  constexpr index_t fewest_real_terms = 6;
+  const bool has_more_terms = !is_complex<T> && matmul.k() * (matmul.adds_adjoint ? 2 : 1) > fewest_real_terms;
+  const bool prefers_tensor_cores =
+      has_tensor_cores<Exec, T> && (matmul.m() <= small_order || has_more_terms) && suits_tensor_cores(matmul);
+  if (FewTermsBlock<Exec, T>::suits(matmul) && !prefers_tensor_cores) {
     visit(FewTermsBlock<Exec, T>(matmul));
     return true;
   }

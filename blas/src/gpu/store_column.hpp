@@ -1,8 +1,21 @@
 #pragma once
 
 #include <weft/blas/detail/gpu/lanes.hpp>
+#include <weft/detail/gpu/cache_hints.hpp>
 
 namespace weft::blas::detail {
+
+/// By a team: starts to fetch the old values of the tile at (top, left). Few of their loads overlap once it is stored.
+template <int Rows, int Threads, class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_tile(const Output<T>& out, index_t top, index_t left, unsigned cols,
+                                               int rank) {
+  constexpr int in_cache_line = 128 / sizeof(T);
+  if (!out.scaling.reads_old()) return;
+  WEFT_UNROLL_BY(1)
+  for (unsigned k = rank * in_cache_line; k < Rows * cols; k += Threads * in_cache_line) {
+    if (out.holds(top + k % Rows, left + k / Rows)) prefetch(&out.c(top + k % Rows, left + k / Rows));
+  }
+}
 
 /// Stores the sums of rows `first_row + rows_apart * k` of column j. All loads go before the first store, so they
 /// overlap.

@@ -94,6 +94,7 @@ struct TensorTiles : TensorArguments<T> {
     if (tile.is_empty || tile.col >= this->result.c.cols) return;
     const int rank = team.team_rank();
     const auto slice = static_cast<int>(this->tiles.quotient(team.league_rank()));
+    prefetch_tile<Rows / parts, threads>(this->result, tile.row, tile.col, Cols / parts, rank);
     Sums sums = {};
     WEFT_UNROLL_BY(1)
     for (int product = 0; product < this->products; ++product) {
