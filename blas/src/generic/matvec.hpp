@@ -4,6 +4,7 @@
 #include <weft/detail/exec/lease.hpp>
 
 #include "generic/partial_sums.hpp"
+#include "generic/tile_sums.hpp"
 
 namespace weft::blas::detail {
 
@@ -65,8 +66,7 @@ template <class T>
 struct MultiplyTiles {
   /// The partial sums of a triangle are then under 2% of it in each direction.
   static constexpr int side = 128;
-  static constexpr int lanes = 32;
-  static constexpr TeamWish team{matvec_team_lanes / lanes, lanes};
+  static constexpr TeamWish team{matvec_team_lanes / tile_lanes, tile_lanes};
 
   Matvec<T> matvec;
   PartialSums<T, 1> sums;
@@ -85,23 +85,42 @@ struct MultiplyTiles {
                Vector<const T>{matvec.x.data(), {matvec.x.extent(0)}, {matvec.x.stride(0)}}, to);
     });
   }
+};
 
-  KOKKOS_FUNCTION void operator()(index_t i) const {
+/// A few lanes share each output's partial sums, since the outputs alone are too few for a device.
+template <class T>
+struct AddTileSums {
+  static constexpr int side = MultiplyTiles<T>::side;
+  static constexpr int lanes = 8;
+  static constexpr TeamWish team{matvec_team_lanes / lanes, lanes};
+
+  Matvec<T> matvec;
+  PartialSums<T, 1> sums;
+
+  template <class Where>
+  KOKKOS_FUNCTION void operator()(const Where& where, index_t block) const {
     const Matrix<const T>& a = matvec.a;
-    const auto rest = matvec.load_rest(i);
-    T sum(0);
-    if (matvec.by_rows && a.first_col(i) < a.end_col(i)) {
-      WEFT_UNROLL_BY(terms_in_flight)
-      for (index_t strip = a.first_col(i) / side; strip < ceil_div(a.end_col(i), side); ++strip) {
-        sum += sums.of_row(strip, i - sums.strips.top(a, strip), 0);
-      }
-    }
-    if (matvec.by_columns) {
-      const index_t places = ceil_div(sums.strips.bottom(a, i / side) - sums.strips.top(a, i / side), side);
-      WEFT_UNROLL_BY(terms_in_flight)
-      for (index_t place = 0; place < places; ++place) sum += sums.of_column(place, i, 0);
-    }
-    matvec.store(i, 0, sum, rest);
+    const Strips& strips = sums.strips;
+    for_each_thread(where, part_of(matvec.outputs(), team.threads, block), [&](index_t i) {
+      const index_t first_strip = a.first_col(i) / side;
+      const bool has_row = matvec.by_rows && a.first_col(i) < a.end_col(i);
+      const index_t of_row = has_row ? ceil_div(a.end_col(i), side) - first_strip : 0;
+      const index_t height = matvec.by_columns ? greatest(0, strips.bottom(a, i / side) - strips.top(a, i / side)) : 0;
+      const index_t count = of_row + ceil_div(height, side);
+      const auto partial = [&](index_t k) {
+        return k < of_row ? &sums.of_row(first_strip + k, i - strips.top(a, first_strip + k), 0)
+                          : &sums.of_column(k - of_row, i, 0);
+      };
+      const index_t apart = ceil_div(count, terms_in_flight);
+      const T sum = lane_sum<T>(where, apart, [&](index_t k, T& own) {
+        T term[terms_in_flight];
+        WEFT_UNROLL
+        for (int t = 0; t < terms_in_flight; ++t) term[t] = k + t * apart < count ? *partial(k + t * apart) : T(0);
+        WEFT_UNROLL
+        for (const T& value : term) own += value;
+      });
+      on_one_lane(where, [&] { matvec.store(i, 0, sum, matvec.load_rest(i)); });
+    });
   }
 };
 
@@ -115,13 +134,15 @@ void run_matvec(Generic /*schedule*/, const char* routine, const Exec& exec, con
   const Matvec<T> matvec(a, one_column(x), scaling, one_column(y));
   if (matvec.longest_line() >= shortest_for_tiles && !a.stored.runs_along_diagonals()) {
     // With no sums of columns, low tiles cost nothing and give a device more threads.
-    const Strips strips(matvec.a, Tiles::side, matvec.by_columns || is_host<Exec> ? Tiles::side : Tiles::lanes);
+    const Strips strips(matvec.a, Tiles::side, matvec.by_columns || is_host<Exec> ? Tiles::side : Tiles::side / 2);
     const Lease lease(exec, bytes_of<T>(PartialSums<T, 1>::count(matvec, strips)));
     const Tiles tiles{matvec, PartialSums<T, 1>::at(lease.as<T>(), matvec, strips)};
     for_each_block("weft::blas::matvec::tiles", exec, ceil_div(strips.tiles(), Tiles::team.threads),
                    Tiles::team.threads * strips.width * strips.height, Tiles::team, tiles);
-    return for_each_index("weft::blas::matvec::add_partial_sums", exec, y.extent(0), tiles,
-                          strips.tiles_in_strip.value());
+    using Add = AddTileSums<T>;
+    return for_each_block("weft::blas::matvec::add_partial_sums", exec, ceil_div(y.extent(0), Add::team.threads),
+                          Add::team.threads * index_t{strips.tiles_in_strip.value()}, Add::team,
+                          Add{matvec, tiles.sums});
   }
   const bool in_place = x.data() == y.data();
   const Lease lease(exec, in_place ? bytes_of<T>(x.extent(0)) : 0);

@@ -1,6 +1,6 @@
 #pragma once
 
-// A block of a matrix times a vector, by a team or one thread: row by row, or in the order of its memory.
+// A block of a matrix times a vector, row by row, by a team or one thread.
 
 #include <weft/blas/detail/scalars.hpp>
 #include <weft/detail/exec/teams.hpp>
@@ -72,86 +72,4 @@ KOKKOS_FORCEINLINE_FUNCTION void multiply_block(const Where& where, const Operan
   });
 }
 
-/// The sums of the columns that a lane reads together.
-template <class Scalar>
-struct ColumnSums {
-  static constexpr int count = sizeof(Scalar) > 8 ? terms_in_flight / 2 : terms_in_flight;
-  Scalar of[count] = {};
-
-  KOKKOS_FORCEINLINE_FUNCTION ColumnSums& operator+=(const ColumnSums& other) {
-    WEFT_UNROLL
-    for (int c = 0; c < count; ++c) of[c] += other.of[c];
-    return *this;
-  }
-};
-
-/// Where a tile's sums go, from its first row and column on. Null for those that are not wanted.
-template <class Scalar>
-struct TileSums {
-  Scalar* of_rows;
-  Scalar* of_columns;
-  bool conjugate_by_rows;
-  bool conjugate_by_columns;
-};
-
-/// Inside `for_each_thread`: sums a(i, j) x(j) along each row of a tile and a(i, j) x(i) down each column, in one pass.
-/// Memory runs down the columns, and the lanes lie along it.
-template <class Where, class Scalar, class Input>
-KOKKOS_FORCEINLINE_FUNCTION void sum_tile(const Where& where, const Matrix<const Scalar>& a, Span rows, Span cols,
-                                          const Input& x, const TileSums<Scalar>& to) {
-  using Sums = ColumnSums<Scalar>;
-  WEFT_UNROLL_BY(1)
-  for (index_t first = cols.first; first < cols.end; first += Sums::count) {
-    const int count = static_cast<int>(least(Sums::count, cols.end - first));
-    const Scalar* top = &a(rows.first, first);
-    Scalar factor[Sums::count];
-    WEFT_UNROLL
-    for (int c = 0; c < Sums::count; ++c) factor[c] = to.of_rows != nullptr && c < count ? x(first + c) : Scalar(0);
-    // Row k of the tile holds the columns from k + lowest to k + highest of these.
-    const auto clamped = [&](index_t c) { return static_cast<int>(greatest(-rows.size(), least(c, Sums::count))); };
-    const int lowest = clamped(rows.first - a.below - first);
-    const int highest = clamped(rows.first + a.above - first);
-
-    const auto add_row = [&](int k, Sums& own) {
-      const auto is_held = [&](int c) { return c < count && c >= k + lowest && c <= k + highest; };
-      const Scalar* address = top + k * a.row.step;
-      Spacing::Walk walk = a.col.walk(first, 1);
-      Scalar element[Sums::count];
-      WEFT_UNROLL
-      for (int c = 0; c < Sums::count; ++c, address += walk.next()) element[c] = is_held(c) ? *address : Scalar(0);
-      if (to.of_rows != nullptr) {
-        Scalar sum = first == cols.first ? Scalar(0) : to.of_rows[k];
-        WEFT_UNROLL
-        for (int c = 0; c < Sums::count; ++c) {
-          if (is_held(c)) add_product(sum, conjugate_if(to.conjugate_by_rows, element[c]), factor[c]);
-        }
-        to.of_rows[k] = sum;
-      }
-      if (to.of_columns == nullptr) return;
-      const Scalar input = x(rows.first + k);
-      WEFT_UNROLL
-      for (int c = 0; c < Sums::count; ++c) {
-        if (is_held(c)) add_product(own.of[c], conjugate_if(to.conjugate_by_columns, element[c]), input);
-      }
-    };
-    if (to.of_columns == nullptr) {
-      Sums unused;
-      for_each_lane(where, {0, rows.size()}, [&](index_t k) { add_row(static_cast<int>(k), unused); });
-      continue;
-    }
-    const Sums sums = lane_sum<Sums>(where, static_cast<int>(rows.size()), add_row);
-    on_one_lane(where, [&] {
-      WEFT_UNROLL
-      for (int c = 0; c < Sums::count; ++c) {
-        if (c < count) to.of_columns[first - cols.first + c] = sums.of[c];
-      }
-    });
-  }
-}
-
 }  // namespace weft::blas::detail
-
-template <class Scalar>
-struct Kokkos::reduction_identity<weft::blas::detail::ColumnSums<Scalar>> {
-  KOKKOS_FUNCTION static weft::blas::detail::ColumnSums<Scalar> sum() { return {}; }
-};
