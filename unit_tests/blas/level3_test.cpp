@@ -205,10 +205,10 @@ TYPED_TEST(Level3Sweep, BlocksForGemm) {
 /// Too long for a reference in full storage.
 TYPED_TEST(Level3Sweep, ALongNarrowBand) {
   constexpr index_t n = 300'001;
-  for (int seed = 0; seed < 8; ++seed) {
+  for (int seed = 0; seed < (weft::detail::is_host<TypeParam> ? 8 : 24); ++seed) {
     using T = float;
     Trial<TypeParam, T> t(seed);
-    const Pattern pattern = t.triangle_of(Storage::Band, Diagonal::Read, n, 4);
+    const Pattern pattern = t.triangle_of(Storage::Band, Diagonal::Read, n, seed < 8 ? 4 : 9);
     const Pattern block = t.beside(n, 2);
     Dense<T> a = t.random(pattern);
     Dense<T> b = t.random(block);

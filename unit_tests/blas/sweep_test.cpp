@@ -187,7 +187,25 @@ TYPED_TEST(BlasSweep, SolvesThatAHostSharesAmongThreads) {
   }
 }
 
-/// A GPU goes by diagonals only where their steps are short, which depends on the placement.
+/// Only on a long band does a GPU go by many diagonals, or through scratch.
+TYPED_TEST(BlasSweep, LongBands) {
+  constexpr bool on_host = weft::detail::is_host<TypeParam>;
+  sweep<TypeParam>(on_host ? 1 : 14, [](auto& t) {
+    constexpr index_t size = sizeof(t.alpha);
+    const bool is_wide = t.dice.flip();
+    const index_t k = is_wide ? t.dice.roll(20, 190) : t.dice.pick({t.dice.roll(0, 5), t.dice.roll(6, 12)});
+    const index_t n = t.dice.roll(0, 2000) + (on_host ? 5000 : is_wide ? 1'100'000 / k : 2'200'000 / size);
+    const bool hermitian = t.dice.flip();
+    const index_t below = t.dice.roll(0, k);
+    check_triangular(t, t.triangle_of(Storage::Band, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read, n, k),
+                     false);
+    check_symmetric(t, t.triangle_of(Storage::Band, hermitian ? Diagonal::RealPartRead : Diagonal::Read, n, k),
+                    hermitian);
+    check_gbmv(t, n + t.dice.roll(-3000, 3000), n, below, k - below);
+  });
+}
+
+/// A GPU goes by a few diagonals only where their steps are short.
 TYPED_TEST(BlasSweep, LongNarrowBands) {
   for (int seed = 0; seed < 8; ++seed) {
     Trial<TypeParam, float> t(seed);

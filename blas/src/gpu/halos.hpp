@@ -15,6 +15,20 @@ struct Halos {
   T* saved = nullptr;
   int reach = 0;
   int start = 0;
+
+  /// Fills the `margin` places on each side of a team's `outputs` inputs in scratch, with zeros past the ends of x.
+  KOKKOS_FORCEINLINE_FUNCTION void load(const Matvec<T>& matvec, const GpuTeam& team, int outputs, int margin,
+                                        T* inputs) const {
+    const index_t number = team.league_rank();
+    WEFT_UNROLL_BY(1)
+    for (int k = team.team_rank(); k < 2 * margin; k += team_size) {
+      const int j = k < margin ? k - margin : outputs + k - margin;
+      const index_t i = number * outputs + j;
+      const bool is_saved = j >= start && j < start + reach;
+      const bool exists = i >= 0 && i < matvec.x.extent(0) && (is_saved || !matvec.is_in_place());
+      inputs[j] = !exists ? T(0) : is_saved ? saved[number * reach + j - start] : matvec.x(i, 0);
+    }
+  }
 };
 
 template <class T>

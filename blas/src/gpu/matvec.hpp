@@ -1,7 +1,8 @@
 #pragma once
 
+#include "gpu/matvec_diagonals.hpp"
 #include "gpu/matvec_lines.hpp"
-#include "gpu/matvec_narrow.hpp"
+#include "gpu/matvec_stretches.hpp"
 #include "gpu/matvec_tiles.hpp"
 
 namespace weft::blas::detail {
@@ -27,9 +28,12 @@ void run_matvec(OnGpu /*schedule*/, const char* routine, const Exec& exec, const
       TiledMatvec<T, std::conditional_t<both, TwoWayTiles<T>, OneWayTiles<T>>>(exec, matvec)
           .template run<decltype(by_rows)::value, decltype(by_columns)::value>(exec);
     });
-  } else if (suits_narrow_band(matvec)) {
+  } else if (suits_diagonals(exec, matvec)) {
     const Region region(exec, routine, "diagonals");
-    multiply_narrow_band(exec, matvec);
+    a.is_mirrored() ? launch_diagonals<true>(exec, matvec) : launch_diagonals<false>(exec, matvec);
+  } else if (suits_stretches(matvec)) {
+    const Region region(exec, routine, "stretches");
+    multiply_by_stretches(exec, matvec);
   } else {
     const Region region(exec, routine, "lines");
     multiply_by_lines(exec, matvec);

@@ -1,7 +1,7 @@
 #pragma once
 
 // A product on the GPU with no partial sums: a few lanes for each output walk its line of the matrix.
-// For bands and small matrices.
+// For wide bands and small matrices.
 
 #include <weft/detail/exec/lease.hpp>
 
@@ -135,6 +135,9 @@ int line_lane_bits(const Exec& exec, const Matvec<T>& matvec) {
     constexpr index_t long_line = 100;
     bits = length > middling_line ? 1 : 0;
     if (!matvec.by_rows) bits += (length > short_line ? 1 : 0) + (length > long_line ? 1 : 0);
+    // With more lanes fewer outputs are at work, so a mirror's second read finds its element still in the cache.
+    constexpr index_t long_mirrored_bytes = 1024;
+    if (matvec.whole.is_mirrored() && length > middling_line) bits += bytes_of<T>(length) > long_mirrored_bytes ? 2 : 1;
   }
   // More where the outputs leave most of the device idle, while a lane keeps a batch of terms.
   const index_t enough_threads = exec.concurrency() / 4;

@@ -3,9 +3,8 @@
 // Members that are too small to share among threads. A team stages as many as its scratch holds, and a thread then
 // works on each there.
 
-#include <cuda_pipeline_primitives.h>
-
 #include <weft/blas/detail/generic/staged.hpp>
+#include <weft/blas/detail/gpu/async_copy.hpp>
 #include <weft/detail/gpu/launch.hpp>
 
 namespace weft::blas::detail {
@@ -13,20 +12,6 @@ namespace weft::blas::detail {
 inline constexpr int staging_threads = 128;
 /// Five teams then fit on a multiprocessor.
 inline constexpr int staging_bytes = 44 << 10;
-
-/// From memory to scratch, past the registers.
-template <class Value>
-KOKKOS_FORCEINLINE_FUNCTION void start_to_copy([[maybe_unused]] void* to, [[maybe_unused]] const void* from) {
-  for (std::size_t at = 0; at < sizeof(Value); at += alignof(Value)) {
-    KOKKOS_IF_ON_DEVICE((__pipeline_memcpy_async(static_cast<std::byte*>(to) + at,
-                                                 static_cast<const std::byte*>(from) + at, alignof(Value));))
-  }
-}
-
-/// Waits for all of this thread's.
-KOKKOS_FORCEINLINE_FUNCTION void finish_copies() {
-  KOKKOS_IF_ON_DEVICE((__pipeline_commit(); __pipeline_wait_prior(0);))
-}
 
 template <class Scalar>
 class TeamStaging {
