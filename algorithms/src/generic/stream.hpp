@@ -44,9 +44,9 @@ KOKKOS_FORCEINLINE_FUNCTION void store_packet(Generic /*schedule*/, std::byte* a
   store_word(address, packet);
 }
 
-/// For an output without gaps: gathers words into 16-byte stores. A "plane" is the nest's first two axes, within
-/// which the next word's offset follows from the last without a division. Index arithmetic bounds this kernel, so its
-/// offsets into the input have 32 bits.
+/// For an output without gaps: gathers words into 16-byte stores. A "plane" is the nest's first two axes, within which
+/// the next word's offset follows from the last without a division. Index arithmetic bounds this kernel, so its offsets
+/// into the input have 32 bits.
 template <class Exec, class Word, class Source>
 struct StreamPackets {
   static constexpr int apart = side_by_side<Exec>;

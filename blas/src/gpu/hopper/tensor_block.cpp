@@ -114,8 +114,7 @@ TensorBlock<Exec, T>::TensorBlock(const Exec& exec, const Matmul<T>& given)
   const index_t size = matmul.m() * matmul.n();
   const index_t most_slices = greatest(1, least(matmul.k() / shortest_slice, workspace_room<T>.c / size));
   double least_work = std::numeric_limits<double>::infinity();
-  // Being ready for a Hermitian factor slows complex doubles most in the largest tile, which has no other team beside
-  // it.
+  // A Hermitian factor of complex doubles slows the largest tile most, since no other team hides its waits.
   const int first_shape = sizeof(T) == 16 && !matmul.has_triangle() ? 1 : 0;
   for (int shape = first_shape; shape < (matmul.has_triangle() ? shapes_for_triangles : std::ssize(shapes)); ++shape) {
     const index_t tiles = tiles_with_work(matmul, strips_of(matmul.c, shapes[shape]));

@@ -32,8 +32,11 @@ bool suits_tensor_cores(const Matmul<T>& p) {
   if (p.has_triangle() || p.c.is_packed()) return true;
   if (!p.a.is_mirrored() && !p.a.stored.is_packed() && !p.b.stored.is_packed()) return false;
   /// With more columns and more work than this, GEMM's higher rate repays staging A.
-  const index_t most_columns =
-      std::is_same_v<T, double> ? std::clamp<index_t>(p.m() / 2, 384, 1536) : std::clamp<index_t>(p.m() / 12, 128, 384);
+  struct Columns {
+    index_t rows_for_each, fewest, most;
+  };
+  constexpr Columns few = std::is_same_v<T, double> ? Columns{2, 384, 1536} : Columns{12, 128, 384};
+  const index_t most_columns = std::clamp(p.m() / few.rows_for_each, few.fewest, few.most);
   constexpr index_t most_multiplications = index_t{5} << 26;
   return p.n() <= most_columns || p.m() * p.n() <= most_multiplications / p.k();
 }
