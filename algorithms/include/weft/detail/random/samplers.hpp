@@ -113,12 +113,6 @@ class Sampler<Uniform<Value>> {
     return values;
   }
 
-  /// Without the branch, for a host's vectors. The value stands unless the word is biased.
-  Value first_draw(Word word) const {
-    return static_cast<Value>(m_lo + static_cast<Word>(Product{word} * m_range >> (8 * sizeof(Word))));
-  }
-  bool is_biased(Word word) const { return word * m_range < m_biased_below; }
-
  private:
   KOKKOS_FUNCTION static Word widened(Value value) { return static_cast<Word>(+value); }
 
