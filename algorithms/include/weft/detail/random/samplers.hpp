@@ -103,14 +103,22 @@ class Sampler<Uniform<Value>> {
     RandomBlock<Value> values;
     WEFT_UNROLL
     for (int k = 0; k < per_block<Value>; ++k) {
-      Product product = Product{bits.lane<Word>(k)} * m_range;
-      for (std::uint64_t key = rng.seed; static_cast<Word>(product) < m_biased_below;) {
+      Word word = bits.lane<Word>(k);
+      for (std::uint64_t key = rng.seed; is_biased(word);) {
         key += retry_step;
-        product = Product{philox(block, rng.stream, key).lane<Word>(k)} * m_range;
+        word = philox(block, rng.stream, key).lane<Word>(k);
       }
-      values.at[k] = static_cast<Value>(m_lo + static_cast<Word>(product >> (8 * sizeof(Word))));
+      values.at[k] = from_fair_word(word);
     }
     return values;
+  }
+
+  /// Whether the word must be drawn again.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_biased(Word word) const {
+    return static_cast<Word>(Product{word} * m_range) < m_biased_below;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Value from_fair_word(Word word) const {
+    return static_cast<Value>(m_lo + static_cast<Word>(Product{word} * m_range >> (8 * sizeof(Word))));
   }
 
  private:

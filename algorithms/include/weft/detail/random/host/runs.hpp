@@ -36,17 +36,27 @@ auto RandomRun<Sequence>::make(const Sequence& sequence, index_t index, index_t 
   const std::uint64_t first = local.place(index) / width;
   const auto blocks = static_cast<int>(ceil_div(local.lane_of(index) + count, width));
   philox_run(first, Sequence::block_mask, local.rng, blocks, m_bits);
-  if constexpr (requires { local.sampler.from_word(WordFor<Value>{}); }) {
+  using Word = WordFor<Value>;
+  const auto word = [this](int k) {
+    Word bits;
+    std::memcpy(&bits, reinterpret_cast<const char*>(m_bits) + k * sizeof(bits), sizeof(bits));
+    return bits;
+  };
+  // Words go in vectors, with no branch. A biased one is rare, and then the run is made again by blocks.
+  Word unfinished = 1;
+  if constexpr (requires { local.sampler.from_word(Word{}); }) {
+    unfinished = 0;
+    for (int k = 0; k < blocks * width; ++k) m_values[k] = local.sampler.from_word(word(k));
+  } else if constexpr (requires { local.sampler.from_fair_word(Word{}); }) {
+    unfinished = 0;
     for (int k = 0; k < blocks * width; ++k) {
-      WordFor<Value> word;
-      std::memcpy(&word, reinterpret_cast<const char*>(m_bits) + k * sizeof(word), sizeof(word));
-      m_values[k] = local.sampler.from_word(word);
+      m_values[k] = local.sampler.from_fair_word(word(k));
+      unfinished |= Word{local.sampler.is_biased(word(k))};
     }
-  } else {
-    for (int b = 0; b < blocks; ++b) {
-      const RandomBlock<Value> values = local.sampler(m_bits[b], local.rng, (first + b) & Sequence::block_mask);
-      std::memcpy(m_values + b * width, &values, sizeof(values));
-    }
+  }
+  for (int b = 0; b < blocks && unfinished != 0; ++b) {
+    const RandomBlock<Value> values = local.sampler(m_bits[b], local.rng, (first + b) & Sequence::block_mask);
+    std::memcpy(m_values + b * width, &values, sizeof(values));
   }
   return m_values + local.lane_of(index);
 }
