@@ -30,6 +30,8 @@ class HostSolve {
     const Matrix<const T> a = m_a.stored;
     const bool is_short = !a.is_packed() && a.diagonals() < shortest_for_vectors;
     const auto stored = [a](index_t i, index_t j) { return a.data[i * a.row.step + j * a.col.step]; };
+    // With no chain the time is that of the instructions, and a known width saves many.
+    if (a.diagonals() == 1 && !a.is_packed()) return HostSolve(*this).by_rows(0, a.rows, stored, 0, 0);
     if (a.runs_along_diagonals() && a.diagonals() > 2 * rows_together) return HostSolve(*this).by_diagonals(stored);
     if (a.runs_along_diagonals() || (is_short && (!m_pushes || a.diagonals() <= longest_row_of_columns)))
       return HostSolve(*this).by_rows(0, a.rows, stored, a.diagonals() - 1, 0);

@@ -51,10 +51,10 @@ template <class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION bool is_moderate(const Scalar& value) {
   using Real = typename RealOf<Scalar>::type;
   constexpr auto largest = static_cast<Real>(std::is_same_v<Real, float> ? 0x1p48 : 0x1p480);
-  // Without fmax, which is a call on the host.
-  const Real real = Kokkos::abs(Kokkos::real(value));
-  const Real imaginary = Kokkos::abs(Kokkos::imag(value));
-  return real <= largest && imaginary <= largest && (real >= 1 / largest || imaginary >= 1 / largest);
+  // Not `larger_part`, whose fmax is a call on the host.
+  Real size = Kokkos::abs(Kokkos::real(value));
+  if constexpr (is_complex<Scalar>) size += Kokkos::abs(value.imag());
+  return size >= 1 / largest && size <= largest;
 }
 
 /// a / b, which overflows or underflows only where the quotient does.
