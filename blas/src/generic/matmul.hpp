@@ -36,6 +36,9 @@ struct Matmul {
   index_t m() const { return c.rows; }
   index_t n() const { return c.cols; }
   index_t k() const { return a.stored.cols; }
+  /// Those that add up to an element of C.
+  int products() const { return adds_adjoint ? 2 : 1; }
+  index_t terms() const { return k() * products(); }
   Output<T> output() const { return {{alpha, beta}, c, c_structure == Structure::Hermitian}; }
 
   /// The transpose, conjugated if C is Hermitian.

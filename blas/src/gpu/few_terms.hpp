@@ -97,7 +97,7 @@ class FewTermsBlock {
 
  public:
   static bool suits(const Matmul<T>& p) {
-    return p.has_triangle() && p.k() * (p.adds_adjoint ? 2 : 1) <= Kernel::most_terms;
+    return p.has_triangle() && p.terms() <= Kernel::most_terms;
   }
 
   explicit FewTermsBlock(const Matmul<T>& p) : m_matmul(p.c.runs_down_columns() ? p : p.transposed()) {}
@@ -116,7 +116,7 @@ class FewTermsBlock {
     while (strips.width > Kernel::fewest_cols && strips.tiles() < limits_of(exec).multiprocessors)
       strips = Strips(p.c, strips.width / 2, Kernel::rows);
     launch_teams("weft::blas::few_terms", exec, strips.tiles(),
-                 Kernel{{factors_of(p), factors_of(p.adjoint())}, p.adds_adjoint ? 2 : 1, Divisor(p.k()), out, strips});
+                 Kernel{{factors_of(p), factors_of(p.adjoint())}, p.products(), Divisor(p.k()), out, strips});
   }
 
  private:

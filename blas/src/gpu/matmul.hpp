@@ -15,7 +15,7 @@ bool with_own_kernel(OnGpu /*schedule*/, [[maybe_unused]] const Exec& exec, cons
   constexpr index_t small_order = 512;
   /// With more they are also the faster on real numbers.
   constexpr index_t fewest_real_terms = 6;
-  const bool has_more_terms = !is_complex<T> && matmul.k() * (matmul.adds_adjoint ? 2 : 1) > fewest_real_terms;
+  const bool has_more_terms = !is_complex<T> && matmul.terms() > fewest_real_terms;
   const bool prefers_tensor_cores =
       has_tensor_cores<Exec, T> && (matmul.m() <= small_order || has_more_terms) && suits_tensor_cores(matmul);
   if (FewTermsBlock<Exec, T>::suits(matmul) && !prefers_tensor_cores) {

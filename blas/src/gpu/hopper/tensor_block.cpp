@@ -35,7 +35,13 @@ constexpr TensorShape shapes[] = {{128, 128}, {128, 64}, {64, 64}, {32, 32}, {64
 /// The others suit only a result that is not square.
 constexpr int shapes_for_triangles = 4;
 
-template <class T, PanelKind Kind, int Shape = 0, class Exec>
+/// A Hermitian factor of complex doubles slows the largest tile most, since no other team hides its waits.
+template <class T>
+constexpr int first_shape(bool is_mirrored) {
+  return sizeof(T) == 16 && is_mirrored ? 1 : 0;
+}
+
+template <class T, PanelKind Kind, int Shape = first_shape<T>(Kind == PanelKind::Mirrored), class Exec>
 void launch_tiles(const Exec& exec, int shape, index_t teams, const TensorArguments<T>& arguments) {
   constexpr TensorShape s = shapes[Shape];
   constexpr int real_bytes = sizeof(T) / parts_of<T>;
@@ -114,13 +120,12 @@ TensorBlock<Exec, T>::TensorBlock(const Exec& exec, const Matmul<T>& given)
   const index_t size = matmul.m() * matmul.n();
   const index_t most_slices = greatest(1, least(matmul.k() / shortest_slice, workspace_room<T>.c / size));
   double least_work = std::numeric_limits<double>::infinity();
-  // A Hermitian factor of complex doubles slows the largest tile most, since no other team hides its waits.
-  const int first_shape = sizeof(T) == 16 && !matmul.has_triangle() ? 1 : 0;
-  for (int shape = first_shape; shape < (matmul.has_triangle() ? shapes_for_triangles : std::ssize(shapes)); ++shape) {
+  const int end_shape = matmul.has_triangle() ? shapes_for_triangles : std::ssize(shapes);
+  for (int shape = first_shape<T>(!matmul.has_triangle()); shape < end_shape; ++shape) {
     const index_t tiles = tiles_with_work(matmul, strips_of(matmul.c, shapes[shape]));
     for (index_t slices = 1; slices <= most_slices; slices += 1 + slices / 8) {
       const index_t terms = round_up(ceil_div(matmul.k(), slices), longest_step);
-      const double work = busiest_work(shapes[shape], tiles * slices, terms * (matmul.adds_adjoint ? 2 : 1), slices > 1,
+      const double work = busiest_work(shapes[shape], tiles * slices, terms * matmul.products(), slices > 1,
                                        matmul.has_triangle(), multiprocessors);
       if (work < least_work) std::tie(least_work, m_shape, m_terms_in_slice) = std::tie(work, shape, terms);
       if (tiles * slices > enough_turns * multiprocessors) break;
