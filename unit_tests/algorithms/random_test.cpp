@@ -67,6 +67,7 @@ void sweep_layouts(const Distribution& distribution) {
     for (index_t& extent : extents)
       extent = dice.roll(trial == 0 ? 0 : 1, dice.pick({3, 9, Rank == 1 ? 40'000 : 400 / (1 + Rank)}));
     if (Rank == 2 && trial % 4 == 1) extents = {dice.roll(600, 3000), dice.roll(2, 9)};
+    if (Rank == 2 && trial % 4 == 3) extents = {dice.roll(120, 400), dice.roll(100, 400)};
     // Some offsets make the place wrap at 2^64.
     const weft::Rng rng{.seed = trial, .stream = 1, .offset = dice.flip() ? 0 : dice.roll(-9, 9)};
     std::vector<T> expected(product_of(extents));
@@ -95,6 +96,9 @@ TYPED_TEST(Random, AValueDependsOnItsIndexAndNotOnTheLayout) {
   sweep_layouts<TypeParam, 3>(Uniform<float>{-3.3F, 9});
   sweep_layouts<TypeParam, 1>(Uniform<std::int8_t>{-100, 100});
   sweep_layouts<TypeParam, 2>(Uniform<std::int8_t>{-100, 100});
+  // A word in a thousand is drawn again, and one in four.
+  sweep_layouts<TypeParam, 1>(Uniform<int>{-5, 10'000'000});
+  sweep_layouts<TypeParam, 1>(Uniform<std::uint64_t>{1, std::uint64_t{3} << 62});
   sweep_layouts<TypeParam, 2>(Normal<double>{});
   sweep_layouts<TypeParam, 1>(Normal<float>{});
 }

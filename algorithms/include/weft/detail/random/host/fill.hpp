@@ -41,10 +41,13 @@ void fill_random_rows(const Exec& exec, const Sequence& sequence, const Strided<
 /// the same run of the axes that follow it in the sequence.
 template <class Exec, class Sequence, class Value>
 void fill_random_tiles(const Exec& exec, const Sequence& sequence, Value* out, const RandomNest& nest) {
-  /// Half of the L1 cache.
-  constexpr index_t tile_values = 16384 / sizeof(Value);
-  /// A shorter run wastes much of its first and last vector of blocks.
-  constexpr index_t usual_run = 128;
+  /// In the L2 cache. A smaller tile stores pieces too short for the memory.
+  constexpr index_t tile_values = 65536 / sizeof(Value);
+  /// A shorter run wastes much of its first and last vector of blocks. A power of two would crowd few cache sets.
+  constexpr index_t usual_run = 144;
+  constexpr index_t places_ahead = 4;
+  /// The CPU's own prefetcher follows a longer line.
+  constexpr index_t most_prefetched = 256;
   const Axis<run_streams> across = nest.axis[0];
   const index_t following = across.stride[run_index];
   const index_t longest = least(following, greatest(usual_run, tile_values / across.extent));
@@ -60,35 +63,38 @@ void fill_random_tiles(const Exec& exec, const Sequence& sequence, Value* out, c
   later.simplify();
   const index_t tiles_across = ceil_div(across.extent, most_steps);
   const index_t tiles_in_plane = tiles_across * ceil_div(following, longest);
-  detail::host_ranges(
-      "weft::fill_random", exec, tiles_in_plane * others.size(), longest * least(most_steps, across.extent),
-      [&](index_t first, index_t last) {
-        RandomRun<Sequence> run;
-        Value tile[tile_values];
-        for (index_t number = first; number < last; ++number) {
-          const Span steps = part_of(across.extent, most_steps, number % tiles_across);
-          const Span places = part_of(following, longest, number % tiles_in_plane / tiles_across);
-          const Offsets<run_streams> plane = Odometer<run_streams>(others, number / tiles_in_plane).offsets();
-          const index_t index = plane[run_index] + steps.first * following + places.first;
-          Value* origin = out + plane[run_address] + steps.first * across.stride[run_address];
-          const bool joins = longest == following;
-          const index_t length = joins ? steps.size() * following : places.size();
-          for (index_t step = 0; step < (joins ? 1 : steps.size()); ++step) {
-            for (index_t done = 0, count = 0; done < length; done += count) {
-              count = least(length - done, RandomRun<Sequence>::most_values);
-              std::copy_n(run.make(sequence, index + step * following + done, count), count,
-                          tile + step * length + done);
-            }
-          }
-          Odometer<2> place(later, places.first);
-          for (index_t k = 0; k < places.size(); ++k, place.advance()) {
-            Value* line = origin + place.offsets()[1];
-            detail::prefetch_lines(line + steps.size(), bytes_of<Value>(least(steps.size(), tile_values / usual_run)));
-            for (index_t step = 0; step < steps.size(); ++step)
-              line[step * across.stride[run_address]] = tile[step * places.size() + k];
-          }
+  const auto fill_tiles = [&](index_t first, index_t last) {
+    RandomRun<Sequence> run;
+    Value tile[tile_values];
+    for (index_t number = first; number < last; ++number) {
+      const Span steps = part_of(across.extent, most_steps, number % tiles_across);
+      const Span places = part_of(following, longest, number % tiles_in_plane / tiles_across);
+      const Offsets<run_streams> plane = Odometer<run_streams>(others, number / tiles_in_plane).offsets();
+      const index_t index = plane[run_index] + steps.first * following + places.first;
+      Value* origin = out + plane[run_address] + steps.first * across.stride[run_address];
+      const bool joins = longest == following;
+      const index_t length = joins ? steps.size() * following : places.size();
+      for (index_t step = 0; step < (joins ? 1 : steps.size()); ++step) {
+        for (index_t done = 0, count = 0; done < length; done += count) {
+          count = least(length - done, RandomRun<Sequence>::most_values);
+          std::copy_n(run.make(sequence, index + step * following + done, count), count, tile + step * length + done);
         }
-      });
+      }
+      Odometer<2> place(later, places.first);
+      Odometer<2> ahead(later, least(following - 1, places.first + places_ahead));
+      for (index_t k = 0; k < places.size(); ++k, place.advance()) {
+        if (k + places_ahead < places.size()) {
+          detail::prefetch_lines(origin + ahead.offsets()[1], bytes_of<Value>(least(steps.size(), most_prefetched)));
+          ahead.advance();
+        }
+        Value* line = origin + place.offsets()[1];
+        for (index_t step = 0; step < steps.size(); ++step)
+          line[step * across.stride[run_address]] = tile[step * places.size() + k];
+      }
+    }
+  };
+  detail::host_ranges("weft::fill_random", exec, tiles_in_plane * others.size(),
+                      longest * least(most_steps, across.extent), fill_tiles);
 }
 
 template <class Exec, class Sequence, class Out>
