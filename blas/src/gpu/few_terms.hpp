@@ -96,9 +96,7 @@ class FewTermsBlock {
   using Kernel = FewTermTiles<T>;
 
  public:
-  static bool suits(const Matmul<T>& p) {
-    return p.has_triangle() && p.terms() <= Kernel::most_terms;
-  }
+  static bool suits(const Matmul<T>& p) { return p.has_triangle() && p.terms() <= Kernel::most_terms; }
 
   explicit FewTermsBlock(const Matmul<T>& p) : m_matmul(p.c.runs_down_columns() ? p : p.transposed()) {}
 

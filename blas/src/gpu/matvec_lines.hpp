@@ -136,8 +136,8 @@ int line_lane_bits(const Exec& exec, const Matvec<T>& matvec) {
     bits = length > middling_line ? 1 : 0;
     if (!matvec.by_rows) bits += (length > short_line ? 1 : 0) + (length > long_line ? 1 : 0);
     // With more lanes fewer outputs are at work, so a mirror's second read finds its element still in the cache.
-    constexpr index_t long_mirrored_bytes = 1024;
-    if (matvec.whole.is_mirrored() && length > middling_line) bits += bytes_of<T>(length) > long_mirrored_bytes ? 2 : 1;
+    constexpr index_t mirrored_bytes_for_bit = 768;
+    if (matvec.whole.is_mirrored()) bits += static_cast<int>(least(2, bytes_of<T>(length) / mirrored_bytes_for_bit));
   }
   // More where the outputs leave most of the device idle, while a lane keeps a batch of terms.
   const index_t enough_threads = exec.concurrency() / 4;
