@@ -153,6 +153,37 @@ void check_copies() {
 
 TYPED_TEST(Views, CopyChangesLayout) { check_copies<TypeParam, TypeParam, TypeParam>(); }
 
+/// Any placement in which the first axis is whole rows, with at most one element between them.
+Placement as_rows(const Extents& extents, Dice& dice) {
+  Placement placement = Placement::random({extents.begin() + 1, extents.end()}, dice);
+  const index_t pitch = extents[0] + (dice.roll(0, 3) == 0 ? 1 : 0);
+  for (index_t& stride : placement.strides) stride *= pitch;
+  placement.strides.insert(placement.strides.begin(), 1);
+  placement.extents = extents;
+  placement.buffer_size *= pitch;
+  return placement;
+}
+
+TYPED_TEST(Views, ShortRowsChangePlaces) {
+  using Byte = std::uint8_t;
+  Dice dice(7);
+  for (int trial = 0; trial < 150; ++trial) {
+    const index_t row = dice.roll(2, dice.pick<index_t>({4, 16, 40, 260}));
+    Extents extents = random_extents(3, size_of_trial<TypeParam, Byte>(trial, 150'000) / row, dice);
+    extents.insert(extents.begin(), row);
+    const std::vector<Byte> values = counting<Byte>(extents);
+    const Sample<Byte, TypeParam> in(as_rows(extents, dice), values, guard<Byte>);
+    const Sample<Byte, TypeParam> copied(as_rows(extents, dice), guard<Byte>);
+    weft::copy(TypeParam(), in.template view<4>(), copied.template view<4>());
+    ASSERT_TRUE(same_values(copied.values(), values)) << in.describe() << copied.describe();
+
+    extents[dice.roll(0, 3)] *= 2;
+    const Sample<Byte, TypeParam> out(as_rows(extents, dice), guard<Byte>);
+    weft::broadcast(TypeParam(), in.template view<4>(), out.template view<4>());
+    ASSERT_TRUE(same_values(out.values(), tiled(values, in.extents(), extents))) << in.describe() << out.describe();
+  }
+}
+
 #ifdef KOKKOS_ENABLE_CUDA
 TEST(CudaViews, CopyCrossesMemorySpaces) {
   check_copies<Kokkos::Cuda, Kokkos::HostSpace, Kokkos::Cuda>();

@@ -35,8 +35,8 @@ struct Routines {
 std::vector<Routines> all_routines() {
   std::vector<Routines> routines = {
       {"fill", "stream,blocks,generic", "lines,transpose,generic"},
-      {"copy", "stream,transpose,blocks,generic", "lines,transpose,generic,to device,to host"},
-      {"broadcast", "stream,transpose,generic", "lines,transpose,generic"},
+      {"copy", "stream,transpose,transpose of rows,blocks,generic", "lines,transpose,generic,to device,to host"},
+      {"broadcast", "stream,transpose,transpose of rows,generic", "lines,transpose,generic"},
       {"cross", "blocks,generic", "rows"},
       {"fill_random", "line,columns,runs,tiles,records", "packets,columns,tiles,generic"},
       {"search", "chunks", "packets,elements"},

@@ -6,6 +6,7 @@
 #include <weft/detail/host/writer.hpp>
 
 #include "generic/words.hpp"
+#include "host/transpose_rows.hpp"
 
 namespace weft::detail {
 
@@ -156,6 +157,10 @@ void stream_on_host(const Exec& exec, TransferNest nest, const Source& source, s
 template <class Word, class Exec, class Source>
 void stream(OnHost /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest, const Source& source,
             std::byte* dst) {
+  if constexpr (std::is_same_v<Source, FromMemory<Word>>) {
+    if (RowTranspose::suits(nest, sizeof(Word)))
+      return transpose_rows(routine, exec, RowTranspose(nest, sizeof(Word)), source.data, dst);
+  }
   const Region region(exec, routine, "stream");
   for_each_piece(nest, [&](const TransferNest& piece) { stream_on_host<Word>(exec, piece, source, dst); });
 }
