@@ -11,7 +11,7 @@ enum : int { written_start = transfer_streams, read_start, tile_streams };
 
 /// The axis along which the input's memory runs, or 0 where streaming reads well enough.
 inline int input_axis(const TransferNest& nest) {
-  /// Where the output passes that axis within fewer words, they lie in a few cache lines of the input.
+  /// Where the output passes that axis within fewer distinct words, they lie in a few cache lines of the input.
   constexpr index_t fewest_words = 256;
   int best = 0;
   for (int r = 1; r < nest.rank; ++r) {
@@ -19,7 +19,7 @@ inline int input_axis(const TransferNest& nest) {
     if (stride > 0 && stride < nest.axis[best].stride[from_stream]) best = r;
   }
   index_t words = 1;
-  for (int r = 0; r <= best; ++r) words *= nest.axis[r].extent;
+  for (int r = 0; r <= best; ++r) words *= nest.axis[r].stride[from_stream] == 0 ? 1 : nest.axis[r].extent;
   return words < fewest_words ? 0 : best;
 }
 
