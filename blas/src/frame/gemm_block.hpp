@@ -111,7 +111,7 @@ class GemmBlock {
   }
 
  private:
-  /// A device's GEMM loses up to a quarter on a B whose lines start inside sectors. It likes a copy by rows best.
+  /// A device's GEMM is slower on a B whose lines start inside sectors. It likes a copy by rows best.
   bool repays_aligning() const {
     constexpr index_t sector_bytes = 32;
     constexpr index_t fewest_real_rows = 2048;
@@ -119,9 +119,12 @@ class GemmBlock {
     if (is_host<Exec> || !calls_vendor<Exec> || !p.a.is_mirrored() || p.m() * parts_of<T> < fewest_real_rows)
       return false;
     const auto b = factor_for_gemm(p.b, is_transposed(p.c));
-    const bool has_room = staged_size<T>(p.m(), p.k()) <= workspace_room<T>.a &&
-                          staged_size<T>(p.n(), p.k()) <= workspace_room<T>.b;  // more halving would cost the gain
-    return b && has_room && (misalignment(b->data, sector_bytes) != 0 || bytes_of<T>(b->leading) % sector_bytes != 0);
+    const bool has_room =
+        staged_size<T>(p.m(), p.k()) <= workspace_room<T>.a && staged_size<T>(p.n(), p.k()) <= workspace_room<T>.b;
+    /// Complex doubles lose a third, and only that repays more halving.
+    constexpr bool loses_most = sizeof(T) == 16;
+    return b && (has_room || loses_most) &&
+           (misalignment(b->data, sector_bytes) != 0 || bytes_of<T>(b->leading) % sector_bytes != 0);
   }
 
   /// Of operands that GEMM takes as they lie.

@@ -52,7 +52,10 @@ class TensorBlock {
   index_t largest_triangle() const {
     constexpr index_t usual = 4096;
     constexpr index_t few_terms = 256;
-    if (m_matmul.c.is_packed() || m_matmul.k() <= few_terms) return m_matmul.m();
+    /// On complex doubles GEMM needs longer sums to draw level.
+    constexpr index_t few_in_complex_gram = 2048;
+    const index_t most_terms = sizeof(T) == 16 && m_matmul.is_gram ? few_in_complex_gram : few_terms;
+    if (m_matmul.c.is_packed() || m_matmul.k() <= most_terms) return m_matmul.m();
     return is_complex<T> && !m_matmul.adds_adjoint && !m_matmul.a.stored.runs_down_columns() ? usual / 2 : usual;
   }
 
