@@ -16,10 +16,13 @@ class RowTranspose {
   static constexpr index_t read_bytes = 1024;
 
  public:
-  static bool suits(TransferNest nest, index_t word_bytes) {
-    const Axis<transfer_streams> row = nest.remove(0);
-    return row.stride[to_stream] == word_bytes && row.stride[from_stream] == word_bytes &&
-           row.extent * word_bytes <= longest_row_bytes && input_axis(nest) != 0;
+  static bool suits(const TransferNest& nest, index_t word_bytes) {
+    const Axis<transfer_streams>& row = nest.axis[0];
+    const bool is_whole = row.stride[to_stream] == word_bytes && row.stride[from_stream] == word_bytes;
+    if (nest.rank < 3 || !is_whole || row.extent * word_bytes > longest_row_bytes) return false;
+    TransferNest of_rows = nest;
+    of_rows.remove(0);
+    return input_axis(of_rows) != 0;
   }
 
   RowTranspose(TransferNest nest, index_t word_bytes) : m_row_bytes(nest.remove(0).extent * word_bytes) {
