@@ -245,7 +245,7 @@ TYPED_TEST(LargeLevel3Sweep, Shapes) {
     Trial<TypeParam, ComplexDouble> realigned_in_halves(placement);
     check_symm(realigned_in_halves, Storage::Full, placement % 2 == 1, 1031, 4100);
   }
-  for (const auto& [n, k] : {std::pair{2050, 600}, {4200, 40}, {2060, 2060}, {300, 60'000}}) {
+  for (const auto& [n, k] : {std::pair{2050, 600}, {4200, 40}, {1900, 1900}, {2060, 2060}, {300, 60'000}}) {
     for (const bool rank_two : {false, true}) {
       Trial<TypeParam, double> real(++seed);
       check_rank_k(real, Storage::Full, false, rank_two, n, k);
