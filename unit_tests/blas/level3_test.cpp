@@ -164,6 +164,24 @@ TYPED_TEST(Level3Sweep, FewTerms) {
   });
 }
 
+/// A host's threads share the terms, unless the order is tiny.
+TYPED_TEST(Level3Sweep, ASmallTriangleWithLongSums) {
+  sweep<TypeParam>(2, [](auto& t) {
+    for (const auto& [n, k] : {std::pair{t.dice.roll(1, 3), t.dice.roll(300, 500)},
+                               {t.dice.roll(4, 35), t.dice.roll(3000, 6000)},
+                               {t.dice.roll(36, 48), t.dice.roll(1000, 1500)}}) {
+      for (const bool hermitian : {false, true}) {
+        for (const bool rank_two : {false, true}) check_rank_k(t, Storage::Full, hermitian, rank_two, n, k);
+        check_rank_k(t, Storage::Packed, hermitian, false, n, k);
+      }
+      check_gemmt(t, n, k);
+    }
+    const index_t n = t.dice.roll(49, 200);
+    const bool hermitian = t.dice.flip();
+    check_rank_k(t, Storage::Full, hermitian, t.dice.flip(), n, 11 * n);
+  });
+}
+
 /// A GPU gives each team a few columns, unless there are many for each multiprocessor.
 TYPED_TEST(Level3Sweep, ManyColumns) {
   constexpr bool on_host = weft::detail::is_host<TypeParam>;

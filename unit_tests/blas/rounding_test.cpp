@@ -185,15 +185,16 @@ void check_symm(Trial<Exec, T>& t, Storage storage, bool hermitian) {
   r.expect(out.values(), sums, block);
 }
 
-enum class Factors { Vectors, Matrices };
+enum class Factors { Vectors, Matrices, LongMatrices };
 
 template <class Exec, class T>
 void check_update(Trial<Exec, T>& t, Storage storage, Factors factors, bool hermitian, bool two) {
   Rounding r(t);
   const bool of_vectors = factors == Factors::Vectors;
+  const bool is_long = factors == Factors::LongMatrices;
   const bool is_deep = t.dice.flip();
-  const index_t n = t.size(is_deep ? 60 : 300);
-  const index_t k = of_vectors ? 1 : t.size(is_deep ? 500 : 20);
+  const index_t n = is_long ? t.dice.roll(36, 40) : t.size(is_deep ? 60 : 300);
+  const index_t k = of_vectors ? 1 : is_long ? t.dice.roll(800, 1000) : t.size(is_deep ? 500 : 20);
   const bool as_given = of_vectors || t.op == Op::NoTrans;
   const T alpha = hermitian && !two ? T(Kokkos::real(t.alpha)) : t.alpha;
   const T beta = of_vectors ? T(1) : hermitian ? T(Kokkos::real(t.beta)) : t.beta;
@@ -307,6 +308,13 @@ TEST(RoundingBound, RefusesDoublesThatWereSummedAsFloats) {
   }
   EXPECT_TRUE(sum.admits(right));
   EXPECT_FALSE(sum.admits(double{lowered}));
+}
+
+TYPED_TEST(BlasRounding, ASmallTriangleWithLongSums) {
+  sweep<TypeParam>(3, [](auto& t) {
+    const bool hermitian = t.dice.flip();
+    check_update(t, Storage::Full, Factors::LongMatrices, hermitian, t.dice.flip());
+  });
 }
 
 }  // namespace

@@ -60,8 +60,10 @@ std::vector<Routines> all_routines() {
   // Where weft has a kernel of its own, GEMM gets some of the products or none.
 #ifdef __AVX2__
   const std::string host_own = "tiles";
+  const std::string host_updates = "tiles,slices," + host_gemm;
 #else
   const std::string& host_own = host_gemm;
+  const std::string& host_updates = host_gemm;
 #endif
 #ifdef KOKKOS_ARCH_HOPPER90
   const std::string gpu_own = "tensor cores";
@@ -70,7 +72,6 @@ std::vector<Routines> all_routines() {
   const std::string& gpu_own = gpu_gemm;
   const std::string small_updates = "few terms";
 #endif
-  const std::string host_both = host_own + ',' + host_gemm;
   const std::string gpu_both = gpu_own + ',' + gpu_gemm;
   const std::string gpu_leaves = ",band,columns,blocks";
   routines.insert(
@@ -88,8 +89,8 @@ std::vector<Routines> all_routines() {
        {"blas::sbmm,blas::hbmm", host_own + ",assign,panels,columns,diagonals",
         gpu_both + ",band,blocks,tiles,lines,diagonals,stretches"},
        {"blas::syr,blas::her,blas::syr2,blas::her2", host_own, small_updates},
-       {"blas::syrk,blas::herk,blas::syr2k,blas::her2k,blas::gemmt", host_both, gpu_both + ",few terms"},
-       {"blas::sprk,blas::hprk", host_both, gpu_own + ",few terms,generic"},
+       {"blas::syrk,blas::herk,blas::syr2k,blas::her2k,blas::gemmt", host_updates, gpu_both + ",few terms"},
+       {"blas::sprk,blas::hprk", host_updates, gpu_own + ",few terms,generic"},
        {"blas::trmm,blas::tbmm", host_own + ",assign,panels,columns,diagonals",
         gpu_gemm + gpu_leaves + ",tiles,lines,diagonals"},
        {"blas::tpmm", host_own + ",assign,panels,columns", gpu_both + gpu_leaves + ",tiles,lines"},

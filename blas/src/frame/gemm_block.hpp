@@ -104,10 +104,7 @@ class GemmBlock {
     } else {
       multiply(exec, a, b, {{p.alpha, beta}, result}, buffer.of_vendor);
     }
-    if (buffer.c == nullptr) return;
-    const Operand<T> sums{result.as_const()};
-    assign(routine, exec, sums, p.beta, p.c, p.c_structure);
-    if (p.adds_adjoint) assign(routine, exec, p.adjoint_of(sums), T(1), p.c, p.c_structure);
+    if (buffer.c != nullptr) store_sums(routine, exec, p, result);
   }
 
  private:

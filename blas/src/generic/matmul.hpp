@@ -127,6 +127,14 @@ Operand<T> staged(const char* routine, const Exec& exec, const Operand<T>& facto
   return {copy.as_const()};
 }
 
+/// Ends a product whose alpha A B is in workspace.
+template <class Exec, class T>
+void store_sums(const char* routine, const Exec& exec, const Matmul<T>& p, const Matrix<T>& result) {
+  const Operand<T> sums{result.as_const()};
+  assign(routine, exec, sums, p.beta, p.c, p.c_structure);
+  if (p.adds_adjoint) assign(routine, exec, p.adjoint_of(sums), T(1), p.c, p.c_structure);
+}
+
 /// Which of a product's extents to halve.
 struct Halving {
   bool m = false;

@@ -198,6 +198,25 @@ constexpr index_t sums_elements = sizeof(typename Tiles<T>::Sums) / sizeof(T);
 
 }  // namespace
 
+template <class T>
+PerOperand<index_t> OneTile<T>::workspace(const Matmul<T>& matmul) {
+  return {Factor<T>::elements(matmul.m(), Factor<T>::stretch),
+          matmul.is_gram ? 0 : Factor<T>::elements(matmul.n(), Factor<T>::stretch), sums_elements<T>};
+}
+
+template <class T>
+void OneTile<T>::multiply(const Matmul<T>& matmul, const Matrix<T>& sums, const PerOperand<T*>& buffer) {
+  for (index_t term = 0; term < matmul.k(); term += Factor<T>::stretch) {
+    const Matmul<T> p = matmul.part(0, matmul.m(), 0, matmul.n(), term, least(Factor<T>::stretch, matmul.k() - term));
+    const Factor<T> a(p.a, buffer.a);
+    const Factor<T> b(p.b.transposed(), p.is_gram ? buffer.a : buffer.b);
+    a.pack(0);
+    if (!p.is_gram) b.pack(0);
+    Tiles<T>(a, b, {{p.alpha, T(0)}, sums}, Factor<T>::most_panels_in_tile)
+        .multiply(0, *reinterpret_cast<typename Tiles<T>::Sums*>(buffer.c), term == 0, term + p.k() == matmul.k());
+  }
+}
+
 template <class Exec, class T>
 TileBlock<Exec, T>::TileBlock(const Exec& exec, const Matmul<T>& matmul)
     : m_matmul(matmul), m_tile_panels(Factor<T>::most_panels_in_tile) {
@@ -254,6 +273,11 @@ void TileBlock<Exec, T>::run(const char* routine, const Exec& exec, const Buffer
     if (p.adds_adjoint) of_adjoint.multiply(tile, sums[thread], !is_one_sum, true);
   });
 }
+
+template struct OneTile<float>;
+template struct OneTile<double>;
+template struct OneTile<Kokkos::complex<float>>;
+template struct OneTile<Kokkos::complex<double>>;
 
 #define WEFT_INSTANTIATE(Exec, T) template class TileBlock<Exec, T>;
 WEFT_FOR_EACH_SCALAR(WEFT_FOR_EACH_HOST_SPACE, WEFT_INSTANTIATE)

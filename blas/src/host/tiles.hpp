@@ -9,16 +9,24 @@
 
 namespace weft::blas::detail {
 
+/// Built for a narrower vector, weft would lose to a BLAS that picks its kernel at run time.
+inline constexpr bool has_host_tiles = host_vector_bytes >= 32;
+
 template <class T>
 bool suits_host_tiles(const Matmul<T>& p) {
-  /// Built for a narrower vector, weft would lose to a BLAS that picks its kernel at run time.
-  constexpr int narrowest_vector = 32;
   /// A smaller triangle has too few tiles for the threads, which matters where its sums are long.
   constexpr index_t smallest_order = 96;
   constexpr index_t most_terms_if_smaller = 256;
-  return host_vector_bytes >= narrowest_vector &&
-         (!p.has_triangle() || p.m() >= smallest_order || p.k() <= most_terms_if_smaller);
+  return !p.has_triangle() || p.m() >= smallest_order || p.k() <= most_terms_if_smaller;
 }
+
+/// A product whose result fits one tile, on the calling thread. It packs one stretch of terms at a time.
+template <class T>
+struct OneTile {
+  static PerOperand<index_t> workspace(const Matmul<T>& matmul);
+  /// sums = alpha A B
+  static void multiply(const Matmul<T>& matmul, const Matrix<T>& sums, const PerOperand<T*>& buffer);
+};
 
 template <class Exec, class T>
 class TileBlock {
