@@ -1,51 +1,85 @@
 #pragma once
 
-// HDF5 does not survive a crash, so no file is changed in place. A new one is written beside it, and takes its name.
+// HDF5 does not survive a crash, so no file is changed in place. A copy is changed beside it, and takes its name.
 
-#include <fcntl.h>
-#include <unistd.h>
+#include <sys/sendfile.h>
+#include <sys/xattr.h>
 
-#include <cerrno>
-#include <filesystem>
-#include <system_error>
+#include <algorithm>
+#include <cstring>
+#include <span>
 #include <vector>
 #include <weft/index.hpp>
 
-#include "handles.hpp"
+#include "path_lock.hpp"
 
 namespace weft::detail {
 
+struct ByteRange {
+  index_t first;
+  index_t end;
+};
+
+/// While it lives, no other save changes the original.
 class Draft {
  public:
-  /// A link to the file stays a link. Each path has one draft, so what a killed save left is written over.
-  explicit Draft(const std::filesystem::path& original)
-      : m_original(std::filesystem::weakly_canonical(std::filesystem::absolute(original))),
-        m_path(m_original.string() + ".weft-draft"),
-        m_descriptor(open(m_path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
-    if (m_descriptor < 0) fail(errno, "creating a file beside it");
+  explicit Draft(const std::filesystem::path& path)
+      : m_original(target_of(path)), m_path(m_original.string() + ".weft-draft"), m_lock(m_original) {
+    // Without locks, a draft that a killed save left cannot be told from one in progress, so it stops this save.
+    if (m_lock.is_held()) unlink(m_path.c_str());
+    m_file.emplace(m_path, O_RDWR | O_CREAT | O_EXCL, std::filesystem::exists(m_original) ? 0600 : 0666,
+                   "creating \"" + m_path.string() + '"');
   }
   ~Draft() {
-    close(m_descriptor);
-    unlink(m_path.c_str());
+    if (!m_is_renamed) unlink(m_path.c_str());
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
-  /// An empty HDF5 file with room for `bytes`, of which it gives back the rest as it closes. HDF5 1.10 must not meet a
-  /// full disk itself: it keeps a dangling identifier of a file that it could not close.
-  Id start(index_t bytes) const {
-    namespace fs = std::filesystem;
-    if (fs::exists(m_original)) fs::permissions(m_path, fs::status(m_original).permissions() | fs::perms::owner_write);
-    if (const int error = posix_fallocate(m_descriptor, 0, bytes))
-      fail(error, "reserving " + std::to_string(bytes) + " bytes beside it");
-    const std::vector<char> image = empty_file();
-    if (write(m_descriptor, image.data(), image.size()) != std::ssize(image)) fail(errno, "writing");
-    return Id(H5Fopen(m_path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+  const std::filesystem::path& path() const { return m_path; }
+
+  /// Returns its size, which is 0 if there is none. A rename would replace even a file that its owner has protected.
+  index_t open_original() {
+    if (!std::filesystem::exists(m_original)) return 0;
+    if (!std::filesystem::is_regular_file(m_original)) throw std::runtime_error("it is not a regular file");
+    const struct stat status = m_source.emplace(m_original, O_RDWR, 0, "opening it to write").status();
+    if ((status.st_mode & 0222) == 0) throw std::runtime_error("the file is read-only");
+    // Only root can give a file away.
+    if (fchown(*m_file, status.st_uid, status.st_gid) != 0)
+      checked_call(fchown(*m_file, -1, status.st_gid), "giving its group to the new file");
+    return status.st_size;
   }
 
-  void replace_original() const {
-    if (fsync(m_descriptor) != 0) fail(errno, "syncing");
+  void reserve(index_t bytes) const {
+    if (const int error = posix_fallocate(*m_file, 0, bytes))
+      throw std::system_error(error, std::generic_category(),
+                              "reserving " + std::to_string(bytes) + " bytes beside it");
+  }
+
+  void start_with(std::span<const char> bytes) const {
+    checked_call(write(*m_file, bytes.data(), bytes.size()) == std::ssize(bytes) ? 0 : -1, "writing");
+  }
+
+  void copy_original(std::vector<ByteRange> left_out) const {
+    const index_t size = m_source->status().st_size;
+    left_out.push_back({size, size});
+    std::ranges::sort(left_out, {}, &ByteRange::first);
+    off_t place = 0;
+    for (const ByteRange& gap : left_out) {
+      checked_call(lseek(*m_file, place, SEEK_SET), "copying it");
+      while (place < gap.first) {
+        if (checked_call(sendfile(*m_file, *m_source, &place, gap.first - place), "copying it") == 0)
+          throw std::runtime_error("the file is truncated");
+      }
+      place = gap.end;
+    }
+  }
+
+  void replace_original() {
+    if (m_source) copy_permissions();
+    checked_call(fsync(*m_file), "syncing");
     std::filesystem::rename(m_path, m_original);
+    m_is_renamed = true;
     // Not every file system can sync a folder. Without it a crash may bring back the old file, which is whole too.
     const int folder = open(m_original.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
     fsync(folder);
@@ -53,23 +87,40 @@ class Draft {
   }
 
  private:
-  [[noreturn]] static void fail(int error, const std::string& action) {
-    throw std::system_error(error, std::generic_category(), action);
+  /// A symbolic link stays one, also where its target does not exist yet.
+  static std::filesystem::path target_of(const std::filesystem::path& given) {
+    namespace fs = std::filesystem;
+    fs::path path = fs::weakly_canonical(fs::absolute(given));
+    constexpr int most_links = 40;  // that Linux follows
+    for (int links = 0; fs::is_symlink(path); ++links) {
+      if (links == most_links) throw std::system_error(ELOOP, std::generic_category());
+      path = fs::weakly_canonical(path.parent_path() / fs::read_symlink(path));
+    }
+    return path;
   }
 
-  std::vector<char> empty_file() const {
-    const Id in_memory(H5Pcreate(H5P_FILE_ACCESS));
-    checked(H5Pset_fapl_core(in_memory, 4096, false));
-    const Id file(H5Fcreate((m_path.string() + ".empty").c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, in_memory));
-    checked(H5Fflush(file, H5F_SCOPE_LOCAL));
-    std::vector<char> image(checked(H5Fget_file_image(file, nullptr, 0)));
-    checked(H5Fget_file_image(file, image.data(), image.size()));
-    return image;
+  /// The mode, the access lists and the user's extended attributes.
+  void copy_permissions() const {
+    constexpr std::size_t most_bytes = 65536;  // that Linux allows a list of names, or a value
+    std::vector<char> names(most_bytes), value(most_bytes);
+    fremovexattr(*m_file, "system.posix_acl_access");  // which came from the folder
+    const ssize_t length = flistxattr(*m_source, names.data(), names.size());
+    for (const char* name = names.data(); name - names.data() < length; name += std::strlen(name) + 1) {
+      const std::string_view text = name;
+      if (!text.starts_with("user.") && !(text.starts_with("system.") && text.find("acl") != text.npos)) continue;
+      const std::string action = std::string("copying its extended attribute ") + name;
+      const ssize_t bytes = checked_call(fgetxattr(*m_source, name, value.data(), value.size()), action);
+      checked_call(fsetxattr(*m_file, name, value.data(), bytes, 0), action);
+    }
+    checked_call(fchmod(*m_file, m_source->status().st_mode & 07777), "giving its mode to the new file");
   }
 
   std::filesystem::path m_original;
   std::filesystem::path m_path;
-  int m_descriptor;
+  PathLock m_lock;
+  std::optional<Descriptor> m_file;
+  std::optional<Descriptor> m_source;
+  bool m_is_renamed = false;
 };
 
 }  // namespace weft::detail

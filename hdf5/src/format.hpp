@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <weft/detail/checkpoint.hpp>
 
-#include "handles.hpp"
+#include "objects.hpp"
 
 namespace weft::detail {
 
@@ -81,16 +81,29 @@ void for_each_slab(const Checkpoint& checkpoint, int number, index_t records, co
   }
 }
 
+inline void require_known_version(hid_t group) {
+  if (!has_attribute(group, version_attribute)) return;
+  const Id attribute(H5Aopen(group, version_attribute, H5P_DEFAULT));
+  if (H5Tget_class(Id(H5Aget_type(attribute))) != H5T_INTEGER ||
+      H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))) != 1)
+    throw std::runtime_error("its attribute weft_format is not one integer");
+  std::int64_t version = 0;
+  checked(H5Aread(attribute, H5T_NATIVE_INT64, &version));
+  if (version < 1 || version > format_version) {
+    throw std::runtime_error("it has format version " + std::to_string(version) + ", and this weft reads up to " +
+                             std::to_string(format_version));
+  }
+}
+
 inline Id open_to_read(const std::filesystem::path& path) {
   if (!std::filesystem::exists(path)) throw std::runtime_error("the file does not exist");
-  if (checked(H5Fis_hdf5(path.c_str())) == 0) throw std::runtime_error("it is not an HDF5 file");
   return Id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
 }
 
 /// Runs `work`, and says in any error of the file which one it is.
 template <class Work>
 void with_context(const char* routine, const Checkpoint& checkpoint, const Work& work) {
-  const Turn turn;
+  const LibraryLock lock;
   try {
     work();
   } catch (const std::runtime_error& error) {

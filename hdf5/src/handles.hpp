@@ -20,6 +20,7 @@ Status checked(Status status) {
     auto& kept = *static_cast<std::string*>(text);
     // A missing filter shows first as a failed search for a plugin.
     if (depth == 0 || (error->maj_num == H5E_PLINE && kept.find("filter") == std::string::npos)) kept = error->desc;
+    if (depth == 0 && error->min_num == H5E_NOTHDF5) kept = "it is not an HDF5 file";
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
@@ -31,6 +32,10 @@ class Id {
  public:
   explicit Id(hid_t id) : m_id(checked(id)) {}
   Id(Id&& other) noexcept : m_id(std::exchange(other.m_id, H5I_INVALID_HID)) {}
+  Id& operator=(Id&& other) noexcept {
+    std::swap(m_id, other.m_id);
+    return *this;
+  }
   ~Id() {
     if (m_id != H5I_INVALID_HID) H5Idec_ref(m_id);
   }
@@ -45,13 +50,13 @@ class Id {
 };
 
 /// While it lives HDF5 prints no errors, and no other thread of weft's calls it, which few builds of HDF5 allow.
-class Turn {
+class LibraryLock {
  public:
-  Turn() {
+  LibraryLock() {
     H5Eget_auto2(H5E_DEFAULT, &m_print, &m_stream);
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   }
-  ~Turn() { H5Eset_auto2(H5E_DEFAULT, m_print, m_stream); }
+  ~LibraryLock() { H5Eset_auto2(H5E_DEFAULT, m_print, m_stream); }
 
  private:
   static inline std::mutex mutex;

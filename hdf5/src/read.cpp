@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "format.hpp"
+#include "stored_bytes.hpp"
 
 namespace weft::detail {
 namespace {
@@ -34,43 +34,31 @@ std::string describe(hid_t type, const std::vector<hsize_t>& shape) {
   return text.str() + ')';
 }
 
-void require_known_version(hid_t group) {
-  if (checked(H5Aexists(group, version_attribute)) == 0) return;
-  const Id attribute(H5Aopen(group, version_attribute, H5P_DEFAULT));
-  if (H5Tget_class(Id(H5Aget_type(attribute))) != H5T_INTEGER ||
-      H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))) != 1)
-    throw std::runtime_error("its attribute weft_format is not one integer");
-  std::int64_t version = 0;
-  checked(H5Aread(attribute, H5T_NATIVE_INT64, &version));
-  if (version < 1 || version > format_version) {
-    throw std::runtime_error("it has format version " + std::to_string(version) + ", and this weft reads up to " +
-                             std::to_string(format_version));
-  }
+/// A character keeps its bits, whichever sign it had on the machine that saved it.
+Id type_to_read(const SavedField& field, hid_t dataset) {
+  if (!field.is_character) return type_of(field.kind, field.component_bytes);
+  const bool is_unsigned = name_of_type(Id(H5Dget_type(dataset))).starts_with("uint");
+  return type_of(is_unsigned ? NumberKind::Unsigned : NumberKind::Signed, field.component_bytes);
 }
 
 /// Opens each field's dataset, and returns the number of records on which they agree.
 index_t open_fields(const Checkpoint& checkpoint, hid_t group, std::vector<Id>& datasets) {
   /// Deflate packs 1,032 bytes into one at best.
   constexpr double most_packed = 4096;
-  const auto file_bytes = static_cast<hsize_t>(std::filesystem::file_size(checkpoint.path));
   hsize_t records = 0;
   bool has_data = false;
   for (const SavedField& field : checkpoint.fields) {
-    if (checked(H5Lexists(group, field.name.c_str(), H5P_DEFAULT)) == 0)
-      throw std::runtime_error("it has no dataset for the field \"" + field.name + '"');
+    if (!has_link(group, field.name)) throw std::runtime_error("it has no dataset for the field \"" + field.name + '"');
     const Id& dataset = datasets.emplace_back(H5Dopen2(group, field.name.c_str(), H5P_DEFAULT));
-    const Id space(H5Dget_space(dataset));
-    std::vector<hsize_t> shape(checked(H5Sget_simple_extent_ndims(space)));
-    checked(H5Sget_simple_extent_dims(space, shape.data(), nullptr));
+    const double stored = StoredBytes::of(dataset);
+    const std::vector<hsize_t> shape = shape_of(dataset);
     if (datasets.size() == 1 && !shape.empty()) records = shape[0];
 
     const std::string found = describe(Id(H5Dget_type(dataset)), shape);
-    const std::string wanted =
-        describe(type_of(field.kind, field.component_bytes), shape_of(field, static_cast<index_t>(records)));
+    const std::string wanted = describe(type_to_read(field, dataset), shape_of(field, static_cast<index_t>(records)));
     if (found != wanted)
       throw std::runtime_error(("dataset \"" + field.name + "\" is ").append(found).append(", not ").append(wanted));
     // A dataset may be left at its fill value, but one must vouch for the size.
-    const auto stored = static_cast<double>(std::min(H5Dget_storage_size(dataset), file_bytes));
     has_data =
         has_data || stored * most_packed >= static_cast<double>(records) * static_cast<double>(member_bytes(field));
   }
@@ -91,7 +79,7 @@ void read_checkpoint(const Checkpoint& checkpoint, const SlabMover& mover) {
     auto* buffer = static_cast<unsigned char*>(prepare_buffer(checkpoint, records, mover));
     for (int number = 0; number < std::ssize(datasets); ++number) {
       const SavedField& field = checkpoint.fields[number];
-      const Id type = type_of(field.kind, field.component_bytes);
+      const Id type = type_to_read(field, datasets[number]);
       for_each_slab(checkpoint, number, records, [&](const Slab& slab, hid_t in_memory, hid_t in_file) {
         // HDF5 leaves what was never written alone, if the dataset has no fill value.
         unsigned char* end = std::fill_n(buffer, slab.count * member_bytes(field), 0);

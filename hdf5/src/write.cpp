@@ -1,113 +1,126 @@
-#include <optional>
-#include <span>
-
-#include "draft.hpp"
-#include "format.hpp"
+#include "free_space.hpp"
+#include "replacement.hpp"
 
 namespace weft::detail {
 namespace {
 
-namespace fs = std::filesystem;
-using Names = std::vector<std::string>;
-
-template <class Info>
-herr_t collect_name(hid_t /*owner*/, const char* name, const Info* /*info*/, void* names) {
-  static_cast<Names*>(names)->emplace_back(name);
-  return 0;
+/// Made in memory, and read once it is closed: H5Fget_file_image gives such a file a wrong checksum in HDF5 1.10.
+std::vector<char> empty_file(const Draft& draft) {
+  std::vector<char> image;
+  H5FD_file_image_callbacks_t into_image{};
+  into_image.image_realloc = [](void* /*old*/, std::size_t size, H5FD_file_image_op_t /*why*/, void* bytes) -> void* {
+    static_cast<std::vector<char>*>(bytes)->resize(size);
+    return static_cast<std::vector<char>*>(bytes)->data();
+  };
+  into_image.image_free = [](void* /*old*/, H5FD_file_image_op_t /*why*/, void* /*bytes*/) -> herr_t { return 0; };
+  into_image.udata_copy = [](void* bytes) { return bytes; };
+  into_image.udata_free = [](void* /*bytes*/) -> herr_t { return 0; };
+  into_image.udata = &image;
+  const Id in_memory(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_fapl_core(in_memory, 4096, false));
+  checked(H5Pset_file_image_callbacks(in_memory, &into_image));
+  const Id creation(H5Pcreate(H5P_FILE_CREATE));
+  track_free_space(creation);
+  Id(H5Fcreate((draft.path().string() + ".empty").c_str(), H5F_ACC_TRUNC, creation, in_memory)).close();
+  return image;
 }
 
-void copy_attributes(hid_t from, hid_t to) {
-  Names names;
-  checked(H5Aiterate2(from, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_name<H5A_info_t>, &names));
-  for (const std::string& name : names) {
-    const Id attribute(H5Aopen(from, name.c_str(), H5P_DEFAULT));
-    const Id type(H5Tcopy(Id(H5Aget_type(attribute))));
-    const Id space(H5Aget_space(attribute));
-    const Id copy(H5Acreate2(to, name.c_str(), type, space, Id(H5Aget_create_plist(attribute)), H5P_DEFAULT));
-    std::vector<std::byte> value(H5Tget_size(type) * checked(H5Sget_simple_extent_npoints(space)));
-    if (value.empty()) continue;
-    checked(H5Aread(attribute, type, value.data()));
-    checked(H5Awrite(copy, type, value.data()));
-    checked(H5Dvlen_reclaim(type, space, H5P_DEFAULT, value.data()));
+Id open_to_write(const Draft& draft) {
+  // What is left of a block that HDF5 takes in advance would be lost at each save.
+  const Id access(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_meta_block_size(access, 0));
+  checked(H5Pset_small_data_block_size(access, 0));
+  // So would a few bytes for each name that is replaced in a group of HDF5 1.6's format.
+  checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST));
+  return Id(H5Fopen(draft.path().c_str(), H5F_ACC_RDWR, access));
+}
+
+Id versioned_group(hid_t file, const Names& path) {
+  Id group(H5Gopen2(file, "/", H5P_DEFAULT));
+  for (const std::string& name : path) group = open_or_create(group, name);
+  if (!has_attribute(group, version_attribute)) {
+    const Id version(
+        H5Acreate2(group, version_attribute, H5T_NATIVE_INT64, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+    checked(H5Awrite(version, H5T_NATIVE_INT64, &format_version));
   }
+  return group;
 }
 
-/// Copies all that a group holds but the group at `left_out` below it.
-void copy_others(hid_t from, hid_t to, std::span<const std::string> left_out) {  // NOLINT(misc-no-recursion): a path
-  copy_attributes(from, to);
-  Names names;
-  checked(H5Literate(from, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_name<H5L_info_t>, &names));
-  for (const std::string& link : names) {
-    const char* name = link.c_str();
-    H5L_info_t info;
-    checked(H5Lget_info(from, name, &info, H5P_DEFAULT));
-    if (link == left_out.front()) {
-      const Id object(H5Oopen(from, name, H5P_DEFAULT));
-      if (H5Iget_type(object) != H5I_GROUP)
-        throw std::runtime_error('"' + link + "\" is there already, and is no group");
-      if (left_out.size() > 1)
-        copy_others(object, Id(H5Gcreate2(to, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)), left_out.subspan(1));
-    } else if (info.type == H5L_TYPE_HARD) {
-      checked(H5Ocopy(from, name, to, name, H5P_DEFAULT, H5P_DEFAULT));
-    } else {
-      checked(H5Lcopy(from, name, to, name, H5P_DEFAULT, H5P_DEFAULT));
+/// Each takes the place of the old one's header. Their values get room when they are written, after all old ones went.
+std::vector<Id> make_datasets(hid_t group, const Checkpoint& checkpoint, index_t records,
+                              const std::vector<ReplacedField>& replaced) {
+  std::vector<Id> datasets;
+  for (std::size_t number = 0; number < replaced.size(); ++number) {
+    const SavedField& field = checkpoint.fields[number];
+    if (replaced[number].is_overwritten) {
+      datasets.emplace_back(H5Dopen2(group, field.name.c_str(), H5P_DEFAULT));
+      continue;
     }
+    if (replaced[number].old) checked(H5Ldelete(group, field.name.c_str(), H5P_DEFAULT));
+    datasets.emplace_back(H5Dcreate2(group, field.name.c_str(), type_of(field.kind, field.component_bytes),
+                                     space_of(shape_of(field, records)), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    if (replaced[number].old) copy_attributes(*replaced[number].old, datasets.back());
   }
+  return datasets;
 }
 
-void write_group(hid_t file, const Checkpoint& checkpoint, index_t records, const SlabMover& mover) {
-  const Id with_parents(H5Pcreate(H5P_LINK_CREATE));
-  checked(H5Pset_create_intermediate_group(with_parents, 1));
-  const Id group(H5Gcreate2(file, checkpoint.group.c_str(), with_parents, H5P_DEFAULT, H5P_DEFAULT));
-  const Id version(
-      H5Acreate2(group, version_attribute, H5T_NATIVE_INT64, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
-  checked(H5Awrite(version, H5T_NATIVE_INT64, &format_version));
-
+void write_fields(std::vector<Id> datasets, const Checkpoint& checkpoint, index_t records, const SlabMover& mover) {
   const void* buffer = prepare_buffer(checkpoint, records, mover);
-  for (int number = 0; number < std::ssize(checkpoint.fields); ++number) {
+  for (int number = 0; number < std::ssize(datasets); ++number) {
     const SavedField& field = checkpoint.fields[number];
     const Id type = type_of(field.kind, field.component_bytes);
-    Id dataset(H5Dcreate2(group, field.name.c_str(), type, space_of(shape_of(field, records)), H5P_DEFAULT, H5P_DEFAULT,
-                          H5P_DEFAULT));
     for_each_slab(checkpoint, number, records, [&](const Slab& slab, hid_t in_memory, hid_t in_file) {
       mover.move(slab);
-      checked(H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, buffer));
+      checked(H5Dwrite(datasets[number], type, in_memory, in_file, H5P_DEFAULT, buffer));
     });
-    dataset.close();
+    datasets[number].close();
   }
 }
 
-/// No less than the new file takes: what the old one holds beside the group's datasets, and the new ones.
-index_t room_for(const Checkpoint& checkpoint, index_t records, const std::optional<Id>& old) {
+/// No less than the new file takes; HDF5 gives back the rest as it closes. HDF5 1.10 must not meet a full disk itself,
+/// since it keeps a dangling identifier of a file that it could not close.
+index_t room_for(const Checkpoint& checkpoint, index_t records, const std::vector<ReplacedField>& replaced,
+                 index_t old_bytes) {
   constexpr index_t for_headers = 4096;
-  hsize_t kept = 0;
-  if (old) checked(H5Fget_filesize(*old, &kept));
-  index_t added = 4 * for_headers;
-  for (const SavedField& field : checkpoint.fields) {
-    added += for_headers + records * member_bytes(field);
-    const hid_t replaced = old ? H5Dopen2(*old, (checkpoint.group + '/' + field.name).c_str(), H5P_DEFAULT) : -1;
-    if (replaced >= 0) kept -= std::min(kept, H5Dget_storage_size(Id(replaced)));
+  index_t bytes = old_bytes + old_bytes / 16 + 4 * for_headers;
+  for (std::size_t number = 0; number < replaced.size(); ++number) {
+    const bool has_room = replaced[number].is_overwritten && replaced[number].dropped;
+    bytes += for_headers + (has_room ? 0 : records * member_bytes(checkpoint.fields[number]));
   }
-  return added + static_cast<index_t>(kept + kept / 16);
+  return bytes;
 }
 
 }  // namespace
 
 void write_checkpoint(const Checkpoint& checkpoint, index_t records, const SlabMover& mover) {
-  Names parts;
-  for (const fs::path& part : fs::path(checkpoint.group).relative_path()) {
-    if (!part.empty() && part != ".") parts.push_back(part.string());
+  Names path;
+  for (const std::filesystem::path& part : std::filesystem::path(checkpoint.group).relative_path()) {
+    if (!part.empty() && part != ".") path.push_back(part.string());
   }
-  if (parts.empty())
-    throw std::invalid_argument("weft::save: the group must have a name; got \"" + checkpoint.group + '"');
+  if (path.empty() || path.front() == placeholders_group) {
+    throw std::invalid_argument("weft::save: the group must have a name of its own; got \"" + checkpoint.group + '"');
+  }
 
   with_context("save", checkpoint, [&] {
+    Draft draft(checkpoint.path);
+    const index_t old_bytes = draft.open_original();
+    // While it is open, HDF5's own lock keeps other writers out.
     std::optional<Id> old;
-    if (fs::exists(checkpoint.path) && fs::file_size(checkpoint.path) > 0) old.emplace(open_to_read(checkpoint.path));
-    const Draft draft(checkpoint.path);
-    Id file = draft.start(room_for(checkpoint, records, old));
-    if (old) copy_others(*old, file, parts);
-    write_group(file, checkpoint, records, mover);
+    if (old_bytes != 0) old.emplace(open_to_read(checkpoint.path));
+    const std::vector<ReplacedField> replaced =
+        old ? plan_replacement(*old, checkpoint, path, records) : std::vector<ReplacedField>(checkpoint.fields.size());
+
+    draft.reserve(room_for(checkpoint, records, replaced, old_bytes));
+    std::vector<ByteRange> dropped;
+    for (const ReplacedField& field : replaced) {
+      if (field.dropped) dropped.push_back(*field.dropped);
+    }
+    old ? draft.copy_original(dropped) : draft.start_with(empty_file(draft));
+
+    Id file = open_to_write(draft);
+    release_holes(file);
+    write_fields(make_datasets(versioned_group(file, path), checkpoint, records, replaced), checkpoint, records, mover);
+    occupy_holes(file);
     file.close();
     draft.replace_original();
   });

@@ -1,52 +1,13 @@
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <fstream>
-#include <weft/hdf5.hpp>
 
-#include "support/records.hpp"
+#include "hdf5/checkpoints.hpp"
 
 namespace test {
 
-namespace fs = std::filesystem;
-const fs::path stored = WEFT_TEST_CHECKPOINTS;
-
-template <class Exec>
-class Checkpoints : public testing::Test {
- protected:
-  Checkpoints() { fs::create_directories(folder); }
-  ~Checkpoints() override { fs::remove_all(folder); }
-
-  static void save(index_t n, const fs::path& to, const std::string& group) {
-    weft::save(Exec(), records_of<weft::SoA, Exec>(numbered_from<Cell>(0, n)), to, group);
-  }
-
-  static testing::AssertionResult holds(index_t n, const fs::path& from, const std::string& group) {
-    return same_values(values_of(weft::load<Cell>(Exec(), from, group)), numbered_from<Cell>(0, n));
-  }
-
-  static std::string error_of(const std::function<void()>& call) {
-    try {
-      call();
-    } catch (const std::runtime_error& error) {
-      return error.what();
-    }
-    return "no error";
-  }
-
-  /// A death test's child runs the test again, and must find the same folder.
-  static fs::path shared_folder() {
-    setenv("WEFT_TEST_PROCESS", std::to_string(getpid()).c_str(), 0);
-    return fs::temp_directory_path() / (std::string("weft-") + getenv("WEFT_TEST_PROCESS"));
-  }
-
-  const fs::path folder = shared_folder();
-  const fs::path path = folder / "state.h5";
-};
 TYPED_TEST_SUITE(Checkpoints, Spaces, SpaceName);
-
-#define EXPECT_SAYS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
 
 TYPED_TEST(Checkpoints, AnyLayoutLoadsWhatAnotherSaved) {
   const TypeParam exec;
@@ -72,7 +33,7 @@ TYPED_TEST(Checkpoints, ASaveReplacesOneGroupAndKeepsAllElse) {
   this->save(2000, this->path, "run/electrons");
   const auto bytes = fs::file_size(this->path);
   this->save(2001, this->path, "/run/electrons/");
-  EXPECT_LT(fs::file_size(this->path), bytes + 10'000);
+  EXPECT_LT(fs::file_size(this->path), bytes + 2000 * sizeof(Cell) / 4);
   EXPECT_TRUE(this->holds(2001, this->folder / "real.h5", "run/electrons"));
   EXPECT_TRUE(this->holds(1, this->path, "run/ions"));
   EXPECT_TRUE(this->holds(3, this->path, "/"));

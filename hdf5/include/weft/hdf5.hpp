@@ -35,6 +35,15 @@ constexpr auto kind_of_number() {
   }
 }
 
+template <class Component>
+constexpr bool is_character() {
+  if constexpr (std::is_enum_v<Component>) {
+    return detail::is_character<std::underlying_type_t<Component>>();
+  } else {
+    return is_one_of<Component, char, wchar_t>;
+  }
+}
+
 template <class Member>
 std::vector<index_t> extents_of_member() {
   if constexpr (std::is_array_v<Member>) {
@@ -49,7 +58,8 @@ std::vector<index_t> extents_of_member() {
 template <class Record, int... Number>
 std::vector<SavedField> saved_fields(std::integer_sequence<int, Number...> /*fields*/) {
   return {{Schema<Record>::weft_names[Number], detail::kind_of_number<ComponentOf<FieldType<Record, Number>>>(),
-           component_bytes<Record, Number>, detail::extents_of_member<FieldType<Record, Number>>()}...};
+           component_bytes<Record, Number>, detail::extents_of_member<FieldType<Record, Number>>(),
+           detail::is_character<ComponentOf<FieldType<Record, Number>>>()}...};
 }
 
 /// Between a field and a slab. Records that are const are read, and others written.
@@ -89,9 +99,9 @@ using FieldNumbers = std::make_integer_sequence<int, FieldsOf<Record>::count>;
 
 }  // namespace detail
 
-/// Writes the records as `group` of the file at `path`, in place of any group of that name. The file's other contents
-/// stay. A save that fails or is killed leaves the file as it was. One process at a time may write a path. Fences
-/// `exec`, and throws std::runtime_error for a fault of the file or the disk.
+/// Writes the records as `group` of the file at `path`. It replaces the datasets of the struct's fields there, and all
+/// else in the file stays. A save that fails or is killed leaves the file as it was, and one that meets another waits.
+/// Fences `exec`, and throws std::runtime_error for a fault of the file or the disk, or if data would be lost.
 template <detail::ExecutionSpace Exec, detail::AnyRecords Handle>
 void save(const Exec& exec, const Handle& records, const std::filesystem::path& path, const std::string& group) {
   using Record = detail::value_of<Handle>;

@@ -17,6 +17,7 @@ struct SavedField {
   NumberKind kind;
   index_t component_bytes;
   std::vector<index_t> extents;  ///< of the member
+  bool is_character;             ///< whether the machine chooses the sign
 };
 
 struct Checkpoint {
