@@ -44,7 +44,7 @@ if(MPI_CXX_FOUND)
   add_subdirectory(mpi)
 endif()
 enable_language(C) # for FindHDF5
-find_package(HDF5 1.10 QUIET COMPONENTS C)
+find_package(HDF5 1.10.3 QUIET COMPONENTS C)
 if(HDF5_FOUND)
   add_subdirectory(hdf5)
 endif()

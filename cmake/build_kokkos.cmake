@@ -4,7 +4,9 @@ function(weft_build_dependency name source prefix)
   set(build ${prefix}/build-${name})
   set(log ${prefix}/${name}.log)
   message(STATUS "weft: building ${name} (log: ${log})")
-  foreach(step "-S;${source};-B;${build};-G;${CMAKE_GENERATOR};-DCMAKE_INSTALL_PREFIX=${prefix}/install;${ARGN}"
+  # Most of the time goes into the same headers, which one translation unit reads once.
+  set(unity -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
+  foreach(step "-S;${source};-B;${build};-G;${CMAKE_GENERATOR};-DCMAKE_INSTALL_PREFIX=${prefix}/install;${unity};${ARGN}"
                "--build;${build};--target;install")
     execute_process(COMMAND ${CMAKE_COMMAND} ${step} OUTPUT_FILE ${log} ERROR_FILE ${log} RESULT_VARIABLE failed)
     if(failed)

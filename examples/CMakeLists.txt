@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(weft_examples LANGUAGES CXX)
 
-find_package(weft 0.3 REQUIRED OPTIONAL_COMPONENTS mpi hdf5)
+find_package(weft 0.4 REQUIRED OPTIONAL_COMPONENTS mpi hdf5)
 enable_testing()
 
 # A Kokkos that was built with COMPILE_AS_CMAKE_LANGUAGE needs its language for each file that includes it.

@@ -1,4 +1,5 @@
 #include <bit>
+#include <exception>
 #include <list>
 #include <mutex>
 #include <optional>
@@ -86,7 +87,12 @@ class Pool {
     constexpr index_t page = 4096;
     const auto eighth = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8);
     std::list<Block> fresh;
-    Block& block = fresh.emplace_back(exec, queue.device, memory, round_up(bytes, greatest(eighth, page)));
+    try {
+      fresh.emplace_back(exec, queue.device, memory, round_up(bytes, greatest(eighth, page)));
+    } catch (const std::runtime_error& error) {
+      throw OutOfMemory("weft: no memory for " + std::to_string(bytes) + " bytes of workspace: " + error.what());
+    }
+    Block& block = fresh.back();
     const std::scoped_lock lock(m_mutex);
     m_blocks.splice(m_blocks.end(), fresh);
     return &block;
@@ -137,6 +143,7 @@ void Lease::acquire(const Device* exec, index_t bytes, Memory memory) {
     block->last_use->begin(*exec);
     block->queue = queue;
   }
+  if (is_new && queue.capture == 0) m_exceptions_before = std::uncaught_exceptions();
   m_block = block;
   m_data = static_cast<std::byte*>(block->data);
 }
@@ -145,7 +152,11 @@ Lease::~Lease() {
   if (m_block == nullptr) return;
   // A block whose last use is unknown is never lent again.
   if (m_block->last_use && m_block->queue.capture == 0 && !m_block->last_use->end()) return;
-  pool().give_back(*m_block);
+  if (m_exceptions_before && std::uncaught_exceptions() > *m_exceptions_before) {
+    pool().free_if([&](const Block& block) { return &block == m_block; });
+  } else {
+    pool().give_back(*m_block);
+  }
   if (is_finalizing()) free_all();
 }
 

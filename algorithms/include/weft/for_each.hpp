@@ -5,9 +5,9 @@
 
 namespace weft {
 
-/// Calls `function(i, row)` for each record, in parallel and in no order, in a loop that the host compiler can
-/// vectorise. No call may depend on another. A function that takes the struct as a reference that is not const gets a
-/// copy that is stored afterwards; one that takes it by value gets only the copy.
+/// Calls `function(i, row)` for each record, as Kokkos::parallel_for would, in a loop that suits the layout. A function
+/// that takes the struct as a reference that is not const gets a copy that is stored afterwards; one that takes it by
+/// value gets only the copy.
 template <detail::ExecutionSpace Exec, detail::AnyRecords Handle, class Function>
 void for_each(const std::string& label, const Exec& exec, const Handle& records, const Function& function) {
   detail::require_reachable<Exec, Handle>();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/base/bounds.hpp>
+#include <weft/detail/base/indices.hpp>
 #include <weft/detail/base/items.hpp>
 #include <weft/detail/exec/lease.hpp>
 
@@ -10,22 +10,19 @@ namespace detail {
 
 enum class Indexed { Source, Destination };
 
-template <Indexed Side, class Src, class Indices, class Dst>
+template <Indexed Side, bool Checks, class Src, class Indices, class Dst>
 struct MoveIndexed {
   Src src;
   Indices indices;
   Dst dst;
-  BoundsCheck check;
+  index_t end;  ///< of the indices' range
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t k) const {
-    const auto i = static_cast<index_t>(indices(k));
-    if constexpr (Side == Indexed::Source) {
-      check(i, detail::extent_of(src, 0));
-      detail::copy_item(src, i, dst, k);
-    } else {
-      check(i, detail::extent_of(dst, 0));
-      detail::copy_item(src, k, dst, i);
-    }
+    constexpr bool gathers = Side == Indexed::Source;
+    const auto index = indices(k);
+    if (Checks && !detail::is_within(index, end))
+      return detail::abort_outside(gathers ? "gather" : "scatter", "indices", index, end);
+    detail::copy_item(src, gathers ? static_cast<index_t>(index) : k, dst, gathers ? k : static_cast<index_t>(index));
   }
 };
 
@@ -45,11 +42,12 @@ void move_indexed(const char* routine, const Exec& exec, const Src& src, const I
   }
 
   const Region region(exec, routine, "generic");
+  const index_t end = Side == Indexed::Source ? detail::extent_of(src, 0) : detail::extent_of(dst, 0);
+  detail::require_within(routine, exec, detail::reader(indices), end);
   const auto move_by = [&]<class Order>(const Order& order) {
-    using Move = MoveIndexed<Side, decltype(detail::reader(src)), Order, decltype(detail::writer(dst))>;
-    const BoundsCheck check = Side == Indexed::Source ? BoundsCheck(src) : BoundsCheck(dst);
+    using Move = MoveIndexed<Side, !is_host<Exec>, decltype(detail::reader(src)), Order, decltype(detail::writer(dst))>;
     detail::for_each_index("weft::move_indexed", exec, count,
-                           Move{detail::reader(src), order, detail::writer(dst), check});
+                           Move{detail::reader(src), order, detail::writer(dst), end});
   };
   if constexpr (is_records<Dst>) {
     if (detail::share_elements(dst, indices)) {
@@ -65,13 +63,14 @@ void move_indexed(const char* routine, const Exec& exec, const Src& src, const I
 }  // namespace detail
 
 /// dst[k] = src[indices(k)], for Records in any two layouts, or for Views along their first axis. The indices may be a
-/// field of the destination.
+/// field of the destination. One outside the source throws on a host, and aborts on a device.
 template <detail::ExecutionSpace Exec, class Src, class Indices, class Dst>
 void gather(const Exec& exec, const Src& src, const Indices& indices, const Dst& dst) {
   detail::move_indexed<detail::Indexed::Source>("gather", exec, src, indices, dst);
 }
 
-/// dst[indices(k)] = src[k]. The indices must differ from each other.
+/// dst[indices(k)] = src[k]. The indices must differ from each other. One outside the destination throws on a host, and
+/// aborts on a device.
 template <detail::ExecutionSpace Exec, class Src, class Indices, class Dst>
 void scatter(const Exec& exec, const Src& src, const Indices& indices, const Dst& dst) {
   detail::move_indexed<detail::Indexed::Destination>("scatter", exec, src, indices, dst);

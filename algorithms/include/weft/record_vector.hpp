@@ -37,7 +37,7 @@ class RecordVector {
     return *this;
   }
 
-  /// Valid until the size or the capacity changes. They need not be contiguous.
+  /// They need not be contiguous. After the capacity grows, they and their fields still show the old storage.
   records_type records() const { return weft::subrange(m_storage, 0, m_size); }
   /// How many records it holds.
   index_t size() const { return m_size; }
@@ -46,7 +46,7 @@ class RecordVector {
   /// The label of its allocations.
   const std::string& label() const { return m_label; }
 
-  /// Makes the capacity n or more.
+  /// Makes the capacity n or more. If it grows, it grows by half or more.
   template <detail::ExecutionSpace Exec>
   void reserve(const Exec& exec, index_t n) {
     detail::require(n >= 0, "reserve", "the capacity must not be negative");
@@ -77,6 +77,9 @@ class RecordVector {
   template <detail::ExecutionSpace Exec, class Counts, class Function>
   index_t emit(const Exec& exec, const Counts& counts, const Function& function) {
     static_assert(detail::IndexView<Counts>, "weft: the counts must be a View of integers, of rank 1");
+    static_assert(
+        !detail::only_reads<Function, Record, index_t, index_t>(),
+        "weft: the function of emit must take a weft::Row or a reference to the struct, or it stores nothing");
     detail::require_no_capture("emit", exec);
     const detail::Region region(exec, "emit", "generic");
     const index_t sources = detail::extent_of(counts, 0);
@@ -111,11 +114,13 @@ class RecordVector {
   }
 
  private:
+  /// Room for n records or more.
   template <class Exec>
   records_type allocate(const char* routine, const Exec& exec, index_t n) const {
     detail::require_reachable<Exec, records_type>();
     detail::require_no_capture(routine, exec);
-    return records_type(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, m_label), n);
+    return records_type(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, m_label),
+                        detail::greatest(n, capacity() + capacity() / 2));
   }
 
   template <class Exec>
@@ -130,7 +135,7 @@ class RecordVector {
     if (count == 0) return;
     const index_t n = m_size + count;
     const bool fits = n <= capacity();
-    const records_type storage = fits ? m_storage : allocate(routine, exec, detail::greatest(n, capacity() * 3 / 2));
+    const records_type storage = fits ? m_storage : allocate(routine, exec, n);
     write(weft::subrange(storage, m_size, n));
     if (!fits) move_into(exec, storage);
     m_size = n;

@@ -22,10 +22,6 @@ template <detail::ExecutionSpace Exec, class Src, class Dst, class Predicate>
 index_t copy_if(const Exec& exec, const Src& src, const Dst& dst, const Predicate& predicate) {
   detail::require_sequences<Src, Dst>();
   detail::require_alike_items<Exec>("copy_if", src, dst);
-  if (const auto count =
-          detail::select_without_marks("copy_if", exec, detail::reader(src), detail::writer(dst), predicate, true)) {
-    return *count;
-  }
   const detail::Selection<Exec> selection("copy_if", exec, detail::reader(src), predicate, true);
   if (selection.count() > detail::extent_of(dst, 0)) {
     detail::refuse("copy_if", "the destination must hold the " + std::to_string(selection.count()) + " selected items",
@@ -43,10 +39,6 @@ index_t remove_if(const Exec& exec, const Items& items, const Predicate& predica
   detail::require_reachable<Exec, Items>();
   detail::require_copyable<Items, Items>();
   detail::require_disjoint("remove_if", items);
-  if (const auto count = detail::select_without_marks("remove_if", exec, detail::reader(items), detail::writer(items),
-                                                      predicate, false)) {
-    return *count;
-  }
   const detail::Selection<Exec> selection("remove_if", exec, detail::reader(items), predicate, false);
   const index_t kept = selection.count();
   if (kept == 0 || kept == detail::extent_of(items, 0) || selection.compact(items)) return kept;

@@ -12,7 +12,7 @@
 namespace weft::detail {
 
 /// What a warp stores at a time: a part of one line of one repeat.
-struct alignas(packet_bytes) Segment {
+struct alignas(packet_bytes) LineSegment {
   static constexpr int longest = 2048;
   /// Segments part at multiples of a line of the cache.
   static constexpr int alignment = 128;
@@ -40,7 +40,7 @@ struct StoreLines : LinePlan {
   using Tile = WordTile<Word>;
   struct Scratch {
     Words tile[bytes_of<Word>(Tile::capacity) / packet_bytes + 1];
-    Segment segments[team_size];
+    LineSegment segments[team_size];
   };
 
   Source source;
@@ -54,7 +54,7 @@ struct StoreLines : LinePlan {
     const int first = static_cast<int>(tiles.quotient(team.league_rank())) * segments_for_team;
     const int count = Kokkos::min(segments_for_team, segments - first);
     if (rank < count) {
-      const Segment segment = segment_at(dst + at[written_side], first + rank);
+      const LineSegment segment = segment_at(dst + at[written_side], first + rank);
       if (has_gaps && segment.bytes > 0) prefetch_ends(segment);
       scratch.segments[rank] = segment;
     }
@@ -65,30 +65,30 @@ struct StoreLines : LinePlan {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION Segment segment_at(std::byte* tile, std::uint32_t number) const {
+  KOKKOS_FORCEINLINE_FUNCTION LineSegment segment_at(std::byte* tile, std::uint32_t number) const {
     const std::uint32_t line = segments_in_line.quotient(number);
     std::byte* start = tile + lines(line)[written_side];
-    const int nominal = static_cast<int>(segments_in_line.remainder(number) * Segment::longest) -
-                        static_cast<int>(misalignment(start, Segment::alignment));
+    const int nominal = static_cast<int>(segments_in_line.remainder(number) * LineSegment::longest) -
+                        static_cast<int>(misalignment(start, LineSegment::alignment));
     const int begin = Kokkos::max(nominal, 0);
     return {start + begin, static_cast<int>(lines_in_tile.remainder(line)) * line_bytes + begin,
-            Kokkos::min(nominal + Segment::longest, line_bytes) - begin};
+            Kokkos::min(nominal + LineSegment::longest, line_bytes) - begin};
   }
 
   /// The cache must read a sector that is written in part, and is slow to do so unasked.
-  KOKKOS_FORCEINLINE_FUNCTION static void prefetch_ends(const Segment& segment) {
+  KOKKOS_FORCEINLINE_FUNCTION static void prefetch_ends(const LineSegment& segment) {
     constexpr index_t sector_bytes = 32;
     if (misalignment(segment.to, sector_bytes) != 0) prefetch(segment.to);
     if (misalignment(segment.to + segment.bytes, sector_bytes) != 0) prefetch(segment.to + segment.bytes - 1);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void store(const Words* tile, Segment segment, int lane) {
-    const int first = lane * packet_bytes - static_cast<int>(misalignment(segment.to, Segment::alignment));
+  KOKKOS_FORCEINLINE_FUNCTION static void store(const Words* tile, LineSegment segment, int lane) {
+    const int first = lane * packet_bytes - static_cast<int>(misalignment(segment.to, LineSegment::alignment));
     const int shift = (segment.slot + first) & (packet_bytes - static_cast<int>(sizeof(Word)));
     const int slot = (segment.slot + first - shift) / packet_bytes;
     const Cursor<Words> to(reinterpret_cast<Words*>(segment.to + first));
     WEFT_UNROLL
-    for (int k = 0; k < Segment::longest / packet_bytes; k += warp_size) {
+    for (int k = 0; k < LineSegment::longest / packet_bytes; k += warp_size) {
       if (first + k * packet_bytes < 0 || first + (k + 1) * packet_bytes > segment.bytes) continue;
       const Words* from = tile + slot + k;
       store_streaming(*to.at(k * packet_bytes), shift == 0 ? Words(from[0]) : shifted(from[0], from[1], shift));
@@ -163,7 +163,7 @@ std::optional<LinePlan> plan_lines(const TransferNest& nest) {
   if (line_bytes < shortest_line_bytes || (repeats < repeats_for_any_order && !reads_in_order(tiling, sizeof(Word))))
     return {};
 
-  const index_t in_line = ceil_div(line_bytes + Segment::alignment - 1, Segment::longest);
+  const index_t in_line = ceil_div(line_bytes + LineSegment::alignment - 1, LineSegment::longest);
   const index_t segments = all_lines.tiles() * in_line;
   const index_t teams_for_tile = ceil_div(segments, least(team_size, repeats_for_team * lines_in_tile * in_line));
   return LinePlan{grid,

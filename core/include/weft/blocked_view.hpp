@@ -12,9 +12,11 @@ namespace weft {
 
 /// What `field` and `fields` give for an AoSoA, or for pointers, which no View can hold: indexed like a View, and
 /// accepted by weft's algorithms like one.
-/// `Member` is what one record holds, such as `double` or `const float[3]`. It owns nothing.
+/// `Member` is what one record holds, such as `double` or `const float[3]`. It keeps the records alive.
 template <class Member, int Width, class MemorySpace>
 class BlockedView {
+  using Owner = Kokkos::View<unsigned char*, MemorySpace>;
+
  public:
   using value_type = std::remove_all_extents_t<Member>;              ///< an element
   using non_const_value_type = std::remove_const_t<value_type>;      ///< the same without const
@@ -24,9 +26,10 @@ class BlockedView {
   BlockedView() = default;
 
   /// For weft's own use. `origin` is lane 0 of block 0, and index 0 is `first` records past it.
-  KOKKOS_FUNCTION BlockedView(value_type* origin, index_t block_bytes, index_t step, index_t first, index_t records,
-                              const detail::BoundsCheck& check)
-      : m_origin(origin),
+  KOKKOS_FUNCTION BlockedView(const Owner& owner, value_type* origin, index_t block_bytes, index_t step, index_t first,
+                              index_t records, const detail::BoundsCheck& check)
+      : m_owner(owner),
+        m_origin(origin),
         m_block_bytes(block_bytes),
         m_step(step),
         m_first(first),
@@ -36,7 +39,8 @@ class BlockedView {
   /// The read-only form of a writable one.
   template <class Writable, std::enable_if_t<std::is_same_v<const Writable, Member>, int> = 0>
   KOKKOS_FUNCTION BlockedView(const BlockedView<Writable, Width, MemorySpace>& other)
-      : BlockedView(other.m_origin, other.m_block_bytes, other.m_step, other.m_first, other.m_records, other.m_check) {}
+      : BlockedView(other.m_owner, other.m_origin, other.m_block_bytes, other.m_step, other.m_first, other.m_records,
+                    other.m_check) {}
 
   /// One for the records, and one for each axis of the member.
   KOKKOS_FUNCTION static constexpr int rank() { return 1 + std::rank_v<Member>; }
@@ -48,8 +52,8 @@ class BlockedView {
   KOKKOS_FUNCTION std::size_t extent(int axis) const { return axis == 0 ? m_records : static_extent(axis); }
   /// The number of elements.
   KOKKOS_FUNCTION std::size_t size() const { return m_records * detail::components_of<Member>; }
-  /// Empty, as that of an unmanaged View is.
-  std::string label() const { return {}; }
+  /// That of the records.
+  std::string label() const { return m_owner.label(); }
 
   /// An element of record i's member.
   template <class... Indices>
@@ -112,6 +116,7 @@ class BlockedView {
   /// From one component to the next. The columns of an SoA pass for blocks of one record.
   KOKKOS_FORCEINLINE_FUNCTION index_t step() const { return Width == 1 ? m_step : Width; }
 
+  Owner m_owner;
   value_type* m_origin = nullptr;
   index_t m_block_bytes = 0;
   index_t m_step = Width;

@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <weft/blocked_view.hpp>
 #include <weft/detail/records/records_class.hpp>
+#include <weft/detail/records/shared_life.hpp>
 
 namespace weft {
 
@@ -38,23 +39,26 @@ KOKKOS_FUNCTION auto columns(const Handle& records) {
   using Layout = typename Handle::layout;
   using Space = typename Handle::memory_space;
   using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+  const auto& owner = RecordsAccess::owner(records);
   const index_t first = RecordsAccess::first(records);
   [[maybe_unused]] const index_t step = StorageOf<Handle>::step(RecordsAccess::total(records));
 
   if constexpr (is_aosoa<Layout>) {
-    return BlockedView<Member, Layout::width, Space>(RecordsAccess::address<Number>(records, 0),
+    return BlockedView<Member, Layout::width, Space>(owner, RecordsAccess::address<Number>(records, 0),
                                                      StorageOf<Handle>::block_bytes, step, first, records.size(),
                                                      RecordsAccess::bounds_check(records));
   } else if constexpr (std::is_pointer_v<Component>) {
     constexpr index_t apart = std::is_same_v<Layout, AoS> ? sizeof(typename Handle::value_type) : sizeof(Component*);
-    return BlockedView<Member, 1, Space>(RecordsAccess::address<Number>(records, 0), apart, step, first, records.size(),
-                                         RecordsAccess::bounds_check(records));
+    return BlockedView<Member, 1, Space>(owner, RecordsAccess::address<Number>(records, 0), apart, step, first,
+                                         records.size(), RecordsAccess::bounds_check(records));
   } else if constexpr (std::is_same_v<Layout, SoA> && std::rank_v<Member> == 0) {
-    return Kokkos::View<Data, SoA, Space, Unmanaged>(RecordsAccess::address<Number>(records, first), records.size());
+    return detail::sharing_life_of(owner, Kokkos::View<Data, SoA, Space, Unmanaged>(
+                                              RecordsAccess::address<Number>(records, first), records.size()));
   } else if constexpr (std::is_same_v<Layout, SoA> && std::rank_v<Member> == 1) {
     using Padded = Kokkos::View<Data, SoA, Space, Unmanaged>;
     const Padded whole(RecordsAccess::address<Number>(records, 0), step);
-    return Padded(Kokkos::subview(whole, Kokkos::make_pair(first, first + records.size()), Kokkos::ALL_t{}));
+    return detail::sharing_life_of(
+        owner, Padded(Kokkos::subview(whole, Kokkos::make_pair(first, first + records.size()), Kokkos::ALL_t{})));
   } else {
     constexpr bool interleaved = std::is_same_v<Layout, AoS>;
     constexpr std::size_t record_bytes = sizeof(typename Handle::value_type);
@@ -63,8 +67,8 @@ KOKKOS_FUNCTION auto columns(const Handle& records) {
                   "weft: a View of an AoS field needs the struct's size to be a multiple of the field's");
     Kokkos::LayoutStride layout(records.size(), interleaved ? record_bytes / element_bytes : 1);
     detail::describe_components<Member>(layout, 1, step);
-    return Kokkos::View<Data, Kokkos::LayoutStride, Space, Unmanaged>(RecordsAccess::address<Number>(records, first),
-                                                                      layout);
+    return detail::sharing_life_of(owner, Kokkos::View<Data, Kokkos::LayoutStride, Space, Unmanaged>(
+                                              RecordsAccess::address<Number>(records, first), layout));
   }
 }
 
@@ -114,8 +118,8 @@ void weft_for_each_box(const Records<Record, Layout, Space>& records, const Visi
   detail::for_each_record_box(records, visit, std::make_integer_sequence<int, detail::FieldsOf<Record>::count>{});
 }
 
-/// One member of every record, without a copy: an unmanaged View of rank 1, plus the rank of an array member.
-/// For an AoSoA, and for a member that is a pointer, it is a BlockedView.
+/// One member of every record, without a copy: a View of rank 1, plus the rank of an array member, which keeps the
+/// records alive. For an AoSoA, and for a member that is a pointer, it is a BlockedView.
 template <auto Pointer, detail::AnyRecords Handle>
 KOKKOS_FUNCTION auto field(const Handle& records) {
   using Record = typename Handle::value_type;

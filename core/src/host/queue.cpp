@@ -1,15 +1,47 @@
 // Kokkos has no public way to ask these of a host instance, so they use its internals.
 
-#include <weft/detail/exec/queue.hpp>
-
-#ifdef __GLIBC__
+#include <sys/syscall.h>
 #include <unistd.h>
-#endif
+
+#include <weft/detail/exec/queue.hpp>
 
 namespace weft::detail {
 namespace {
 
-/// Kokkos's OpenMP and Serial hold this while a kernel runs.
+thread_local const InstanceLock* innermost_lock = nullptr;
+
+[[maybe_unused]] bool is_free(std::mutex& mutex) { return std::unique_lock(mutex, std::try_to_lock).owns_lock(); }
+
+/// A kernel on Serial leaves no trace but its lock, so only the lock's owner tells this thread's kernel, for which it
+/// must not wait, from another's. Where the C library does not record the owner as glibc does, any holder counts.
+template <class Mutex>
+bool is_in_serial_kernel(Mutex& mutex) {
+  if constexpr (requires { mutex.native_handle()->__data.__owner; }) {
+    const int owner = __atomic_load_n(&mutex.native_handle()->__data.__owner, __ATOMIC_RELAXED);
+    return owner != 0 && owner == syscall(SYS_gettid);
+  } else {
+    return !is_free(mutex);
+  }
+}
+
+}  // namespace
+
+InstanceLock::InstanceLock(std::mutex* mutex) : m_mutex(mutex), m_outer(innermost_lock) {
+  if (m_mutex != nullptr) m_mutex->lock();
+  innermost_lock = this;
+}
+
+InstanceLock::~InstanceLock() {
+  innermost_lock = m_outer;
+  if (m_mutex != nullptr) m_mutex->unlock();
+}
+
+bool InstanceLock::is_held_by_caller(const std::mutex* mutex) {
+  const InstanceLock* lock = innermost_lock;
+  while (lock != nullptr && lock->m_mutex != mutex) lock = lock->m_outer;
+  return lock != nullptr;
+}
+
 template <class Exec>
 std::mutex* mutex_of([[maybe_unused]] const Exec& exec) {
   if constexpr (requires { exec.impl_internal_space_instance()->m_instance_mutex; }) {
@@ -18,20 +50,6 @@ std::mutex* mutex_of([[maybe_unused]] const Exec& exec) {
     return nullptr;
   }
 }
-
-[[maybe_unused]] bool is_free(std::mutex& mutex) { return std::unique_lock(mutex, std::try_to_lock).owns_lock(); }
-
-/// Where the C library does not name a mutex's owner, any holder counts, since waiting for oneself would hang.
-[[maybe_unused]] bool is_held_by_caller(std::mutex& mutex) {
-#ifdef __GLIBC__
-  const int owner = __atomic_load_n(&mutex.native_handle()->__data.__owner, __ATOMIC_RELAXED);
-  return owner != 0 && owner == gettid();
-#else
-  return !is_free(mutex);
-#endif
-}
-
-}  // namespace
 
 template <class Exec>
 bool is_nested(const Exec& exec) {
@@ -49,17 +67,15 @@ bool is_nested(const Exec& exec) {
     return level > 1 || omp_get_max_active_levels() <= 1 || !is_free(*mutex_of(exec));
   }
 #endif
-  return mutex_of(exec) != nullptr && is_held_by_caller(*mutex_of(exec));
-}
-
-template <class Exec>
-std::unique_lock<std::mutex> take_turn(const Exec& exec) {
-  return mutex_of(exec) == nullptr ? std::unique_lock<std::mutex>() : std::unique_lock(*mutex_of(exec));
+#ifdef KOKKOS_ENABLE_SERIAL
+  if constexpr (std::is_same_v<Exec, Kokkos::Serial>) return is_in_serial_kernel(*mutex_of(exec));
+#endif
+  return InstanceLock::is_held_by_caller(mutex_of(exec));
 }
 
 #define WEFT_INSTANTIATE(Exec)          \
   template bool is_nested(const Exec&); \
-  template std::unique_lock<std::mutex> take_turn(const Exec&);
+  template std::mutex* mutex_of(const Exec&);
 WEFT_FOR_EACH_HOST_SPACE(WEFT_INSTANTIATE)
 
 }  // namespace weft::detail

@@ -25,6 +25,13 @@ inline void check_mpi(int status) {
   throw std::runtime_error("weft::migrate: MPI failed: " + std::string(text, length));
 }
 
+inline void require_intracommunicator(MPI_Comm comm) {
+  detail::require(comm != MPI_COMM_NULL, "migrate", "the communicator must not be MPI_COMM_NULL");
+  int is_inter = 0;
+  check_mpi(MPI_Comm_test_inter(comm, &is_inter));
+  detail::require(is_inter == 0, "migrate", "the communicator must not be an intercommunicator");
+}
+
 /// Runs `step` on each rank. If it throws on any, all throw, and so none is left waiting for another.
 template <class Step>
 void all_or_none(MPI_Comm comm, int rank, const Step& step) {
@@ -92,6 +99,15 @@ class Parcels {
   index_t m_below = 0;
 };
 
+template <class Ranks>
+struct FetchDestination {
+  Ranks ranks;
+  const Place* place;
+  value_of<Ranks>* destination;
+
+  KOKKOS_FUNCTION void operator()(index_t /*only*/) const { *destination = ranks(*place); }
+};
+
 /// How many of the sorted records go to each rank. Fences `exec`.
 template <class Exec, class Ranks>
 std::vector<int> count_by_rank(const Exec& exec, const Sorted<Exec, ByBin>& sorted, const Ranks& ranks, int world) {
@@ -101,8 +117,14 @@ std::vector<int> count_by_rank(const Exec& exec, const Sorted<Exec, ByBin>& sort
   detail::for_each_index("weft::migrate::count", exec, world + 1,
                          StoreOffset<Strided<int, 1>>{sorted.words(), n, offsets});
   detail::finish("weft::migrate", exec);
-  detail::require(offsets(world) == n, "migrate",
-                  "each destination must be a rank from 0 to " + std::to_string(world - 1), ranks);
+  if (offsets(world) != n) {
+    const Lease bad(exec, sizeof(value_of<Ranks>), Memory::HostVisible);
+    using Fetch = FetchDestination<decltype(detail::reader(ranks))>;
+    detail::for_each_index("weft::migrate::fetch", exec, 1,
+                           Fetch{detail::reader(ranks), sorted.places() + offsets(world), bad.as<value_of<Ranks>>()});
+    detail::finish("weft::migrate", exec);
+    detail::throw_outside("migrate", "destinations", *bad.as<value_of<Ranks>>(), world);
+  }
   std::vector<int> counts(world);
   for (int r = 0; r < world; ++r) counts[r] = offsets(r + 1) - offsets(r);
   return counts;
@@ -112,14 +134,14 @@ std::vector<int> count_by_rank(const Exec& exec, const Sorted<Exec, ByBin>& sort
 
 /// Sends record i of `q` to rank `ranks(i)` of `comm`, all of whose ranks must call. Afterwards a rank holds its
 /// records by source rank, then by their old index. `ranks` may be a field of `q`. A rank has and receives fewer than
-/// 2^31 records. A bad destination, or a lack of memory, throws on every rank and leaves each `q` as it was. Fences
-/// `exec`.
+/// 2^31 records. A bad destination, or a lack of memory, throws on every rank and leaves each `q` as it was. A record
+/// travels as its bytes, so a pointer in it means nothing on another rank. Fences `exec`.
 template <detail::ExecutionSpace Exec, class Ranks, class Record, class Layout, class Space>
 void migrate(const Exec& exec, MPI_Comm comm, const Ranks& ranks, RecordVector<Record, Layout, Space>& q) {
   using Handle = Records<Record, Layout, Space>;
   static_assert(detail::IndexView<Ranks>, "weft: the destinations must be a View of integers, of rank 1");
   detail::require_reachable<Exec, Ranks, Handle>();
-  detail::require_no_capture("migrate", exec);
+  detail::require_intracommunicator(comm);
   int rank = 0;
   int world = 0;
   detail::check_mpi(MPI_Comm_rank(comm, &rank));
@@ -128,6 +150,7 @@ void migrate(const Exec& exec, MPI_Comm comm, const Ranks& ranks, RecordVector<R
   std::optional<detail::Sorted<Exec, detail::ByBin>> sorted;
   std::vector<int> sent;
   detail::all_or_none(comm, rank, [&] {
+    detail::require_no_capture("migrate", exec);
     detail::require(detail::extent_of(ranks, 0) == q.size() && q.size() <= std::numeric_limits<int>::max(), "migrate",
                     "there must be one destination for each record, and fewer than 2^31", ranks, q.records());
     sent = detail::count_by_rank(exec, sorted.emplace("migrate", exec, ranks, detail::ByBin{world}), ranks, world);
@@ -138,12 +161,13 @@ void migrate(const Exec& exec, MPI_Comm comm, const Ranks& ranks, RecordVector<R
   std::optional<detail::Parcels<Exec, Record>> outgoing;
   std::optional<detail::Parcels<Exec, Record>> incoming;
   std::optional<detail::StagedRecords<Exec, Handle>> staying;
-  index_t size = 0;
+  // A rank keeps its storage, and so its fields, until all have theirs.
+  RecordVector<Record, Layout, Space> grown(q.label());
   detail::all_or_none(comm, rank, [&] {
     outgoing.emplace(exec, sent, rank);
-    size = incoming.emplace(exec, received, rank).size() + sent[rank];
+    const index_t size = incoming.emplace(exec, received, rank).size() + sent[rank];
     staying.emplace(exec, q.records(), sent[rank]);
-    if (size > q.capacity()) q.reserve(exec, detail::greatest(size, q.capacity() * 3 / 2));
+    if (size > q.capacity()) grown.reserve(exec, detail::greatest(size, q.capacity() * 3 / 2));
   });
 
   const detail::Place* places = sorted->places();
@@ -156,6 +180,7 @@ void migrate(const Exec& exec, MPI_Comm comm, const Ranks& ranks, RecordVector<R
   detail::finish("weft::migrate", exec);
   outgoing->exchange_for(*incoming, comm);
 
+  if (grown.capacity() != 0) q = std::move(grown);
   q.resize(exec, 0);
   q.append(exec, incoming->of_lower_ranks());
   q.append(exec, staying->get());

@@ -32,6 +32,19 @@ KOKKOS_FUNCTION constexpr bool writes_to_struct() {
   }
 }
 
+/// Whether it takes a copy of the struct or a read-only row, and so can write nothing.
+template <class Function, class Record, class... Indices>
+KOKKOS_FUNCTION constexpr bool only_reads() {
+  if constexpr (NamesParameterFor<Function, const Record&, Indices...> ||
+                NamesParameterFor<Function, Row<const Record>, Indices...>) {
+    return std::is_invocable_v<const Function&, Indices..., Row<const Record>> &&
+           !std::is_invocable_v<const Function&, Indices..., OnlyRow<Record>> &&
+           !detail::writes_to_struct<Function, Record, Indices...>();
+  } else {
+    return false;
+  }
+}
+
 /// `function(indices..., row)`, of which no write is lost.
 template <class Function, class Record, class... Indices>
 KOKKOS_FORCEINLINE_FUNCTION void call_on_row(const Function& function, Row<Record> row, Indices... indices) {

@@ -2,6 +2,7 @@
 
 // Sorts the indices, and sums the values of each run of equal ones through their places.
 
+#include <weft/detail/base/indices.hpp>
 #include <weft/detail/sort/sorted.hpp>
 #include <weft/detail/sum/segments.hpp>
 
@@ -22,6 +23,7 @@ struct SegmentsByIndex {
   const ByBin::Word* words;
   const Place* starts;  ///< of each bin's run and of what follows; null if the terms are fewer
   Out out;
+  FaultReport* report;
 
   KOKKOS_FUNCTION index_t bins() const { return detail::extent_of(out, 0); }
   KOKKOS_FUNCTION index_t count() const { return least(size, bins()); }
@@ -41,40 +43,55 @@ struct SegmentsByIndex {
   template <class Sum>
   KOKKOS_FUNCTION void store(index_t /*number*/, const Segment& segment, index_t column, const Sum& sum) const {
     if (segment.first == segment.last) return;
-    auto& target = detail::entry_of(out, words[segment.first], column);
-    target = static_cast<value_of<Out>>(target + sum);
+    detail::store_sum<true>("scatter_add", report, detail::entry_of(out, words[segment.first], column), sum);
   }
 };
 
-/// Aborts under bounds checking at an index that is no bin's.
-struct ByCheckedBin : ByBin {
-  BoundsCheck check;
+/// The rest of a call of scatter_add.
+struct Scattering {
+  index_t columns;
+  bool skips_outside;
+  FaultReport* report;
+};
 
-#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
-  static GivenWords<Word> given(const Word* /*keys*/) { return {}; }
-#endif
+/// An index that is no bin's sorts last.
+template <class Indices>
+struct CheckLastIndex {
+  Indices indices;
+  const ByBin::Word* word;
+  const Place* place;
+  index_t bins;
 
-  template <class Key>
-  KOKKOS_FORCEINLINE_FUNCTION Word operator()(Key key) const {
-    check(static_cast<index_t>(key), bins);
-    return ByBin::operator()(key);
+  KOKKOS_FUNCTION void operator()(index_t /*only*/) const {
+    if (*word == bins) detail::abort_outside("scatter_add", "indices", indices(*place), bins);
   }
 };
 
 template <class Exec, class Values, class Indices, class Out>
 void add_by_index(Generic /*schedule*/, const Exec& exec, const Values& values, const Indices& indices, const Out& out,
-                  index_t columns) {
+                  const Scattering& how) {
   const index_t size = detail::extent_of(values, 0);
   const index_t bins = detail::extent_of(out, 0);
-  const Sorted sorted("scatter_add", exec, indices, ByCheckedBin{{bins}, BoundsCheck(out)});
+  const Sorted sorted("scatter_add", exec, indices, ByBin{bins});
+  if (size != 0 && !how.skips_outside) {
+    const ByBin::Word* last = sorted.words() + size - 1;
+    if constexpr (is_host<Exec>) {
+      if (*last == bins) detail::require_within("scatter_add", exec, detail::reader(indices), bins);
+    } else {
+      using Check = CheckLastIndex<decltype(detail::reader(indices))>;
+      detail::for_each_index("weft::check_indices", exec, 1,
+                             Check{detail::reader(indices), last, sorted.places() + size - 1, bins});
+    }
+  }
   const index_t offsets = bins <= size ? bins + 1 : 0;
   const Lease lease(exec, bytes_of<Place>(offsets));
   Place* starts = offsets == 0 ? nullptr : lease.as<Place>();
   detail::store_offsets(exec, sorted.words(), size, Strided<Place, 1>{starts, {offsets}, {1}});
   using Terms = ReorderedTerms<decltype(detail::reader(values))>;
   using Segments = SegmentsByIndex<decltype(detail::writer(out))>;
-  detail::sum_segments<SumOf<value_of<Values>>>(exec, size, columns, Terms{{detail::reader(values)}, sorted.places()},
-                                                Segments{size, sorted.words(), starts, detail::writer(out)});
+  detail::sum_segments<PartialOf<value_of<Values>>>(
+      exec, size, how.columns, Terms{{detail::reader(values)}, sorted.places()},
+      Segments{size, sorted.words(), starts, detail::writer(out), how.report});
 }
 
 }  // namespace weft::detail

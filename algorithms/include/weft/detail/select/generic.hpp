@@ -6,7 +6,6 @@
 
 #include <Kokkos_BitManipulation.hpp>
 #include <cstdint>
-#include <optional>
 #include <weft/detail/base/items.hpp>
 
 namespace weft::detail {
@@ -155,14 +154,6 @@ template <class Exec, class Src, class Dst>
 bool move_marked_in_order(Generic /*schedule*/, const Exec& /*exec*/, const Marks& /*marks*/, const Src& /*src*/,
                           const Dst& /*dst*/) {
   return false;
-}
-
-/// Selects and moves without marks, if the schedule can, and returns the count. `dst` has room for all, and may be the
-/// source.
-template <class Exec, class Selects, class Dst>
-std::optional<index_t> select_at_once(Generic /*schedule*/, const char* /*routine*/, const Exec& /*exec*/,
-                                      const Selects& /*selects*/, const Dst& /*dst*/) {
-  return std::nullopt;
 }
 
 }  // namespace weft::detail

@@ -48,11 +48,4 @@ class Selection {
   index_t m_count = 0;
 };
 
-template <class Exec, class Src, class Dst, class Predicate>
-std::optional<index_t> select_without_marks(const char* routine, const Exec& exec, const Src& src, const Dst& dst,
-                                            const Predicate& predicate, bool wanted) {
-  if (detail::extent_of(dst, 0) < detail::extent_of(src, 0)) return std::nullopt;
-  return detail::select_at_once(Schedule<Exec>{}, routine, exec, Selector<Src, Predicate>{src, predicate, wanted}, dst);
-}
-
 }  // namespace weft::detail

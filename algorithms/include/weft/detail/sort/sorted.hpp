@@ -3,7 +3,6 @@
 // Keys become unsigned words in the same order, and those are sorted in the workspace.
 
 #include <bit>
-#include <weft/detail/base/bounds.hpp>
 #include <weft/detail/base/items.hpp>
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/sort/move_each.hpp>

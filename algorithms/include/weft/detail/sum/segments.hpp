@@ -8,6 +8,14 @@
 
 namespace weft::detail {
 
+/// Calls `work(report)` with what its kernels report an overflow to, and throws for one on a host.
+template <class Exec, class Work>
+void with_overflow_report(const Work& work) {
+  FaultReport report;
+  work(is_host<Exec> ? &report : nullptr);
+  report.throw_if_filed();
+}
+
 template <class Sum>
 struct OneSegment {
   index_t size;
@@ -32,23 +40,60 @@ struct OffsetList {
   KOKKOS_FUNCTION index_t operator[](index_t k) const { return static_cast<index_t>(offsets(k)); }
 };
 
-template <class Offsets, class Out>
+/// Of the values [0, size).
+template <class Offset>
+KOKKOS_FORCEINLINE_FUNCTION bool is_segment(Offset first, Offset last, index_t size) {
+  return static_cast<std::uint64_t>(first) <= static_cast<std::uint64_t>(last) && detail::is_within(last, size + 1);
+}
+
+template <class Offset>
+KOKKOS_FUNCTION void say_offsets(Message& message, Offset first, Offset last, index_t size) {
+  if (detail::is_within(first, size + 1) && detail::is_within(last, size + 1)) {
+    message << "the offsets must not decrease, and " << last << " follows " << first;
+  } else {
+    detail::say_outside(message, "offsets", detail::is_within(first, size + 1) ? last : first, size + 1);
+  }
+}
+
+template <class Offset>
+WEFT_COLD void abort_offsets(Offset first, Offset last, index_t size) {
+  Message message("segment_sum");
+  detail::say_offsets(message, first, last, size);
+  Kokkos::abort(message.c_str());
+}
+
+/// On a host, throws for bad offsets. A device's kernel checks each as it reads it.
+template <class Exec, class Offsets>
+void require_offsets([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Offsets& offsets,
+                     [[maybe_unused]] index_t size) {
+  if constexpr (is_host<Exec>) {
+    const index_t segments = detail::extent_of(offsets, 0) - 1;
+    const index_t bad = detail::host_find("weft::check_offsets", exec, segments, [=](index_t s) {
+      return !detail::is_segment(offsets(s), offsets(s + 1), size);
+    });
+    if (bad == segments) return;
+    Message message("segment_sum");
+    detail::say_offsets(message, offsets(bad), offsets(bad + 1), size);
+    detail::throw_fault(message);
+  }
+}
+
+template <class Exec, class Offsets, class Out>
 struct SegmentsByOffsets {
   index_t size;
   OffsetList<Offsets> offsets;
   Out out;
+  FaultReport* report;
 
   KOKKOS_FUNCTION index_t count() const { return detail::extent_of(out, 0); }
 
   KOKKOS_FUNCTION Segment operator[](index_t number) const {
-    const Segment given{offsets[number], offsets[number + 1]};
-    const index_t first = least(greatest(0, given.first), size);
-    const index_t last = least(greatest(first, given.last), size);
-#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
-    if (first != given.first || last != given.last)
-      Kokkos::abort("weft::segment_sum: the offsets must lie within the values, and must not decrease");
-#endif
-    return {first, last};
+    const auto first = offsets.offsets(number);
+    const auto last = offsets.offsets(number + 1);
+    if (is_host<Exec> || detail::is_segment(first, last, size))
+      return {static_cast<index_t>(first), static_cast<index_t>(last)};
+    detail::abort_offsets(first, last, size);
+    return {};
   }
 
   KOKKOS_FUNCTION Segment around(index_t term) const {
@@ -57,7 +102,7 @@ struct SegmentsByOffsets {
 
   template <class Sum>
   KOKKOS_FUNCTION void store(index_t number, const Segment& /*segment*/, index_t column, const Sum& sum) const {
-    detail::entry_of(out, number, column) = static_cast<value_of<Out>>(sum);
+    detail::store_sum<false>("segment_sum", report, detail::entry_of(out, number, column), sum);
   }
 };
 

@@ -3,6 +3,7 @@
 // The terms of a sum: stored, or computed by a user's function.
 
 #include <weft/detail/base/items.hpp>
+#include <weft/detail/for_each/generic.hpp>
 #include <weft/detail/sum/tree.hpp>
 
 namespace weft::detail {
@@ -21,9 +22,11 @@ template <class Values>
 struct StoredTerms {
   /// The terms that a GPU's thread should load before it adds any.
   static constexpr int in_flight = sizeof(value_of<Values>) <= 16 ? sum_lanes : 4;
+  using Term = value_of<Values>;
   Values values;
 
-  KOKKOS_FORCEINLINE_FUNCTION SumOf<value_of<Values>> operator()(index_t i, index_t column) const {
+  KOKKOS_FUNCTION static const char* routine() { return "sum"; }
+  KOKKOS_FORCEINLINE_FUNCTION PartialOf<Term> operator()(index_t i, index_t column) const {
     return detail::entry_of(values, i, column);
   }
   const void* address_of(index_t i) const { return &detail::entry_of(values, i, 0); }
@@ -39,7 +42,8 @@ inline float one_at_run_time() {
 
 template <class Items, class Function>
 struct ComputedTerms {
-  using Sum = SumOf<TermOf<Items, Function>>;
+  using Term = std::remove_cvref_t<TermOf<Items, Function>>;
+  using Sum = PartialOf<Term>;
   /// The fields of an AoS record come through a cache that holds about one record for each thread.
   static constexpr int in_flight = is_aos<Items> && sizeof(value_of<Items>) >= 32 ? 1 : is_records<Items> ? 4 : 8;
   Items items;
@@ -47,12 +51,28 @@ struct ComputedTerms {
   /// The compiler may fuse this product into the sum, which changes nothing, and so cannot fuse the function's last.
   float one = detail::one_at_run_time();
 
+  KOKKOS_FUNCTION static const char* routine() { return "transform_sum"; }
   KOKKOS_FORCEINLINE_FUNCTION Sum operator()(index_t i, index_t /*column*/) const {
-    const Sum term = function(i, detail::element(items, i));
-    if constexpr (Summed<Sum>::is_exact) {
+    const Sum term = call(i);
+    if constexpr (Summed<Term>::is_exact) {
       return term;
     } else {
       return term * one;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum call(index_t i) const {
+    if constexpr (is_records<Items>) {
+      if constexpr (detail::writes_to_struct<Function, typename Items::value_type, index_t>()) {
+        value_of<Items> record = items[i];
+        const Sum term = function(i, static_cast<value_of<Items>&&>(record));
+        items[i] = record;
+        return term;
+      } else {
+        return function(i, items[i]);
+      }
+    } else {
+      return function(i, items(i));
     }
   }
 };

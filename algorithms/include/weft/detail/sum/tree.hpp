@@ -7,31 +7,39 @@
 #include <bit>
 #include <cstdint>
 #include <weft/detail/base/arithmetic.hpp>
-#include <weft/vec.hpp>
+#include <weft/detail/sum/integers.hpp>
 
 namespace weft::detail {
 
 /// Two cache lines of doubles: enough for a CPU's vectors, and for whole sectors on a GPU.
 inline constexpr int sum_lanes = 16;
 
+/// `type` is the sum's, and `Partial` that in which it is added up.
 template <class Term>
 struct Summed {
   using Wide = std::conditional_t<std::is_unsigned_v<Term> && !std::is_same_v<Term, bool>, std::uint64_t, std::int64_t>;
-  using type = std::conditional_t<std::is_integral_v<Term>, Wide, Term>;
   static constexpr bool is_exact = std::is_integral_v<Term>;
   static constexpr bool is_number = std::is_arithmetic_v<Term>;
+  static constexpr bool is_complex = false;
+  using type = std::conditional_t<is_exact, Wide, Term>;
+  using Partial = std::conditional_t<is_exact && sizeof(Term) == sizeof(Wide), Int128, type>;
 };
 template <class Real>
 struct Summed<Kokkos::complex<Real>> : Summed<Real> {
+  static constexpr bool is_complex = true;
   using type = Kokkos::complex<Real>;
+  using Partial = type;
 };
 template <AnyVec Term>
 struct Summed<Term> : Summed<typename Term::value_type> {
   using type = Vec<typename Summed<typename Term::value_type>::type, vec_length<Term>>;
+  using Partial = Vec<typename Summed<typename Term::value_type>::Partial, vec_length<Term>>;
 };
 
 template <class Term>
 using SumOf = typename Summed<std::remove_cvref_t<Term>>::type;
+template <class Term>
+using PartialOf = typename Summed<std::remove_cvref_t<Term>>::Partial;
 
 /// Adds up to `MostRows` rows of `term(row, lane)` in `Lanes` lanes. `sums` holds one row more, which
 /// comes last, and gets the result.

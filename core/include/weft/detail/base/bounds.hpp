@@ -1,38 +1,9 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <weft/index.hpp>
+#include <weft/detail/base/text.hpp>
 
 namespace weft::detail {
-
-/// A short text that device code can build and hold. What does not fit is dropped.
-template <int Capacity>
-class Text {
- public:
-  KOKKOS_FUNCTION Text& operator<<(const char* piece) {
-    while (*piece != '\0') append(*piece++);
-    return *this;
-  }
-
-  KOKKOS_FUNCTION Text& operator<<(index_t number) {
-    if (number < 0) append('-');
-    const std::uint64_t magnitude = number < 0 ? 0 - static_cast<std::uint64_t>(number) : number;
-    std::uint64_t place = 1;
-    while (magnitude / place >= 10) place *= 10;
-    for (; place > 0; place /= 10) append(static_cast<char>('0' + magnitude / place % 10));
-    return *this;
-  }
-
-  KOKKOS_FUNCTION const char* c_str() const { return m_characters; }
-
- private:
-  KOKKOS_FUNCTION void append(char character) {
-    if (m_length + 1 < Capacity) m_characters[m_length++] = character;
-  }
-
-  char m_characters[Capacity] = {};
-  int m_length = 0;
-};
 
 /// Checks indices where Kokkos checks a View's, and otherwise is empty. Device code cannot read an allocation's label,
 /// so this keeps a copy.

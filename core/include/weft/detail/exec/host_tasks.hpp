@@ -27,7 +27,7 @@ void host_tasks(std::string_view label, const Exec& exec, index_t tasks, const B
                                 body);
   }
   const KernelEvent event(label, exec);
-  const auto turn = nested ? std::unique_lock<std::mutex>() : detail::take_turn(exec);
+  const InstanceLock lock(nested ? nullptr : detail::mutex_of(exec));
   for (index_t task = 0; task < tasks; ++task) body(task);
 }
 
@@ -48,6 +48,21 @@ void host_ranges(std::string_view label, const Exec& exec, index_t n, index_t we
   const index_t length = ceil_div(n, detail::host_threads(exec, n * weight));
   detail::host_tasks(label, exec, ceil_div(n, length),
                      [&](index_t task) { body(task * length, least(n, (task + 1) * length)); });
+}
+
+/// The first i in [0, n) for which `holds(i)`, or n. It is for a test that seldom holds, and costs `weight` elements.
+template <class Exec, class Test>
+index_t host_find(std::string_view label, const Exec& exec, index_t n, const Test& holds, index_t weight = 1) {
+  index_t found = n;
+  detail::host_ranges(label, exec, n, weight, [&](index_t first, index_t last) {
+    const Test local = holds;
+    int any = 0;  // a loop without an exit is vectorised
+    for (index_t i = first; i < last; ++i) any |= local(i) ? 1 : 0;
+    if (any == 0) return;
+    while (first < last && !local(first)) ++first;
+    Kokkos::atomic_min(&found, first < last ? first : n);
+  });
+  return found;
 }
 
 }  // namespace weft::detail

@@ -1,11 +1,18 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <stdexcept>
 #include <weft/detail/base/arithmetic.hpp>
 #include <weft/detail/exec/spaces.hpp>
 #include <weft/index.hpp>
 
 namespace weft::detail {
+
+/// Kokkos, CUDA and cuBLAS each report this in a way of their own.
+struct OutOfMemory : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 enum class Memory {
   Own,         ///< that of the execution space
@@ -46,6 +53,8 @@ class Lease {
 
   Block* m_block = nullptr;
   std::byte* m_data = nullptr;
+  /// For a block that this lease allocated, the exceptions that were in flight then. A call that fails frees its own.
+  std::optional<int> m_exceptions_before;
 };
 
 /// Has `Kokkos::finalize` call `release`, perhaps twice. Unlike Kokkos's own hooks, this may be called from one.

@@ -56,13 +56,27 @@ void for_each_team(Generic /*schedule*/, std::string_view label, const Exec& exe
 /// The weight of a user's function, whose cost is unknown: any two calls are worth two threads.
 inline constexpr index_t unknown_weight = host_grain;
 
-/// Runs `body(i)` for each i in [0, n), in no order. A call costs about `weight` elements.
+/// Runs `body(i)` for each i in [0, n), in no order. A call costs about `weight` elements, and may run a user's code.
 template <class Exec, class Body>
 void for_each_index(std::string_view label, const Exec& exec, index_t n, const Body& body,
-                    [[maybe_unused]] index_t weight = 1) {
+                    [[maybe_unused]] index_t weight) {
   if constexpr (is_host<Exec>) {
     detail::host_ranges(label, exec, n, weight, [&](index_t first, index_t last) {
       const Body local = body;  // no store can alias a local copy, so its members stay in registers
+      for (index_t i = first; i < last; ++i) local(i);
+    });
+  } else {
+    detail::launch_indices(Schedule<Exec>{}, label, exec, n, body);
+  }
+}
+
+/// The same for weft's own work on one element. It promises a host's compiler that no call depends on another, which
+/// weft cannot do for a user's function.
+template <class Exec, class Body>
+void for_each_index(std::string_view label, const Exec& exec, index_t n, const Body& body) {
+  if constexpr (is_host<Exec>) {
+    detail::host_ranges(label, exec, n, 1, [&](index_t first, index_t last) {
+      const Body local = body;
       WEFT_SIMD
       for (index_t i = first; i < last; ++i) local(i);
     });

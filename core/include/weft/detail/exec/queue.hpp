@@ -10,9 +10,25 @@
 
 namespace weft::detail {
 
-/// Waits for the kernel that another thread runs on a host instance, and keeps the next out while the lock lives.
+/// What Kokkos's OpenMP and Serial hold while a kernel runs. Threads has none.
 template <class Exec>
-std::unique_lock<std::mutex> take_turn(const Exec& exec);
+std::mutex* mutex_of(const Exec& exec);
+
+/// Waits for the kernel that another thread runs on a host instance, and keeps the next out while it lives.
+class InstanceLock {
+ public:
+  /// Null locks nothing.
+  explicit InstanceLock(std::mutex* mutex);
+  ~InstanceLock();
+  InstanceLock(const InstanceLock&) = delete;
+  InstanceLock& operator=(const InstanceLock&) = delete;
+
+  static bool is_held_by_caller(const std::mutex* mutex);
+
+ private:
+  std::mutex* m_mutex;
+  const InstanceLock* m_outer;
+};
 
 /// Whether work on the instance goes into a graph instead of running.
 bool is_capturing(const Device& exec);

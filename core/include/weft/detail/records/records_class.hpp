@@ -7,6 +7,7 @@
 #include <utility>
 #include <weft/detail/base/bounds.hpp>
 #include <weft/detail/base/checks.hpp>
+#include <weft/detail/base/faults.hpp>
 #include <weft/detail/records/first_touch.hpp>
 #include <weft/detail/records/storage.hpp>
 #include <weft/row.hpp>
@@ -15,7 +16,11 @@ namespace weft {
 
 namespace detail {
 struct RecordsAccess;
-}
+
+template <class Struct, class Record, class Layout, class Element = std::remove_cv_t<std::remove_all_extents_t<Struct>>>
+inline constexpr bool is_other_array =
+    Described<Element> && !(std::is_same_v<Layout, AoS> && std::is_same_v<Element, std::remove_const_t<Record>>);
+}  // namespace detail
 
 /// A reference-counted handle to n records of the struct `Record`, which WEFT_RECORD has described.
 /// `Records<const T>` is the read-only form.
@@ -58,15 +63,12 @@ class Records {
         (Kokkos::abort("weft::Records: the buffer must not be null, and must be aligned as the struct is");))
   }
 
-  /// Takes the bytes of the structs as this layout, which is seldom meant.
-  template <class Struct,
-            std::enable_if_t<std::is_same_v<detail::const_like<Record, Struct>, Record> && !std::is_same_v<Layout, AoS>,
-                             int> = 0>
-  [[deprecated(
-      "weft: this reads an array of structs as another layout. Use weft::AoS, or pass a void* if the bytes are "
-      "in this layout")]] KOKKOS_FUNCTION
-  Records(Struct* structs, index_t n)
-      : Records(static_cast<Buffer*>(structs), n) {}
+  /// Does not compile: an array of structs is no buffer in another layout, or for another struct.
+  template <class Struct, std::enable_if_t<detail::is_other_array<Struct, Record, Layout>, int> = 0>
+  KOKKOS_FUNCTION Records(Struct* /*structs*/, index_t /*n*/) {
+    static_assert(!detail::is_other_array<Struct, Record, Layout>,
+                  "weft: only AoS Records wrap an array of their struct; pass a void* for bytes in another layout");
+  }
 
   /// Another handle to the same records, which may add const.
   template <class Other, class OtherSpace,
@@ -184,6 +186,12 @@ namespace detail {
 template <class Record, class Layout, class Space>
 inline constexpr bool is_records<Records<Record, Layout, Space>> = true;
 
+WEFT_COLD inline void abort_subrange(index_t first, index_t last, index_t size) {
+  Kokkos::abort(
+      (Message("subrange") << "[" << first << ", " << last << ") must be a range within the " << size << " records")
+          .c_str());
+}
+
 template <class Handle>
 concept AnyRecords = is_records<Handle>;
 
@@ -199,6 +207,10 @@ struct RecordsAccess {
   template <class Handle>
   KOKKOS_FUNCTION static index_t total(const Handle& records) {
     return records.m_total;
+  }
+  template <class Handle>
+  KOKKOS_FUNCTION static const auto& owner(const Handle& records) {
+    return records.m_owner;
   }
   template <class Handle>
   KOKKOS_FUNCTION static const BoundsCheck& bounds_check(const Handle& records) {
@@ -238,7 +250,7 @@ KOKKOS_FUNCTION Handle subrange(const Handle& records, index_t first, index_t la
                                       "[" + std::to_string(first) + ", " + std::to_string(last) +
                                           ") must be a range within the records",
                                       {detail::describe(records)});))
-    KOKKOS_IF_ON_DEVICE((Kokkos::abort("weft::subrange: the range must lie within the records");))
+    KOKKOS_IF_ON_DEVICE((detail::abort_subrange(first, last, records.size());))
   }
   return detail::RecordsAccess::narrowed(records, first, last);
 }

@@ -19,7 +19,6 @@ void visit_rows(OnHost /*schedule*/, std::string_view label, const Exec& exec, c
     for (index_t block = first_block + from; block < first_block + to; ++block) {
       const index_t start = block * width;
       const auto visit_lanes = [&](index_t first_lane, index_t end_lane) {
-        WEFT_SIMD
         for (index_t lane = first_lane; lane < end_lane; ++lane) {
           local.visit(start + lane - first, RecordsAccess::row_in(local.records, block, lane, Fields{}));
         }

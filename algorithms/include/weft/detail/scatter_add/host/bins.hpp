@@ -11,11 +11,11 @@
 
 namespace weft::detail {
 
-template <class Out>
-struct SegmentsOfBins : SegmentsByOffsets<Strided<const Place, 1>, Out> {
+template <class Exec, class Out>
+struct SegmentsOfBins : SegmentsByOffsets<Exec, Strided<const Place, 1>, Out> {
   template <class Sum>
   KOKKOS_FUNCTION void store(index_t bin, const Segment& segment, index_t /*only*/, const Sum& sum) const {
-    if (segment.first != segment.last) this->out(bin) = static_cast<value_of<Out>>(this->out(bin) + sum);
+    if (segment.first != segment.last) detail::store_sum<true>("scatter_add", this->report, this->out(bin), sum);
   }
 };
 
@@ -24,7 +24,7 @@ template <class Exec, class Indices>
 struct IndexParts {
   const Exec& exec;
   Indices indices;
-  ByCheckedBin bin_of;
+  ByBin bin_of;
   index_t parts;
 
   /// Says where each bin starts if the indices ascend, and otherwise gives up early.
@@ -97,24 +97,25 @@ template <class Exec, class Values, class Indices, class Out>
 requires(rank_of<Values> == 1 &&
          sizeof(value_of<Values>) <= 4 * sizeof(Place)) void add_by_index(OnHost /*schedule*/, const Exec& exec,
                                                                           const Values& values, const Indices& indices,
-                                                                          const Out& out, index_t columns) {
+                                                                          const Out& out, const Scattering& how) {
   using Value = value_of<Values>;
   const index_t size = detail::extent_of(values, 0);
   const index_t bins = detail::extent_of(out, 0);
   const index_t parts = detail::host_threads(exec, size);
   const index_t pitch = round_up(bins + 1, Lease::alignment / sizeof(Place));
   if (size > most_sorted || bins == 0 || parts * pitch > size)
-    return detail::add_by_index(Generic{}, exec, values, indices, out, columns);
+    return detail::add_by_index(Generic{}, exec, values, indices, out, how);
 
   const Region region(exec, "scatter_add", "bins");
-  const IndexParts<Exec, decltype(detail::reader(indices))> split{
-      exec, detail::reader(indices), {{bins}, BoundsCheck(out)}, parts};
+  const IndexParts<Exec, decltype(detail::reader(indices))> split{exec, detail::reader(indices), {bins}, parts};
   const Lease of_starts(exec, bytes_of<Place>(bins + 1));
   auto* const starts = of_starts.as<Place>();
   const auto add = [&]<class Listed>(const Listed& listed) {
-    using Segments = SegmentsOfBins<decltype(detail::writer(out))>;
-    detail::sum_segments<SumOf<Value>>(exec, size, 1, StoredTerms<Listed>{listed},
-                                       Segments{{size, {{starts, {bins + 1}, {1}}}, detail::writer(out)}});
+    if (starts[bins] != size && !how.skips_outside) detail::require_within("scatter_add", exec, split.indices, bins);
+    using Segments = SegmentsOfBins<Exec, decltype(detail::writer(out))>;
+    detail::sum_segments<PartialOf<Value>>(
+        exec, size, 1, StoredTerms<Listed>{listed},
+        Segments{{size, {{starts, {bins + 1}, {1}}}, detail::writer(out), how.report}});
   };
   if (split.find_starts(starts)) return add(detail::reader(values));
   const index_t counter_bytes = bytes_of<Place>(parts * pitch);

@@ -162,40 +162,6 @@ void compact(const Exec& exec, const Src& src, const Dst& dst, const Selects& se
                                  Compact<Src, Dst, Selects>{{}, src, dst, selects, chain, total});
 }
 
-/// A predicate that holds an address might read the items that one pass moves. No number in use looks like one: it
-/// would be an integer of over four billion, or a real under 1e-298.
-template <class Predicate>
-bool may_hold_address([[maybe_unused]] const Predicate& predicate) {
-  if constexpr (alignof(Predicate) >= alignof(void*)) {
-    std::uint64_t words[sizeof(Predicate) / sizeof(void*)];
-    std::memcpy(words, static_cast<const void*>(&predicate), sizeof(words));
-    for (const std::uint64_t word : words) {
-      if (word >> 32 != 0 && word >> 57 == 0) return true;
-    }
-  }
-  return false;
-}
-
-template <class Exec, class Src, class Dst, class Predicate>
-std::optional<index_t> select_at_once(OnGpu /*schedule*/, [[maybe_unused]] const char* routine,
-                                      [[maybe_unused]] const Exec& exec,
-                                      [[maybe_unused]] const Selector<Src, Predicate>& selects,
-                                      [[maybe_unused]] const Dst& dst) {
-  // In the other layouts a first pass reads only the predicate's fields.
-  if constexpr (CompactTile<Dst>::is_possible && (!is_records<Src> || is_aos<Src>)) {
-    if (detail::extent_of(selects.src, 0) == 0 || detail::may_hold_address(selects.predicate)) return std::nullopt;
-    const Region region(exec, routine, "one pass");
-    detail::require_no_capture(routine, exec);
-    const Lease count(exec, sizeof(index_t), Memory::HostVisible);
-    detail::prepare_for_user_code(OnGpu{}, exec);
-    detail::compact(exec, selects.src, dst, selects, count.as<index_t>());
-    detail::finish("weft::select", exec);
-    return *count.as<index_t>();
-  } else {
-    return std::nullopt;
-  }
-}
-
 struct IsMarked {
   const std::uint32_t* words;
 
