@@ -8,7 +8,7 @@ add_executable(unit_tests
   algorithms/faults_test.cpp algorithms/large_test.cpp algorithms/names_test.cpp algorithms/particles_test.cpp
   algorithms/random_test.cpp algorithms/records_copy_test.cpp algorithms/past_cache_test.cpp algorithms/search_test.cpp
   algorithms/record_vector_test.cpp algorithms/select_test.cpp algorithms/sort_test.cpp algorithms/sum_test.cpp
-  algorithms/views_test.cpp
+  algorithms/bad_data_test.cpp algorithms/views_test.cpp
   rules/algorithm_calls.cpp rules/host_test.cpp rules/rules_test.cpp)
 if(Kokkos_ENABLE_CUDA)
   target_sources(unit_tests PRIVATE rules/cuda_test.cpp)
@@ -22,7 +22,8 @@ if(WEFT_ENABLE_BLAS)
   include(${PROJECT_SOURCE_DIR}/cmake/host_blas.cmake)
   target_sources(unit_tests PRIVATE blas/calls.cpp blas/cases_test.cpp blas/level3_test.cpp blas/paths_test.cpp
                  blas/rounding_test.cpp blas/special_test.cpp blas/sweep_test.cpp lapack/band_solves_test.cpp
-                 lapack/batches_test.cpp lapack/cases_test.cpp lapack/cholesky_test.cpp rules/blas_calls.cpp)
+                 lapack/batches_test.cpp lapack/cases_test.cpp lapack/cholesky_test.cpp lapack/failures_test.cpp
+                 rules/blas_calls.cpp)
   target_compile_definitions(unit_tests PRIVATE WEFT_TEST_BLAS)
   list(APPEND public_headers ${PROJECT_SOURCE_DIR}/blas/include/weft/blas/*.hpp
        ${PROJECT_SOURCE_DIR}/lapack/include/weft/lapack/*.hpp)
@@ -30,8 +31,8 @@ if(WEFT_ENABLE_BLAS)
 endif()
 
 if(TARGET weft::hdf5)
-  target_sources(unit_tests PRIVATE hdf5/checkpoint_test.cpp)
-  target_link_libraries(unit_tests PRIVATE weft::hdf5)
+  target_sources(unit_tests PRIVATE hdf5/checkpoint_test.cpp hdf5/shared_file_test.cpp)
+  target_link_libraries(unit_tests PRIVATE weft::hdf5 weft_hdf5_library)
   target_compile_definitions(unit_tests PRIVATE WEFT_TEST_CHECKPOINTS="${CMAKE_CURRENT_SOURCE_DIR}/hdf5")
 endif()
 

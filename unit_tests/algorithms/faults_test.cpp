@@ -61,6 +61,69 @@ TYPED_TEST(Faults, ForEachStoresWhatAReferenceWrites) {
   });
 }
 
+struct TakesOne {
+  KOKKOS_FUNCTION double operator()(index_t /*i*/, Point&& point) const { return point.x--; }
+};
+
+TYPED_TEST(Faults, TransformSumStoresWhatAReferenceWrites) {
+  const auto p = records_of<weft::SoA, TypeParam>(Points(9, {3, 2}));
+  EXPECT_EQ(weft::transform_sum(TypeParam(), p, TakesOne{}), 27);
+  EXPECT_TRUE(same_values(values_of(p), Points(9, {2, 2})));
+}
+
+/// As a ScatterView does on one thread, where it needs neither copies nor atomics.
+struct CountsInCell {
+  double* cells;
+  KOKKOS_FUNCTION void operator()(index_t /*i*/, weft::Row<Linked> row) const { cells[row.place] += 1; }
+};
+
+TEST(HostFaults, CallsOfForEachOnOneThreadMayWriteOneElement) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  const auto check = [](auto layout) {
+    constexpr index_t n = 65'536;
+    const weft::Records<Linked, decltype(layout), Host> p("p", n);
+    double cell = 0;
+    // Inside a kernel a call has one thread.
+    Kokkos::parallel_for(Range<Host>(0, 1),
+                         [&](index_t /*only*/) { weft::for_each("count", Host(), p, CountsInCell{&cell}); });
+    EXPECT_EQ(cell, n);
+  };
+  check(weft::SoA{});
+  check(weft::AoSoA<16>{});
+}
+
+TYPED_TEST(Faults, AFieldKeepsItsRecordsAlive) {
+  const TypeParam exec;
+  for_each_layout([&](auto layout) {
+    const auto make = [] { return records_of<decltype(layout), TypeParam>(Points(300, {1, 2})); };
+    const auto y = weft::field<&Point::y>(make());
+    const auto both = weft::fields<&Point::x, &Point::y>(weft::subrange(make(), 100, 300));
+    weft::RecordVector<Point, decltype(layout), TypeParam> q("q");
+    q.append(exec, make());
+    const auto x = weft::field<&Point::x>(q.records());
+    q.resize(exec, 3000);
+    const std::array in_their_place{records_of<decltype(layout), TypeParam>(Points(300, {7, 7})),
+                                    records_of<decltype(layout), TypeParam>(Points(300, {7, 7}))};
+    EXPECT_EQ(weft::sum(exec, y), 600);
+    EXPECT_EQ(weft::sum(exec, x), 300);
+    EXPECT_EQ(x.label(), "q");
+    const Sample<double, TypeParam> copied(Placement::compact({200, 2}), 0);
+    weft::copy(exec, both, copied.template view<2>());
+    EXPECT_EQ(copied.values().back(), 2);
+  });
+}
+
+TYPED_TEST(Faults, RepeatedReservesGrowGeometrically) {
+  weft::RecordVector<Point, weft::SoA, TypeParam> q("q");
+  std::set<index_t> capacities;
+  for (int round = 0; round < 1000; ++round) {
+    q.reserve(TypeParam(), q.size() + 10);
+    q.resize(TypeParam(), q.size() + 10);
+    capacities.insert(q.capacity());
+  }
+  EXPECT_LE(capacities.size(), 20);
+}
+
 TYPED_TEST(Faults, IndicesMayBeAFieldOfTheDestination) {
   constexpr int n = 3000;
   std::vector<Linked> sources(n);

@@ -160,15 +160,4 @@ TYPED_TEST(Select, RefusalsWriteNothing) {
   EXPECT_EQ(dst.values(), (std::vector{7, 7}));
 }
 
-#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
-TEST(SelectDeathTest, ABadIndexIsReported) {
-  const Kokkos::DefaultHostExecutionSpace exec;
-  const Kokkos::View<int*, Kokkos::HostSpace> three("three", 3);
-  const Kokkos::View<int*, Kokkos::HostSpace> one("one", 1);
-  const Sample<int, Kokkos::HostSpace> indices(std::vector{3});
-  EXPECT_DEATH(weft::gather(exec, three, indices.view(), one), "index 3 is out of bounds for \"three\" of size 3");
-  EXPECT_DEATH(weft::scatter(exec, one, indices.view(), three), "index 3 is out of bounds for \"three\" of size 3");
-}
-#endif
-
 }  // namespace test

@@ -144,12 +144,6 @@ TYPED_TEST(Sum, OfShortSegmentsHasTheSameBits) {
   }
 }
 
-#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
-constexpr int outside = 0;
-#else
-constexpr int outside = 1;
-#endif
-
 TYPED_TEST(Sum, ScatterAddsTheSumOfEachIndexInOrder) {
   Dice dice(4);
   for (int trial = 0; trial < 48; ++trial) {
@@ -157,6 +151,7 @@ TYPED_TEST(Sum, ScatterAddsTheSumOfEachIndexInOrder) {
     const index_t bins = dice.pick<index_t>({1, 3, 256, 2000, 60'000});
     const index_t used = dice.flip() ? bins : std::min<index_t>(bins, 2);
     const std::vector<double> values = of_many_sizes<double>(n, dice);
+    const int outside = trial % 3 == 0 ? 0 : 1;
     std::vector<int> indices(n);
     for (int& index : indices) index = static_cast<int>(dice.roll(bins - used - outside, bins - 1 + outside));
     // In order, in order but for one exchange, in two ordered halves, or at random.
@@ -173,7 +168,8 @@ TYPED_TEST(Sum, ScatterAddsTheSumOfEachIndexInOrder) {
     for (index_t b = 0; b < bins; ++b) expected[b] += tree_sum<double>(listed[b]);
     const Sample<double, TypeParam> x(values);
     const Sample<int, TypeParam> to(indices);
-    weft::scatter_add(TypeParam(), x.view(), to.view(), out.view());
+    outside == 0 ? weft::scatter_add(TypeParam(), x.view(), to.view(), out.view())
+                 : weft::scatter_add(TypeParam(), x.view(), to.view(), out.view(), weft::skip_outside);
     EXPECT_TRUE(same_values(out.values(), expected)) << trial;
   }
 }

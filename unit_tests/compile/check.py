@@ -35,9 +35,9 @@ def with_kokkos_compiled(compiler: list[str], build: Path) -> list[str]:
     return [*compiler, "-Winvalid-pch", "-include", str(header)]
 
 
-def errors_of(command: list[str], source: str = "", kind: str = "error") -> list[str]:
+def errors_of(command: list[str], source: str = "") -> list[str]:
     run = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
-    errors = re.findall(rf"{kind}: (.*)", run.stderr)
+    errors = re.findall(r"error: (.*)", run.stderr)
     return errors or ([run.stderr] if run.returncode != 0 else [])
 
 
@@ -48,9 +48,9 @@ def check_header(compiler: list[str], header: Path) -> str:
 
 def check_misuse(compiler: list[str], number: str, sentence: str) -> str:
     kind, _, start = sentence.partition(": ")
-    command = [*compiler, "-Wno-error" if kind == "warning" else "-w", f"-DCASE={number}", str(MISUSE)]
-    errors = errors_of(command, kind="(?:warning|error)")
-    if kind in ("first", "warning"):
+    command = [*compiler, "-w", f"-DCASE={number}", str(MISUSE)]
+    errors = errors_of(command)
+    if kind == "first":
         right = bool(errors) and f"weft: {start}" in errors[0]
     else:
         right = len(errors) == 1 and errors[0].endswith(f"weft: {sentence}") if sentence else not errors

@@ -58,9 +58,21 @@ def faults_of(path: Path) -> Iterator[str]:
         yield from (f"{path} is installed, and may not name {name}" for name in set(IN_CAPITALS.findall(code)))
 
 
+def clashes(paths: list[Path]) -> Iterator[str]:
+    """Two types of one name in one namespace may never meet in a file, and the linker then mixes up their functions."""
+    seen: dict[tuple[str, str], Path] = {}
+    for path in paths:
+        text = re.sub(r"^namespace \{$.*?^\}  // namespace$", "", (ROOT / path).read_text(), flags=re.DOTALL | re.MULTILINE)
+        namespace = path.parts[0] if path.parts[0] in ("blas", "lapack") else "weft"
+        for name in re.findall(r"^(?:struct|class) (?:alignas\(.*\) )?(\w+)(?: :.*)? \{", text, re.MULTILINE):
+            first = seen.setdefault((namespace, name), path)
+            if first != path:
+                yield f"{path} and {first} each define a type {name}"
+
+
 def main() -> int:
     paths = sorted(path.relative_to(ROOT) for module in MAY_USE for path in (ROOT / module).rglob("*.?pp"))
-    faults = [fault for path in paths for fault in faults_of(path)]
+    faults = [fault for path in paths for fault in faults_of(path)] + [*clashes(paths)]
     print(*faults, f"{len(paths)} files, {len(faults)} faults", sep="\n")
     return 1 if faults else 0
 

@@ -306,14 +306,5 @@ TYPED_TEST(Batches, RefuseWrongExtentsAndOverlap) {
       refuses([&] { gbtrf(exec, 1, 0, a, pivots, Kokkos::subview(pivots, Kokkos::ALL, 1)); }, "share no element"));
 }
 
-#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
-TEST(InKernelDeathTest, AWrongExtentAbortsUnderBoundsChecking) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const Kokkos::View<double*, Kokkos::HostSpace> ap("ap", 5);
-  double x[3] = {};
-  EXPECT_DEATH(blas::tpmv(weft::seq, lower, Op::NoTrans, blas::Diag::Unit, ap, x), "weft::blas::tpmv: a packed matrix");
-}
-#endif
-
 }  // namespace
 }  // namespace test

@@ -83,7 +83,8 @@ TEST(Migrate, OneBadDestinationThrowsOnEachRank) {
   for (const int bad : {-1, ranks}) {
     const std::vector<Traveller> held{traveller(1, 0), traveller(2, rank == ranks - 1 ? bad : 0)};
     Rank own(held);
-    EXPECT_TRUE(refuses([&] { own.migrate(); }, "destination"));
+    EXPECT_TRUE(
+        refuses([&] { own.migrate(); }, rank == ranks - 1 ? "and one is " + std::to_string(bad) : "destination"));
     EXPECT_EQ(own.held(), held);
   }
 }
@@ -103,6 +104,38 @@ TEST(Migrate, OneRankWithoutMemoryThrowsOnEachRank) {
     }
   }
   EXPECT_GE(granted, 2);
+}
+
+TEST(Migrate, ARetryMayUseTheSameField) {
+  const std::vector<Traveller> held(rank == 0 ? 1000 : 1, traveller(rank, ranks - 1));
+  Rank own(held);
+  const auto destinations = weft::field<&Traveller::destination>(own.q.records());
+  for (int granted = 0;; ++granted) {
+    weft::release_workspace();
+    try {
+      const ScarceMemory memory(rank == 0 ? granted : 100);
+      weft::migrate(Exec(), MPI_COMM_WORLD, destinations, own.q);
+      break;
+    } catch (const std::exception&) {
+      EXPECT_EQ(weft::field<&Traveller::destination>(own.q.records()).data(), destinations.data());
+    }
+  }
+  EXPECT_EQ(own.q.size(), rank == ranks - 1 ? 999 + ranks : 0);
+}
+
+TEST(Migrate, AnIntercommunicatorOrNoneIsRefused) {
+  Rank own({traveller(1, 0)});
+  const auto migrate_in = [&](MPI_Comm comm) {
+    return [&, comm] { weft::migrate(Exec(), comm, weft::field<&Traveller::destination>(own.q.records()), own.q); };
+  };
+  EXPECT_TRUE(refuses(migrate_in(MPI_COMM_NULL), "MPI_COMM_NULL"));
+  if (ranks == 1) return;
+  MPI_Comm half{}, between{};
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &between);
+  EXPECT_TRUE(refuses(migrate_in(between), "intercommunicator"));
+  MPI_Comm_free(&between);
+  MPI_Comm_free(&half);
 }
 
 struct Number {

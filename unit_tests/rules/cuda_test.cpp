@@ -1,6 +1,8 @@
 // The rules for what CUDA users do: graphs, many streams, a busy or a full device, and other cards.
 
 #include <atomic>
+#include <cstdlib>
+#include <numeric>
 #include <thread>
 #include <weft/weft.hpp>
 
@@ -114,6 +116,27 @@ TEST(CudaRules, EachCallRunsWithinTheLimitsOfOtherCards) {
   }
 }
 
+__device__ const std::int32_t* items_of_predicate;
+
+/// Holds nothing, and yet reads other items than its own.
+struct IsEvenOrSeesAMove {
+  static constexpr std::int32_t size = 10'000'000;
+
+  KOKKOS_FUNCTION bool operator()([[maybe_unused]] std::int32_t i) const {
+    KOKKOS_IF_ON_DEVICE((return i % 2 == 0 || items_of_predicate[size - 1 - i] != size - 1 - i;))
+    KOKKOS_IF_ON_HOST((return false;))
+  }
+};
+
+TEST(CudaRules, APredicateSeesTheItemsAsTheyWereThroughAGlobal) {
+  std::vector<std::int32_t> values(IsEvenOrSeesAMove::size);
+  std::iota(values.begin(), values.end(), 0);
+  const Sample<std::int32_t, Cuda> items(values);
+  const std::int32_t* address = items.view().data();
+  ASSERT_EQ(cudaMemcpyToSymbol(items_of_predicate, &address, sizeof(address)), cudaSuccess);
+  EXPECT_EQ(weft::remove_if(Cuda(), items.view(), IsEvenOrSeesAMove{}), IsEvenOrSeesAMove::size / 2);
+}
+
 #ifdef WEFT_TEST_BLAS
 namespace blas = weft::blas;
 
@@ -147,7 +170,6 @@ TEST(CudaRules, SolvesFinishWhileOtherStreamsFillTheDevice) {
 }
 
 TEST(CudaRules, EightStreamsGetTheBitsOfOneAloneFromLevel3) {
-  if (!is_tuned<Cuda>) GTEST_SKIP() << "KokkosKernels gives all streams one workspace of cuBLAS";
   // Long sums into a small result, for which cuBLAS wants workspace.
   const Kokkos::View<float**, Cuda> a("a", 90, 30'000);
   weft::fill_random(Cuda(), a, weft::Uniform<float>{-1, 1}, {});
@@ -173,6 +195,32 @@ TEST(CudaRules, EightStreamsGetTheBitsOfOneAloneFromLevel3) {
   }
   threads.clear();
   EXPECT_EQ(different, 0);
+}
+
+/// Whether the identity times a random matrix is that matrix, at a size that goes to cuBLAS.
+template <class Real>
+bool identity_changes_nothing() {
+  constexpr index_t n = 2048;
+  const Kokkos::View<Real**, Cuda> identity("identity", n, n), b("b", n, n), c("c", n, n);
+  weft::fill(Cuda(), Kokkos::View<Real*, Kokkos::LayoutStride, Cuda>(identity.data(), Kokkos::LayoutStride(n, n + 1)),
+             1);
+  weft::fill_random(Cuda(), b, weft::Normal<Real>{}, {});
+  blas::symm(Cuda(), blas::Side::Left, blas::Uplo::Lower, 1, identity, b, 0, c);
+  using Elements = Kokkos::View<Real*, Cuda>;
+  return weft::equal(Cuda(), Elements(b.data(), n * n), Elements(c.data(), n * n));
+}
+
+TEST(CudaRules, NoVariableOfTheEnvironmentLowersTheAccuracy) {
+  constexpr std::array variables{std::pair{"NVIDIA_TF32_OVERRIDE", "1"},
+                                 {"CUBLAS_EMULATE_SINGLE_PRECISION", "1"},
+                                 {"CUBLAS_EMULATE_DOUBLE_PRECISION", "1"},
+                                 {"CUBLAS_EMULATION_STRATEGY", "eager"},
+                                 {"CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT", "16"}};
+  // cuBLAS reads them as it starts, so only a new process sees them.
+  for (const auto& [name, value] : variables) setenv(name, value, 1);
+  EXPECT_EXIT(std::_Exit(identity_changes_nothing<float>() && identity_changes_nothing<double>() ? 0 : 1),
+              testing::ExitedWithCode(0), "");
+  for (const auto& [name, value] : variables) unsetenv(name);
 }
 
 TEST(CudaRules, ACallOnAFullDeviceThrowsBeforeItWritesAndWorksLater) {

@@ -56,13 +56,7 @@ TYPED_TEST(Rules, ARepeatedCallStaysOnItsInstanceAllocatesNothingAndGivesTheSame
 TYPED_TEST(Rules, HostThreadsGetTheSameBitsAsOneAlone) {
   const Caller<TypeParam> callers[3];
   for (std::size_t number = 0; number < callers[0].calls().size(); ++number) {
-    std::vector<std::uint64_t> alone;
-    {
-      const ToolEvents events;
-      alone = callers[0].result_of(callers[0].calls()[number]);
-      // The manual's one limit: KokkosKernels gives all streams one workspace of cuBLAS.
-      if (!weft::detail::is_host<TypeParam> && events.has_region("KokkosBlas::")) continue;
-    }
+    const std::vector<std::uint64_t> alone = callers[0].result_of(callers[0].calls()[number]);
     std::vector<std::jthread> threads;
     for (const Caller<TypeParam>& caller : callers) {
       threads.emplace_back([&] {

@@ -45,7 +45,7 @@ std::vector<Routines> all_routines() {
       {"scatter_add", "bins,generic", "tiles"},
       {"sum,transform_sum", "generic", "lanes"},
       {"segment_sum", "masks,generic", "lanes"},
-      {"copy_if,remove_if", "generic", "one pass,marks"},
+      {"copy_if,remove_if", "generic", "marks"},
       {"gather,scatter,emit", "generic", "generic"}};
 #ifdef WEFT_TEST_CHECKPOINTS
   routines.push_back({"save,load", "generic", "generic"});

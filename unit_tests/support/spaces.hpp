@@ -77,6 +77,17 @@ testing::AssertionResult refuses(const Call& call, const std::string& text) {
   return testing::AssertionFailure() << "nothing was thrown";
 }
 
+/// For a fault that only the data shows: a host throws, and a device aborts. `text` is a part of the message, and holds
+/// nothing that a regular expression would not match.
+template <class Exec, class Call>
+void expect_fault(const Call& call, const std::string& text) {
+  if constexpr (weft::detail::is_host<Exec>) {
+    EXPECT_TRUE(refuses(call, text));
+  } else {
+    EXPECT_DEATH((call(), Kokkos::fence()), text);
+  }
+}
+
 template <class Exec>
 using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>;
 

@@ -141,7 +141,7 @@ class GemmBlock {
       device_gemm(exec, gemm, workspace);
     } else if constexpr (is_host<Exec>) {
       if (!is_nested(exec)) {
-        take_turn(exec);  // KokkosKernels may launch, so it cannot hold the turn
+        const InstanceLock waits(mutex_of(exec));  // KokkosKernels may launch, so the lock cannot be kept
       } else if (!reaches_vendor<Exec> || Kokkos::Tools::profileLibraryLoaded()) {
         return multiply_alone(a, b, out);
       }

@@ -38,7 +38,8 @@ inline constexpr bool reaches_vendor = (is_host<Exec> && host_has_vendor) || (!i
 
 /// Whether weft calls that library itself.
 template <class Exec>
-inline constexpr bool calls_vendor = reaches_vendor<Exec> && !std::is_same_v<Schedule<Exec>, Generic>;
+inline constexpr bool calls_vendor =
+    is_host<Exec> ? host_has_vendor && !std::is_same_v<Schedule<Exec>, Generic> : WEFT_CALLS_DEVICE_VENDOR;
 
 template <class Exec, class T>
 void kokkos_gemm(const Exec& exec, const Gemm<T>& gemm);

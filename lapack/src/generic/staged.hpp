@@ -17,6 +17,9 @@ struct FirstFailure {
   KOKKOS_FORCEINLINE_FUNCTION void unless_positive(const Real& pivot, int row) {
     number = select(number > Real(0), number, select(pivot > Real(0), Real(0), Real(row + 1)));
   }
+
+  /// The unknown after a tridiagonal's last, as in `down_and_up`.
+  KOKKOS_FORCEINLINE_FUNCTION T past_end() const { return select(number > Real(0), not_a_number<T>(), T(0)); }
 };
 
 /// The square root of a pivot, and division by it. Each schedule defines it for the reals of its slots.
@@ -37,7 +40,7 @@ struct StagedCholesky {
       const auto rest = [&](const T* row) { return -with_row(-row[j], row, false, pivot_row, j, true); };
       const Real pivot = as_real(rest(pivot_row));
       info.unless_positive(pivot, j);
-      const auto root = PivotRoot<Real>::of(select(pivot > Real(0), pivot, Real(1)));
+      const auto root = PivotRoot<Real>::of(select(pivot > Real(0), pivot, not_a_number<Real>()));
       pivot_row[j] = root.root;
       T* row = pivot_row;
       WEFT_UNROLL_BY(1)
@@ -77,15 +80,15 @@ struct StagedGeneral {
       diagonal[i] = kept.first, upper[i] = kept.second, lower[i] = kept.third, x[i] = kept.right;
       info.unless_positive(size_of_pivot(kept.first), i);
     }
+    info.unless_positive(size_of_pivot(rest.first), n - 1);
     T after(0);
-    T next = x[n - 1] = rest.solve(after, after);
+    T next = x[n - 1] = rest.solve(info.past_end(), after);
     WEFT_UNROLL_BY(2)
     for (int i = n - 2; i >= 0; --i) {
       const T solved = Row{diagonal[i], upper[i], lower[i], x[i]}.solve(next, after);
       after = next;
       x[i] = next = solved;
     }
-    info.unless_positive(size_of_pivot(rest.first), n - 1);
     return info.number;
   }
 };
@@ -109,7 +112,7 @@ struct StagedDefinite {
       diagonal[i] = row.pivot, x[i] = row.right;
       info.unless_positive(row.pivot, i);
     }
-    T next = x[n - 1] = row.right / row.pivot;
+    T next = x[n - 1] = (row.right + -info.past_end()) / row.pivot;
     WEFT_UNROLL_BY(2)
     for (int i = n - 2; i >= 0; --i) x[i] = next = row_at(i).solve(lower[i], next);
     return info.number;

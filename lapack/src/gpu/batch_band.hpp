@@ -70,7 +70,7 @@ struct BandRuns {
       }
       const int k = first_step(done) + rank;
       const bool has_step = rank < run && k >= 0 && k < n;
-      if (has_l) exchanged = has_step ? static_cast<int>(pivots(k)) - k : 0;
+      if (has_l) exchanged = has_step ? static_cast<int>(checked_pivot(a, pivots, k)) - k : 0;
       if (!has_l) diagonal = has_step ? element(k, k) : T(1);
     };
 

@@ -88,6 +88,7 @@ struct TridiagonalRuns {
         if (info == 0 && (Exchanges ? Row::fails(kept.first) : !(Kokkos::real(kept.first) > 0))) info = top + k + 1;
       }
       if (step < last) continue;
+      if (info != 0) next = not_a_number<T>();  // as in `down_and_up`
       WEFT_UNROLL
       for (int k = run - 1; k >= 0; --k) {
         if (top + k >= n) continue;

@@ -5,7 +5,8 @@
 
 namespace weft::lapack::detail {
 
-/// The square root of a pivot, and division by it. One correction of each gives the last bit in half the time.
+/// The square root of a pivot, and division by it. One correction of each gives the last bit in half the time. Both are
+/// NaN for a pivot that is not positive.
 template <class Real>
 struct PivotRoot {
   Real root;
@@ -15,7 +16,7 @@ struct PivotRoot {
     const Real inverse = Kokkos::rsqrt(pivot);
     const Real estimate = pivot * inverse;
     const Real root = Kokkos::fma(Kokkos::fma(-estimate, estimate, pivot), inverse / 2, estimate);
-    return {is_moderate(pivot) ? root : Kokkos::sqrt(pivot), inverse};
+    return {is_moderate(pivot) ? root : Kokkos::sqrt(pivot > 0 ? pivot : not_a_number<Real>()), inverse};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Real under(Real value) const {

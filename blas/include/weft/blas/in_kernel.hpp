@@ -4,7 +4,8 @@
 // `weft::seq`.
 //
 // In a team each thread and lane calls, with the same arguments, outside any nested range or `single`. The call begins
-// and ends with a barrier. An operand is a View, and with `seq` also a C array, a Kokkos::Array or a row's array.
+// and ends with a barrier. An operand is a View, and with `seq` also a C array, a Kokkos::Array or a row's array. A
+// wrong extent or option, and an output that starts where an input does, abort with a message.
 
 #include <weft/blas.hpp>
 #include <weft/blas/detail/small_routines.hpp>

@@ -3,15 +3,29 @@
 // Indexing of packed and band storage, and copies between those and full storage.
 
 #include <weft/blas/detail/arguments.hpp>
+#include <weft/detail/base/faults.hpp>
 
 namespace weft::blas {
+
+namespace detail {
+
+WEFT_COLD inline void abort_position(bool is_upper, index_t n, index_t i, index_t j) {
+  Kokkos::abort((Message("blas::packed_index") << "(" << i << ", " << j << ") must lie in the "
+                                               << (is_upper ? "upper" : "lower") << " triangle of order " << n)
+                    .c_str());
+}
+
+}  // namespace detail
 
 /// The length of a packed triangle of order n.
 KOKKOS_INLINE_FUNCTION constexpr index_t packed_size(index_t n) { return detail::triangle_number(n); }
 
-/// Where (i, j) lies in a packed triangle of order n. It must be in triangle `uplo`.
+/// Where (i, j) lies in a packed triangle of order n. A position outside triangle `uplo` aborts.
 KOKKOS_INLINE_FUNCTION constexpr index_t packed_index(Uplo uplo, index_t n, index_t i, index_t j) {
-  return uplo == Uplo::Upper ? i + packed_size(j) : i + j * n - packed_size(j);
+  const bool is_upper = uplo == Uplo::Upper;
+  if (!((is_upper ? i : j) >= 0 && (is_upper ? i <= j : j <= i) && (is_upper ? j : i) < n))
+    detail::abort_position(is_upper, n, i, j);
+  return is_upper ? i + packed_size(j) : i + j * n - packed_size(j);
 }
 
 /// The row of band storage in which (i, j) lies; its column is j.

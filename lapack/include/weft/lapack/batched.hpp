@@ -1,7 +1,7 @@
 #pragma once
 
 // Each routine of <weft/lapack/in_kernel.hpp> for a batch, by the rules of <weft/blas/batched.hpp>. The result of
-// member b goes to info(b), of `index_t`, or to out(b). A member that fails has unspecified outputs, and harms no
+// member b goes to info(b), of `index_t`, or to out(b). A member that fails has a NaN in its outputs, and harms no
 // other. B is B(b, :) or B(b, :, :).
 
 #include <weft/blas/detail/batch_call.hpp>

@@ -3,9 +3,9 @@
 // Cholesky's factorisation of a Hermitian positive definite matrix, in full, packed and band storage. `Lower` gives
 // A = L L^H, and `Upper` gives A = U^H U. The factor takes the place of that triangle.
 //
-// `info` is 0, or the order of the first leading minor that is not positive definite, which a NaN pivot counts as. The
-// triangle is then unspecified. A call that returns a value fences `exec`; its `_async` form writes to a View of rank
-// 0.
+// `info` is 0, or the order of the first leading minor that is not positive definite, which a NaN pivot counts as. That
+// pivot is then a NaN, and so is a part of all that is computed from the factor. A call that returns a value fences
+// `exec`; its `_async` form writes to a View of rank 0.
 
 #include <weft/lapack/detail/arguments.hpp>
 

@@ -104,7 +104,7 @@ template <detail::Worker Where, class BandA>
   return call.run(detail::BandFactorisation<detail::ScalarIn<BandA>>{band, order, ku}, ab, pivots);
 }
 
-/// Solves op(A) Z = B with the result of `gbtrf`, and stores Z in B.
+/// Solves op(A) Z = B with the result of `gbtrf`, and stores Z in B. A pivot that `gbtrf` cannot give is a fault.
 template <detail::Worker Where, class MatrixB>
 KOKKOS_FORCEINLINE_FUNCTION void gbtrs(Where where, Op op, index_t kl, index_t ku, const auto& ab, const auto& pivots,
                                        MatrixB&& b) {

@@ -5,9 +5,39 @@
 #include <weft/blas/detail/arguments.hpp>
 #include <weft/blas/detail/generic/tasks.hpp>
 #include <weft/blas/detail/small_operands.hpp>
-#include <weft/detail/base/bounds.hpp>
+#include <weft/detail/base/faults.hpp>
 
 namespace weft::blas::detail {
+
+/// Of a vector or a matrix, for a message. A vector's `cols` is `unknown`.
+struct SmallExtents {
+  index_t rows;
+  index_t cols;
+};
+
+template <class Operand>
+KOKKOS_FORCEINLINE_FUNCTION SmallExtents extents_in_kernel(Operand& operand) {
+  if constexpr (KokkosView<std::remove_const_t<Operand>>) {
+    return {extent_of(operand, 0), Axes<Operand>::rank == 2 ? extent_of(operand, 1) : unknown};
+  } else {
+    return {Axes<Operand>::first, Axes<Operand>::second};
+  }
+}
+
+template <class... Extents>
+WEFT_COLD void abort_in_kernel(const char* routine, const char* rule, Extents... operands) {
+  Message message(routine);
+  message << rule;
+  [[maybe_unused]] const char* separator = "; got (";
+  [[maybe_unused]] const auto add = [&](const SmallExtents& operand) {
+    message << separator << operand.rows;
+    if (operand.cols != unknown) message << " x " << operand.cols;
+    message << ")";
+    separator = ", (";
+  };
+  (add(operands), ...);
+  Kokkos::abort(message.c_str());
+}
 
 /// `Team` is a Kokkos team's member, or `Sequential`.
 template <class Team, class Scalar, bool Unrolls>
@@ -18,11 +48,20 @@ class KernelCall : public Shapes<KernelCall<Team, Scalar, Unrolls>, Scalar> {
   KOKKOS_FORCEINLINE_FUNCTION KernelCall(const char* routine, const Team& team) : m_routine(routine), m_team(team) {}
 
   template <class... Operands>
-  KOKKOS_FORCEINLINE_FUNCTION void require([[maybe_unused]] bool holds, [[maybe_unused]] const char* rule,
-                                           const Operands&... /*operands*/) const {
-#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
-    if (!holds) Kokkos::abort((Text<160>() << "weft::" << m_routine << ": " << rule).c_str());
-#endif
+  KOKKOS_FORCEINLINE_FUNCTION void require(bool holds, const char* rule, const Operands&... operands) const {
+    if (!holds) detail::abort_in_kernel(m_routine, rule, detail::extents_in_kernel(operands)...);
+  }
+
+  /// The whole test of overlap would cost more than a small call. This one finds an output that is given as an input
+  /// too.
+  template <int Outputs, class First, class... Others>
+  KOKKOS_FORCEINLINE_FUNCTION void require_own_starts([[maybe_unused]] First& first,
+                                                      [[maybe_unused]] Others&... others) const {
+    if constexpr (Outputs > 0 && sizeof...(Others) != 0) {
+      (require(!detail::start_together(first, others), "the output must share no element with an input", first, others),
+       ...);
+      require_own_starts<Outputs - 1>(others...);
+    }
   }
 
   template <int Rank, class Value = Scalar, class Operand>
@@ -50,7 +89,7 @@ class KernelCall : public Shapes<KernelCall<Team, Scalar, Unrolls>, Scalar> {
   }
 
  private:
-  [[maybe_unused]] const char* m_routine;
+  const char* m_routine;
   const Team& m_team;
 };
 
@@ -72,7 +111,9 @@ KOKKOS_FORCEINLINE_FUNCTION auto call_of(const char* routine, const Where& where
     return where.template call<Outputs, ScalarIn<First>>(first, others...);
   } else {
     constexpr bool unrolls = is_alone<Where> && (can_unroll<First> && ... && can_unroll<Others>);
-    return KernelCall<Where, ScalarIn<First>, unrolls>(routine, where);
+    const KernelCall<Where, ScalarIn<First>, unrolls> call(routine, where);
+    call.template require_own_starts<Outputs>(first, others...);
+    return call;
   }
 }
 

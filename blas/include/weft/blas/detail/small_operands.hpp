@@ -88,10 +88,12 @@ KOKKOS_FORCEINLINE_FUNCTION auto strided_from(Operand& operand) {
   Strided<ElementIn<Operand>, Given::rank> reduced{};
   if constexpr (KokkosView<std::remove_const_t<Operand>>) {
     reduced.first = reinterpret_cast<ElementIn<Operand>*>(operand.data());
-    WEFT_UNROLL
-    for (int r = 0; r < Given::rank; ++r) {
-      reduced.extents[r] = static_cast<index_t>(operand.extent(r));
-      reduced.strides[r] = static_cast<index_t>(operand.stride(r));
+    // Not a loop, after which nvcc would learn static extents too late to unroll the routine.
+    reduced.extents[0] = static_cast<index_t>(operand.extent(0));
+    reduced.strides[0] = static_cast<index_t>(operand.stride(0));
+    if constexpr (Given::rank == 2) {
+      reduced.extents[1] = static_cast<index_t>(operand.extent(1));
+      reduced.strides[1] = static_cast<index_t>(operand.stride(1));
     }
   } else {
     index_t step = 1;
@@ -105,6 +107,48 @@ KOKKOS_FORCEINLINE_FUNCTION auto strided_from(Operand& operand) {
     }
   }
   return reduced;
+}
+
+template <class Operand>
+inline constexpr bool is_plain_array =
+    !KokkosView<std::remove_const_t<Operand>> && !is_reference_to_array<std::remove_const_t<Operand>>;
+
+template <class Operand>
+concept SmallOperand = (Axes<Operand>::rank == 1 || Axes<Operand>::rank == 2) &&
+                       !is_blocked_view<std::remove_const_t<Operand>>;
+
+/// Whether a store through one pointer shows through the other. The output keeps its value.
+template <class Out, class In>
+KOKKOS_FORCEINLINE_FUNCTION bool store_shows([[maybe_unused]] Out* out, [[maybe_unused]] const In* in) {
+  if constexpr (std::is_same_v<Out, In>) {
+    const Out kept = *out;
+    *out = Out(0);
+    const auto before = as_real(*in);
+    *out = Out(1);
+    const auto after = as_real(*in);
+    *out = kept;
+    return before < after;
+  } else {
+    return false;
+  }
+}
+
+template <class Out, class In>
+KOKKOS_FORCEINLINE_FUNCTION bool start_together([[maybe_unused]] Out& out, [[maybe_unused]] In& in) {
+  if constexpr (SmallOperand<Out> && SmallOperand<In> && !std::is_const_v<ElementIn<Out>>) {
+    const auto a = detail::strided_from(out);
+    const auto b = detail::strided_from(in);
+    if (a.extent(0) == 0 || a.extent(a.rank() - 1) == 0 || b.extent(0) == 0 || b.extent(b.rank() - 1) == 0)
+      return false;
+#ifdef WEFT_HAS_IS_LOCAL
+    // An array whose address is compared must leave the registers, whereas the compiler folds these stores away.
+    if ((is_plain_array<Out> && __isLocal(a.first)) || (is_plain_array<In> && __isLocal(b.first)))
+      return detail::store_shows(a.first, b.first);
+#endif
+    return static_cast<const void*>(a.first) == static_cast<const void*>(b.first);
+  } else {
+    return false;
+  }
 }
 
 }  // namespace weft::blas::detail

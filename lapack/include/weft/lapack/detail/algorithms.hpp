@@ -8,6 +8,12 @@ namespace weft::lapack::detail {
 
 using namespace weft::blas::detail;  // NOLINT(google-build-using-namespace): both are weft's own private names
 
+/// What a failure leaves at its pivot or in its result, so that all that follows from it has a NaN too.
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value not_a_number() {
+  return Value(float{Kokkos::Experimental::quiet_NaN_v<float>});
+}
+
 /// A = L L^H in place, for a lower triangle or band. `info` becomes 0, or the order of the first leading minor that is
 /// not positive definite.
 template <class Exec, class Scalar>

@@ -56,12 +56,13 @@ KOKKOS_FORCEINLINE_FUNCTION Vector<Element> beside(const Form& call, Given& vect
 
 /// `PerRow` values for each row. A batch gives no `work`, and leases its own.
 template <class Value, int PerRow, class MatrixB, class Form, class... Work>
-KOKKOS_FORCEINLINE_FUNCTION Vector<Value> work_of([[maybe_unused]] const Form& call, index_t n, Work&... work) {
+KOKKOS_FORCEINLINE_FUNCTION Vector<Value> work_of([[maybe_unused]] const Form& call, [[maybe_unused]] MatrixB& b,
+                                                  index_t n, Work&... work) {
   static_assert(((Axes<Work>::first == unknown || Axes<Work>::first >= PerRow * Axes<MatrixB>::first) && ...),
                 "weft: work must have 3 n elements for gtsv, and n for ptsv");
   Vector<Value> vector{nullptr, {PerRow * n}, {1}};
   [[maybe_unused]] const auto take = [&](const auto& given) {
-    call.require(given.extent(0) >= PerRow * n, "work must have 3 n elements for gtsv, and n for ptsv");
+    call.require(given.extent(0) >= PerRow * n, "work must have 3 n elements for gtsv, and n for ptsv", work..., b);
     vector.first = reinterpret_cast<Value*>(given.first);
     vector.strides[0] = given.stride(0) * parts_of<std::remove_pointer_t<decltype(given.first)>> / parts_of<Value>;
   };
@@ -82,7 +83,7 @@ KOKKOS_FORCEINLINE_FUNCTION index_t small_gtsv(const Where& where, const Lower& 
   return call.run(GeneralTridiagonal<Scalar>{beside<const Scalar, Where>(call, dl, b, n),
                                              beside<const Scalar, Where>(call, d, b, n),
                                              beside<const Scalar, Where>(call, du, b, n), columns,
-                                             work_of<Scalar, 3, MatrixB>(call, n, work...)},
+                                             work_of<Scalar, 3>(call, b, n, work...)},
                   dl, d, du, b);
 }
 
@@ -96,7 +97,7 @@ KOKKOS_FORCEINLINE_FUNCTION index_t small_ptsv(const Where& where, const Diagona
   const index_t n = columns.rows;
   return call.run(
       DefiniteTridiagonal<Scalar>{beside<const Part, Where>(call, d, b, n), beside<const Scalar, Where>(call, e, b, n),
-                                  columns, work_of<Part, 1, MatrixB>(call, n, work...)},
+                                  columns, work_of<Part, 1>(call, b, n, work...)},
       d, e, b);
 }
 

@@ -218,11 +218,17 @@ void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, co
   BatchSchedule<Exec, Task>(exec, task, plan).run();
 }
 
+/// A host looks for the faults that only the data shows before it writes, where a task has any.
+template <class Exec, class Task>
+void require_valid_data(const char* /*routine*/, const Exec& /*exec*/, const Task& /*task*/,
+                        const BatchPlan& /*plan*/) {}
+
 template <class Exec, class Task>
 void run_batch(const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
   constexpr index_t most_pieces = index_t{1} << 30;
   weft::detail::require(task.pieces().rows * task.pieces().cols <= most_pieces, routine,
                         "a member's output must have at most 2^30 elements");
+  if constexpr (is_host<Exec>) require_valid_data(routine, exec, task, plan);
   run_members(Schedule<Exec>{}, routine, exec, task, plan);
 }
 

@@ -69,4 +69,15 @@ struct alignas(64) MemberLanes {
   }
 };
 
+/// Left to itself, GCC may fuse some lanes and not others, so that equal members get different results.
+template <class Lanes>
+requires requires { typename Lanes::Comparison; }
+KOKKOS_FORCEINLINE_FUNCTION void add_product(Lanes& sum, const Lanes& a, const Lanes& b) {
+#ifdef FP_FAST_FMA
+  sum = Lanes::each([&](int k) { return Kokkos::fma(a.of[k], b.of[k], sum.of[k]); });
+#else
+  sum += a * b;
+#endif
+}
+
 }  // namespace weft::blas::detail

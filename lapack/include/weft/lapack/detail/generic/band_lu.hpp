@@ -2,6 +2,7 @@
 
 // LU of a square band with exchanges of rows, stored as LAPACK does. U has room for kl more diagonals than A.
 
+#include <weft/detail/base/faults.hpp>
 #include <weft/lapack/detail/generic/tridiagonal.hpp>
 
 namespace weft::lapack::detail {
@@ -34,11 +35,13 @@ struct BandFactorisation {
       for_each_step(where, under, [&](index_t i) {
         if (size_of_pivot(a(i, k)) > size_of_pivot(pivot)) pivot = a(i, k), chosen = i;
       });
-      if (info == 0 && !(size_of_pivot(pivot) > 0)) info = k + 1;
+      const bool fails = !(size_of_pivot(pivot) > 0);
+      if (info == 0 && fails) info = k + 1;
       barrier(where);
       on_one_member(where, [&] {
         pivots(k) = chosen;
         Kokkos::kokkos_swap(a(k, k), a(chosen, k));
+        if (fails) a(k, k) = not_a_number<Scalar>();
         for_each_step(where, under, [&](index_t i) { a(i, k) = divide<Scalar>(a(i, k), pivot); });
       });
       barrier(where);
@@ -52,6 +55,30 @@ struct BandFactorisation {
     return info;
   }
 };
+
+/// Step k of a band's LU exchanges row k with one of [k, end).
+KOKKOS_FORCEINLINE_FUNCTION bool is_pivot_row(index_t row, index_t k, index_t end) { return k <= row && row < end; }
+
+KOKKOS_INLINE_FUNCTION void say_pivot(Message& message, index_t row, index_t k, index_t end, index_t n) {
+  if (!is_within(row, n)) return say_outside(message, "pivots", row, n);
+  message << "pivot " << k << " must be at least " << k << " and below " << end << ", and is " << row;
+}
+
+WEFT_COLD inline void abort_pivot(index_t row, index_t k, index_t end, index_t n) {
+  Message message("lapack::gbtrs");
+  detail::say_pivot(message, row, k, end, n);
+  Kokkos::abort(message.c_str());
+}
+
+/// The row that step k exchanged with its own.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION index_t checked_pivot(const Matrix<Scalar>& lu, const Vector<const index_t>& pivots,
+                                                  index_t k) {
+  const index_t row = pivots(k);
+  if (detail::is_pivot_row(row, k, lu.end_row(k))) return row;
+  detail::abort_pivot(row, k, lu.end_row(k), lu.rows);
+  return k;
+}
 
 /// A column of B to a piece.
 template <class Scalar>
@@ -74,7 +101,7 @@ struct BandSolve {
     const ColumnOf<Scalar> x{b, j};
     const index_t n = b.rows;
     for_each_step(where, {0, is_transposed ? 0 : n}, [&](index_t k) {
-      Kokkos::kokkos_swap(x(k), x(pivots(k)));
+      Kokkos::kokkos_swap(x(k), x(detail::checked_pivot(a, pivots, k)));
       const Scalar factor = -x(k);
       for_each_step(where, {k + 1, a.end_row(k)}, [&](index_t i) { add_product<Scalar>(x(i), a(i, k), factor); });
     });
@@ -84,7 +111,7 @@ struct BandSolve {
     for_each_step(where, {0, is_transposed ? n : 0}, [&](index_t done) {
       const index_t k = n - 1 - done;
       x(k) -= held_sum(where, a.transposed(), factors.conjugated, k, {k + 1, n}, x);
-      Kokkos::kokkos_swap(x(k), x(pivots(k)));
+      Kokkos::kokkos_swap(x(k), x(detail::checked_pivot(a, pivots, k)));
     });
   }
 };

@@ -30,7 +30,7 @@ KOKKOS_FORCEINLINE_FUNCTION index_t factor_block(const Where& where, const Matri
     const auto pivot = Kokkos::real(a(j, j));
     barrier(where);
     if (info == 0 && !(pivot > 0)) info = j + 1;
-    const auto root = Kokkos::sqrt(pivot > 0 ? pivot : 1);
+    const auto root = Kokkos::sqrt(pivot > 0 ? pivot : not_a_number<typename RealOf<Scalar>::type>());
     for_each_member(where, column, [&](index_t i) { a(i, j) = i == j ? Scalar(root) : a(i, j) / root; });
     barrier(where);
   });
@@ -83,8 +83,10 @@ struct Inversion : OnMatrix<Scalar> {
     index_t info = 0;
     // Substitution on the identity makes X, the inverse of L.
     for_each_step(where, {0, n}, [&](index_t k) {
-      const auto pivot = Kokkos::real(x(k, k));
-      if (info == 0 && !(Kokkos::abs(pivot) > 0)) info = k + 1;
+      const auto given = Kokkos::real(x(k, k));
+      const bool fails = !(Kokkos::abs(given) > 0);
+      if (info == 0 && fails) info = k + 1;
+      const auto pivot = fails ? not_a_number<typename RealOf<Scalar>::type>() : given;
       barrier(where);
       for_each_member(where, {0, k + 1}, [&](index_t j) { x(k, j) = (j == k ? Scalar(1) : x(k, j)) / pivot; });
       barrier(where);

@@ -17,13 +17,18 @@ KOKKOS_FORCEINLINE_FUNCTION auto size_of_pivot(const Scalar& value) {
   }
 }
 
-/// Runs `eliminate(j)` and `substitute(j)` for each column. U is made even where B has none.
-template <class Where, class Eliminate, class Substitute>
-KOKKOS_FORCEINLINE_FUNCTION void down_and_up(const Where& where, index_t columns, const Eliminate& eliminate,
-                                             const Substitute& substitute) {
-  for_each_member(where, {0, greatest(1, columns)}, eliminate);
+/// Runs `eliminate(j)` and `substitute(j, past_end)` for each column, and returns `info`. U is made even where B has
+/// none. `past_end` is the unknown after the last, which meets a zero: after a failure it is a NaN, and spreads to all.
+template <class Scalar, class Where, class Eliminate, class Fails, class Substitute>
+KOKKOS_FORCEINLINE_FUNCTION index_t down_and_up(const Where& where, const Matrix<Scalar>& b, const Eliminate& eliminate,
+                                                const Fails& fails, const Substitute& substitute) {
+  for_each_member(where, {0, greatest(1, b.cols)}, eliminate);
   barrier(where);
-  for_each_member(where, {0, columns}, substitute);
+  index_t info = 0;
+  for_each_step(where, {0, b.rows}, [&](index_t i) { info = info == 0 && fails(i) ? i + 1 : info; });
+  for_each_member(where, {0, b.cols},
+                  [&](index_t j) { substitute(j, select(info == 0, Scalar(0), not_a_number<Scalar>())); });
+  return info;
 }
 
 /// A row from its first element that is not eliminated on, and its right-hand side.
@@ -122,8 +127,8 @@ struct GeneralTridiagonal {
                     [&](index_t i) { keep(i - 1, rest.eliminate(row_at(i, lower(i), diagonal(i), upper_at(i)))); });
       keep(n - 1, rest);
     };
-    detail::down_and_up(where, b.cols, eliminate, [&](index_t j) {
-      Scalar next(0);
+    const auto fails = [&](index_t i) { return Row::fails(work(3 * i)); };
+    return detail::down_and_up(where, b, eliminate, fails, [&](index_t j, Scalar next) {
       Scalar after(0);
       for_each_step(where, {0, n}, [&](index_t done) {
         const index_t i = n - 1 - done;
@@ -132,9 +137,6 @@ struct GeneralTridiagonal {
         b(i, j) = next = solved;
       });
     });
-    index_t info = 0;
-    for_each_step(where, {0, n}, [&](index_t i) { info = info == 0 && Row::fails(work(3 * i)) ? i + 1 : info; });
-    return info;
   }
 };
 
@@ -170,17 +172,15 @@ struct DefiniteTridiagonal {
         if (j == 0) work(i) = row.pivot;
       });
     };
-    detail::down_and_up(where, b.cols, eliminate, [&](index_t j) {
-      Scalar next = b(n - 1, j) / work(n - 1);
+    const auto fails = [&](index_t i) { return !(work(i) > 0); };
+    return detail::down_and_up(where, b, eliminate, fails, [&](index_t j, const Scalar& past_end) {
+      Scalar next = (b(n - 1, j) - past_end) / work(n - 1);
       b(n - 1, j) = next;
       for_each_step(where, {1, n}, [&](index_t done) {
         const index_t i = n - 1 - done;
         b(i, j) = next = Row{work(i), b(i, j)}.solve(lower(i), next);
       });
     });
-    index_t info = 0;
-    for_each_step(where, {0, n}, [&](index_t i) { info = info == 0 && !(work(i) > 0) ? i + 1 : info; });
-    return info;
   }
 };
 
