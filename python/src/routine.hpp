@@ -32,13 +32,21 @@ enum class Kind {
   Info,  ///< an output that may be left out, and then a failure raises
   Letter,
   Count,
+  Flag,
   Word,  ///< from 0 to 2^64 - 1
+  Seed,  ///< a word, or None for fresh entropy
   Number,
   Distribution
 };
 
 /// A call has up to two dtypes of the caller's choice, and each array or number follows one.
-enum class Typed { First, RealOfFirst, Second, Index };
+enum class Typed {
+  First,
+  RealOfFirst,
+  Second,
+  Index,
+  SumOfFirst  ///< the first, or for int32 also int64
+};
 
 struct Parameter {
   const char* name;
@@ -84,7 +92,12 @@ struct Call {
   Dtype first;
   Dtype second;
   int chosen_rank = 0;
+  bool widens_sums = false;
   std::optional<Stream> stream;  // or on the host
+  /// The current streams of the arrays' libraries, which the call waits for. Unless the caller has named the call's
+  /// stream, they then wait for the call.
+  std::vector<std::uintptr_t> other_streams;
+  bool has_named_stream = false;
 };
 
 /// The first `info` that was not 0, where the caller gave no array for it.
@@ -117,11 +130,13 @@ void add_level_2(Table& table);
 void add_level_3(Table& table);
 void add_lapack(Table& table);
 
-/// Starts Kokkos if this is the first call. It needs no GIL.
+/// Starts Kokkos if this is the first call. It needs no GIL, and throws a std::bad_alloc for any lack of memory.
 Outcome run(const Routine& routine, Call& call);
 
 /// Gives a test of whether the work queued so far has ended. In a graph's capture that is always true.
 std::function<bool()> watch(const Stream& stream);
+
+bool is_capturing(std::uintptr_t stream);
 
 void release_workspace();
 

@@ -2,11 +2,14 @@
 
 import contextlib
 import itertools
+import os
 import zlib
 
 import numpy as np
 import pytest
 import weft
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX takes most of a GPU
 
 LAYOUTS = ("c", "fortran", "sliced", "transposed slice")
 

@@ -128,3 +128,26 @@ def test_sum(library, rng):
     assert weft.sum(library(values)) == weft.sum(values) == pytest.approx(math.fsum(values), rel=1e-15)
     assert weft.sum(library(np.int32([2**31 - 1] * 3))) == 3 * (2**31 - 1)
     assert weft.sum(library(np.complex64([1 + 2j, 3 - 1j]))) == 4 + 1j
+
+
+def test_sums_of_int32_may_go_to_int64(library):
+    values, offsets, indices = library(np.int32([10**9] * 3)), library([0, 3]), library([0, 0, 0])
+    assert_holds(library, weft.segment_sum(values, offsets, library([7])), np.array([3 * 10**9]))
+    assert_holds(library, weft.scatter_add(values, indices, library([7])), np.array([3 * 10**9 + 7]))
+
+
+def test_a_sum_that_overflows_raises(library):
+    with pytest.raises(ValueError, match=f"the sum is {2**63}"):
+        weft.sum(library([2**62, 2**62]))
+    with pytest.raises(ValueError, match="the sum is 3000000000"):
+        weft.segment_sum(np.int32([10**9] * 3), np.array([0, 3]), np.int32([0]))
+
+
+def test_scatter_add_drops_indices_when_asked(library):
+    out = weft.scatter_add(library([1.0, 1, 1]), library([0, 4, -1]), library(np.zeros(4)), skip_outside=True)
+    assert_holds(library, out, np.array([1.0, 0, 0, 0]))
+
+
+def test_a_fill_without_a_seed_draws_one():
+    first, second, third = (weft.fill_random(np.empty(4), weft.Uniform(), **given) for given in ({}, {}, {"seed": None}))
+    assert len({*first, *second, *third}) == 12

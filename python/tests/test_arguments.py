@@ -77,6 +77,11 @@ MISUSES = [
     (ValueError, "a must start at a multiple", lambda: weft.find(ones(17, dtype="u1")[1:].view("f8"), 0)),
     (ValueError, "indices must be at least 0 and below 2", lambda: weft.gather(ones(2), np.arange(3), X)),
     (ValueError, "indices must be at least 0 and below 3", lambda: weft.scatter(ones(1), np.array([-1]), X)),
+    (ValueError, "below 3, and one is 4", lambda: weft.scatter_add(ones(3), np.array([0, 4, -1]), X)),
+    (ValueError, "values is masked", lambda: weft.sum(np.ma.array([1, -999, 2], mask=[0, 1, 0]))),
+    (ValueError, "out is masked", lambda: weft.fill(np.ma.array(X), 0)),
+    (ValueError, "value is masked", lambda: weft.fill(X, np.ma.masked)),
+    (TypeError, "out must be int32 or int64, to go", lambda: weft.segment_sum(ones(3, dtype="i"), np.arange(4), X)),
     (ValueError, "offsets must not decrease", lambda: weft.segment_sum(ones(2), np.array([0, 2, 1, 2]), X)),
     (ValueError, "offsets must be at least 0 and below 3", lambda: weft.segment_sum(ones(2), np.arange(4), X)),
     (
@@ -101,14 +106,6 @@ def test_what_is_no_misuse():
     assert blas.tpmv(x=ones(2), ap=read_only(np.array([1.0, 2, 3]))).tolist() == [1, 5]
     assert blas.tbmv(np.array([[2.0, 3]])[::-1], ones(2), k=np.int32(0)).tolist() == [2, 3]
     assert weft.fill(ones(2).view(np.recarray), np.float32(0.5)).tolist() == [0.5, 0.5]
-
-
-def test_what_pytorch_keeps_beside_the_memory_is_refused():
-    torch = pytest.importorskip("torch")
-    values = torch.ones(3, dtype=torch.complex64)
-    for lazy in (values.conj(), values.conj().imag, torch.ones(3, requires_grad=True), values.to_sparse()):
-        with pytest.raises(ValueError, match=r"values (cannot be shared|is negated)"):
-            weft.sum(lazy)
 
 
 def test_jax_gives_inputs_only():

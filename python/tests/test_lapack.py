@@ -100,3 +100,13 @@ def test_with_info_nothing_is_raised(library):
 def test_empty_problems():
     assert lapack.pp_logdet(lapack.pptrf(np.empty(0), info=None)) == 0
     assert lapack.batched.potrf(np.empty((0, 3, 3))).shape == (0, 3, 3)
+
+
+def test_a_retry_after_a_failure_fails_again(library):
+    a = library([[4.0, 2], [2, 1]])
+    for _ in range(2):
+        with pytest.raises(np.linalg.LinAlgError, match="input is overwritten"):
+            lapack.potrf(a)
+        assert np.isnan(lapack.po_logdet(a))
+        a[0, 0] += 1e-6
+        a[1, 1] += 1e-6

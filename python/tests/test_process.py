@@ -1,5 +1,7 @@
 """The package as a guest in a process, and what it ships."""
 
+import inspect
+import pickle
 import re
 import subprocess
 import sys
@@ -71,6 +73,46 @@ else:
     assert 'start processes by "spawn"' in output_of(program)
 
 
+@pytest.mark.parametrize("before_fork", ["import weft", "pass"])
+def test_a_first_call_in_a_fork_runs_where_openmp_has_run_before(before_fork):
+    program = f"""
+import ctypes, os, signal, warnings, numpy
+warnings.simplefilter("ignore")
+region = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda data: None)
+ctypes.CDLL("libgomp.so.1").GOMP_parallel(region, None, 2, 0)
+{before_fork}
+if os.fork() == 0:
+    signal.alarm(60)
+    import weft
+    {WORK}
+    print(weft.sum(numpy.ones(1 << 20)), flush=True)
+    os._exit(0)
+assert os.wait()[1] == 0
+"""
+    assert output_of(program) == "1048576.0"
+
+
+@pytest.mark.skipif(weft.backend == "cuda", reason="CUDA needs all the address space that it can get")
+def test_a_lack_of_memory_raises_and_gives_back_what_the_call_took():
+    # The sort gets its workspace, and the items find no room.
+    program = """
+import resource, numpy, weft
+def size():
+    with open("/proc/self/statm") as numbers:
+        return int(numbers.read().split()[0]) * resource.getpagesize()
+keys, items = numpy.zeros(1 << 22, "i"), numpy.zeros((1 << 22, 16))
+weft.sort_by_key(keys, keys)
+weft.release_workspace()
+before = size()
+resource.setrlimit(resource.RLIMIT_AS, (before + (300 << 20), -1))
+try:
+    weft.sort_by_key(keys, items)
+except MemoryError as fault:
+    print(size() - before < 1 << 24, fault)
+"""
+    assert output_of(program).startswith("True weft: no memory for 536870912 bytes")
+
+
 @pytest.mark.skipif(weft.backend != "cuda", reason="needs a CUDA build")
 def test_a_cuda_build_without_a_gpu_raises(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
@@ -106,6 +148,17 @@ def test_a_call_keeps_no_reference():
     with pytest.raises(ValueError, match="uplo"):
         weft.blas.tpmv(ap, x, uplo="")
     assert (sys.getrefcount(ap), sys.getrefcount(x)) == before
+
+
+@pytest.mark.parametrize("module", [weft, weft.blas, weft.blas.batched, weft.lapack, weft.lapack.batched])
+def test_each_routine_pickles_and_has_a_signature(module):
+    routines = [found for name, found in vars(module).items() if callable(found) and name[0].islower()]
+    assert len(routines) > 5
+    for routine in routines:
+        assert pickle.loads(pickle.dumps(routine)) is routine
+        assert routine.__doc__
+        assert "cuda_stream" in inspect.signature(routine).parameters or routine is weft.release_workspace
+    assert inspect.signature(weft.blas.tpmv).parameters["uplo"].default == "L"
 
 
 def test_docstrings_and_stubs():

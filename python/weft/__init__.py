@@ -19,5 +19,8 @@ from weft._distributions import Uniform as Uniform
 from weft._native import release_workspace as release_workspace
 from weft._native import version as _version
 from weft._native.weft import *
+from weft._publish import publish as _publish
 
 __version__: str = _version
+
+_publish(globals(), vars(blas), vars(blas.batched), vars(lapack), vars(lapack.batched))

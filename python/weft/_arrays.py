@@ -2,7 +2,10 @@
 
 import sys
 from functools import cache
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from weft import _torch
+from weft._native import is_capturing as _is_capturing
 
 
 class Array(Protocol):
@@ -21,10 +24,32 @@ _NO_WAIT = -1
 _DEFAULT_STREAM = 1
 
 
+class Shared(NamedTuple):
+    """What the compiled side needs for a call."""
+
+    arrays: list[object]
+    """An array of NumPy, or a capsule, for each operand."""
+    gpu: int | None = None
+    stream: int = 0
+    other_streams: tuple[int, ...] = ()
+    """The current ones of the arrays' libraries, where the call runs on another."""
+    must_be_held: bool = False
+    """Whether a library might use an array's memory again before the call's stream has done with it."""
+
+
 @cache
 def _library_of(kind: type) -> str:
     packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
     return next((name for name in ("numpy", "torch", "cupy", "jaxlib") if name in packages), "")
+
+
+def require_plain(name: str, value: object) -> None:
+    """Refuses an array or a scalar whose meaning is more than its memory."""
+    library = _library_of(value.__class__)
+    if library == "torch":
+        _torch.require_plain(name, value)
+    elif library == "numpy" and hasattr(value.__class__, "mask"):
+        raise ValueError(f"{name} is masked, and weft would read the masked elements; call filled() first")
 
 
 def _gpu_of(name: str, array: Any, library: str) -> int | None:  # noqa: ANN401
@@ -60,11 +85,9 @@ def _export(name: str, array: Any, library: str, writes: bool, stream: int | Non
         return array
     if writes and library == "jaxlib":
         raise TypeError(f"{name} is an output, and an array of JAX cannot be written")
-    if library == "torch" and array.is_neg():  # which DLPack would drop
-        raise ValueError(f"{name} is negated lazily; call resolve_neg() first")
     try:
-        if library == "torch" and stream in (None, _NO_WAIT) and not (array.requires_grad or array.is_conj()):
-            return sys.modules["torch"].to_dlpack(array)
+        if library == "torch":
+            return _torch.export(name, array)
         try:
             return array.__dlpack__(stream=stream, max_version=(1, 0))
         except TypeError:  # the protocol's way to meet a library from before its versions
@@ -73,11 +96,29 @@ def _export(name: str, array: Any, library: str, writes: bool, stream: int | Non
         raise ValueError(f"{name} cannot be shared: {fault}") from None
 
 
-def share(operands: list[tuple[str, Array, bool]], stream: object) -> tuple[list[object], int | None, int, bool]:
-    """Takes each array with its name and whether it is written, and the caller's `cuda_stream`.
+def _choose_stream(given: object, lead: int | None, known: set[int]) -> int:
+    if given is None:
+        # Work that one library captures must not run outside its graph.
+        capturing = [stream for stream in known if _is_capturing(stream)] if known != {lead} else []
+        return capturing[0] if capturing and lead not in capturing else lead or 0
+    if not isinstance(given, int) or not 0 <= given < 2**64:
+        raise TypeError(f"cuda_stream must be a stream's handle, such as `stream.cuda_stream`, not {given!r}")
+    return given
 
-    Returns what to import for each, the GPU, the stream, and whether the arrays must be held until the work ends.
-    """
+
+def _stream_to_wait(library: str, current: int | None, stream: int) -> int | None:
+    """DLPack's argument. weft orders the streams that it knows by itself, and a graph can wait for nothing outside."""
+    if current is not None:
+        return _NO_WAIT
+    if _is_capturing(stream):
+        return None if library == "jaxlib" else _NO_WAIT  # JAX then waits on the host, and knows no -1
+    return stream or _DEFAULT_STREAM
+
+
+def share(operands: list[tuple[str, Array, bool]], stream: object) -> Shared:
+    """Takes each array with its name and whether it is written, and the caller's `cuda_stream`."""
+    for name, array, _ in operands:
+        require_plain(name, array)
     libraries = [_library_of(array.__class__) for _, array, _ in operands]
     gpus = [_gpu_of(name, array, library) for (name, array, _), library in zip(operands, libraries, strict=True)]
     lead = next((place for place, (_, _, writes) in enumerate(operands) if writes), 0)
@@ -87,19 +128,19 @@ def share(operands: list[tuple[str, Array, bool]], stream: object) -> tuple[list
             raise ValueError(f"{name} must be on {_place(gpu)}, as {operands[lead][0]} is, not on {_place(other)}")
 
     waits: dict[str, int | None] = dict.fromkeys(libraries)
-    handle = 0
     if gpu is not None:
         current = {library: _current_stream(library, gpu) for library in waits}
-        chosen = (current[libraries[lead]] or 0) if stream is None else stream
-        if not isinstance(chosen, int) or not 0 <= chosen < 2**64:
-            raise TypeError(f"cuda_stream must be a stream's handle, such as `stream.cuda_stream`, not {stream!r}")
-        handle = chosen
-        waits = {library: _NO_WAIT if own == handle else handle or _DEFAULT_STREAM for library, own in current.items()}
-    elif stream is not None:
+        known = {own for own in current.values() if own is not None}
+        chosen = _choose_stream(stream, current[libraries[lead]], known)
+        waits = {library: _stream_to_wait(library, own, chosen) for library, own in current.items()}
+        shared = Shared([], gpu, chosen, tuple(known - {chosen}), set(current.values()) != {chosen})
+    elif stream is None:
+        shared = Shared([])
+    else:
         raise ValueError(f"cuda_stream is given, but {operands[lead][0]} is on the host")
 
-    shared = [
-        _export(name, array, library, writes, waits[library])
-        for (name, array, writes), library in zip(operands, libraries, strict=True)
-    ]
-    return shared, gpu, handle, gpu is not None and set(waits.values()) != {_NO_WAIT}
+    for (name, array, writes), library in zip(operands, libraries, strict=True):
+        shared.arrays.append(_export(name, array, library, writes, waits[library]))
+        if writes and library == "torch":
+            _torch.mark_as_written(array)
+    return shared

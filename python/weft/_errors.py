@@ -1,7 +1,9 @@
 """What a factorisation raises when it is given no array for `info`."""
 
+from numpy.linalg import LinAlgError
 
-class _Failure(ArithmeticError):
+
+class _Failure(LinAlgError, ArithmeticError):
     _cause: str
 
     def __init__(self, info: int, member: int | None = None) -> None:
@@ -10,7 +12,8 @@ class _Failure(ArithmeticError):
         self.member = member
 
     def __str__(self) -> str:
-        return self._cause.format(self.info) + ("" if self.member is None else f", in member {self.member}")
+        where = "" if self.member is None else f", in member {self.member}"
+        return f"the call failed, and its input is overwritten: {self._cause.format(self.info)}{where}"
 
 
 class NotPositiveDefinite(_Failure):

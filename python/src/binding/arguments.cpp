@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <random>
 
 #include "binding/signature.hpp"
 
@@ -18,6 +19,7 @@ std::string axes(int count) { return std::to_string(count) + (count == 1 ? " axi
 
 Array described(const std::string& name, const nb::ndarray<nb::ro>& given, int rank) {
   Array array{const_cast<void*>(given.data()), rank};
+  if (given.size() != 0 && array.data == nullptr) throw std::invalid_argument(name + " has no memory");
   if (given.size() != 0 && reinterpret_cast<std::uintptr_t>(array.data) % given.itemsize() != 0) {
     throw std::invalid_argument(name + " must start at a multiple of its element's size");
   }
@@ -71,7 +73,7 @@ void Arguments::match(const nb::args& positional, const nb::kwargs& keywords) {
   for (std::size_t place = 0; place < parameters.size(); ++place) {
     const Parameter& parameter = parameters[place];
     if (!given[place] && parameter.is_required()) throw WrongType(parameter.name + std::string(" is missing"));
-    if (parameter.kind == Kind::Info && given[place].is_none()) given[place] = {};
+    if ((parameter.kind == Kind::Info || parameter.kind == Kind::Seed) && given[place].is_none()) given[place] = {};
   }
 }
 
@@ -79,7 +81,8 @@ void Arguments::match(const nb::args& positional, const nb::kwargs& keywords) {
 Arguments::Shared Arguments::share() {
   const auto& parameters = m_routine->parameters;
   Shared shared;
-  bool is_all_numpy = !m_cuda_stream || m_cuda_stream.is_none();
+  call.has_named_stream = m_cuda_stream && !m_cuda_stream.is_none();
+  bool is_all_numpy = !call.has_named_stream;
   for (std::size_t place = 0; place < parameters.size(); ++place) {
     if (!parameters[place].is_array() || !given[place]) continue;
     shared[place] = nb::borrow(given[place]);
@@ -100,7 +103,8 @@ Arguments::Shared Arguments::share() {
     if (object) object = capsules[next++];
   }
   if (!result[1].is_none()) call.stream = Stream{nb::cast<int>(result[1]), nb::cast<std::uintptr_t>(result[2])};
-  must_outlive_call = nb::cast<bool>(result[3]);
+  for (const nb::handle other : nb::object(result[3])) call.other_streams.push_back(nb::cast<std::uintptr_t>(other));
+  must_outlive_call = nb::cast<bool>(result[4]);
   return shared;
 }
 
@@ -135,10 +139,14 @@ void Arguments::check_dtypes() {
   }
   for (std::size_t place = 0; place < parameters.size(); ++place) {
     const Typed typed = parameters[place].typed;
+    if (!m_arrays[place].is_valid()) continue;
     const Dtype wanted = dtype_for(typed, call);
-    if (!m_arrays[place].is_valid() || dtype_of(m_arrays[place]) == wanted) continue;
+    const bool may_widen = typed == Typed::SumOfFirst && wanted == Dtype{Dtype::Code::Int, 4};
+    if (may_widen) call.widens_sums = dtype_of(m_arrays[place]) == dtype_for(Typed::Index, call);
+    if (dtype_of(m_arrays[place]) == wanted || (may_widen && call.widens_sums)) continue;
     const char* chooser = choosers[typed == Typed::Second ? 1 : 0];
-    throw fault(place, name_of(wanted) + (typed == Typed::Index ? "" : std::string(", to go with ") + chooser));
+    throw fault(place, name_of(wanted) + (may_widen ? " or int64" : "") +
+                           (typed == Typed::Index ? "" : std::string(", to go with ") + chooser));
   }
 }
 
@@ -164,7 +172,12 @@ void Arguments::read_array(std::size_t place) {
 }
 
 void Arguments::read_other(const Parameter& parameter, nb::handle given_object, Value& value) const {
-  if (parameter.kind == Kind::Letter && !given_object) return;
+  if ((parameter.kind == Kind::Letter || parameter.kind == Kind::Flag) && !given_object) return;
+  if (parameter.kind == Kind::Seed && !given_object) {
+    std::random_device entropy("/dev/urandom");
+    value.integer = std::uniform_int_distribution<std::uint64_t>()(entropy);
+    return;
+  }
   const nb::object object = given_object ? nb::borrow(given_object) : nb::int_(parameter.fallback.value_or(0));
   if (parameter.kind == Kind::Letter) {
     const std::string_view letter = nb::isinstance<nb::str>(object) ? nb::borrow<nb::str>(object).c_str() : "";
@@ -172,6 +185,8 @@ void Arguments::read_other(const Parameter& parameter, nb::handle given_object, 
     if (letter.size() != 1 || value.integer == std::string_view::npos) {
       throw std::invalid_argument(must_be(parameter.name, "one of " + quoted(parameter.letters), object));
     }
+  } else if (parameter.kind == Kind::Flag) {
+    value.integer = std::to_integer<int>(bytes_of(parameter.name, object, {Dtype::Code::Bool, 1})[0]);
   } else if (parameter.kind == Kind::Number) {
     value.numbers[0] = bytes_of(parameter.name, object, dtype_for(parameter.typed, call));
   } else if (parameter.kind == Kind::Distribution) {

@@ -9,8 +9,13 @@ namespace weft::python {
 /// The arguments of one call from Python. They stay alive as long as this does.
 class Arguments {
  public:
+  using Imports = std::array<nb::ndarray<nb::ro>, most_parameters>;
+
   /// Throws `WrongType` or `std::invalid_argument`, with the name of the argument.
   Arguments(const Routine& routine, const nb::args& positional, const nb::kwargs& keywords);
+
+  /// Each holds the memory of its array, even if that is deleted or donated.
+  const Imports& imports() const { return m_arrays; }
 
   /// The object for each parameter, or null.
   std::array<nb::handle, most_parameters> given;
@@ -30,7 +35,7 @@ class Arguments {
 
   const Routine* m_routine;
   nb::handle m_cuda_stream;
-  std::array<nb::ndarray<nb::ro>, most_parameters> m_arrays;
+  Imports m_arrays;
   const char* m_rank_chooser = nullptr;
 };
 

@@ -17,11 +17,12 @@ namespace {
 void hold(const Arguments& arguments) {
   struct Held {
     std::function<bool()> has_ended;
+    Arguments::Imports memory;
     std::vector<nb::object> objects;
   };
   static auto& calls = *new std::list<Held>;  // which must not drop an object after the interpreter's end
   if (arguments.must_outlive_call) {
-    Held held{watch(*arguments.call.stream), {}};
+    Held held{watch(*arguments.call.stream), arguments.imports(), {}};
     for (const nb::handle object : arguments.given) held.objects.push_back(nb::borrow(object));
     calls.push_back(std::move(held));
   }
@@ -120,6 +121,7 @@ void define_all(nb::module_& root) {
   }
   root.def("release_workspace", release_workspace, nb::call_guard<WithoutGil>(),
            "Frees the memory that weft keeps between calls.");
+  root.def("is_capturing", is_capturing);
   root.attr("backend") = backend();
   root.attr("version") = nb::str("{}.{}.{}").format(WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH);
   // After Python's own handlers, which may call weft, and before CUDA's.

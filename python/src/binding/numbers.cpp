@@ -70,6 +70,8 @@ Dtype dtype_for(Typed typed, const Call& call) {
 }
 
 Bytes bytes_of(const char* name, nb::handle number, Dtype dtype) {
+  if (!PyLong_Check(number.ptr()) && !PyFloat_Check(number.ptr()) && !PyComplex_Check(number.ptr()))
+    nb::module_::import_("weft._arrays").attr("require_plain")(name, number);
   if (dtype.code != Float && dtype.code != Complex) return integer_bytes(name, number, dtype);
   const Py_complex given = PyComplex_AsCComplex(number.ptr());
   if (PyErr_Occurred() != nullptr || (dtype.code == Float && given.imag != 0)) {

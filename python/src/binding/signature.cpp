@@ -19,6 +19,10 @@ std::string annotation_of(const Parameter& parameter, int outputs_before) {
       return "weft._arrays.Array | None = None";
     case Kind::Letter:
       return "typing.Literal[" + quoted(parameter.letters) + "] = " + quoted({parameter.letters, 1});
+    case Kind::Flag:
+      return "bool = False";
+    case Kind::Seed:
+      return "int | None = None";
     case Kind::Number:
       return (parameter.typed == Typed::First ? "complex" : "float") + fallback;
     case Kind::Distribution:
@@ -69,6 +73,7 @@ std::string docstring_of(const Routine& routine) {
     text += "\nWithout `info`, it blocks and may raise " + std::string(routine.raises) + ".";
   return text + dtype_line(routine, Typed::First, names_of(routine.first_dtypes)) +
          dtype_line(routine, Typed::RealOfFirst, "real, of that precision") +
+         dtype_line(routine, Typed::SumOfFirst, "the same, or int64 for int32") +
          dtype_line(routine, Typed::Second, names_of(routine.second_dtypes)) +
          dtype_line(routine, Typed::Index, "int64");
 }

@@ -1,5 +1,7 @@
 #include "gpu/streams.hpp"
 
+#include <cuda.h>
+
 #include <map>
 #include <memory>
 #include <mutex>
@@ -13,15 +15,65 @@ using detail::check_cuda;
 
 __global__ void probe() {}
 
-cudaStream_t handle_of(const Stream& stream) { return reinterpret_cast<cudaStream_t>(stream.handle); }
+cudaStream_t handle_of(std::uintptr_t stream) { return reinterpret_cast<cudaStream_t>(stream); }
 
-bool is_capturing(const Stream& stream) {
+std::shared_ptr<CUevent_st> event_after(std::uintptr_t stream) {
+  cudaEvent_t made = nullptr;
+  check_cuda(cudaEventCreateWithFlags(&made, cudaEventDisableTiming));
+  std::shared_ptr<CUevent_st> event(made, cudaEventDestroy);
+  check_cuda(cudaEventRecord(made, handle_of(stream)));
+  return event;
+}
+
+void wait_for(std::uintptr_t waiter, std::uintptr_t producer) {
+  check_cuda(cudaStreamWaitEvent(handle_of(waiter), event_after(producer).get()));
+}
+
+}  // namespace
+
+bool is_capturing(std::uintptr_t stream) {
+  // The default stream cannot be captured, and to ask it is an error while another is.
+  if (stream == 0 || handle_of(stream) == cudaStreamLegacy) return false;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check_cuda(cudaStreamIsCapturing(handle_of(stream), &status));
   return status != cudaStreamCaptureStatusNone;
 }
 
-}  // namespace
+// By contexts, since cudaSetDevice would make one on a GPU that the thread has never used.
+gpu::KeepDevice::KeepDevice() {
+  CUcontext context = nullptr;
+  if (cuCtxGetCurrent(&context) == CUDA_SUCCESS) m_context = context;
+}
+
+gpu::KeepDevice::~KeepDevice() {
+  // A thread without a context has GPU 0 as its current one.
+  CUdevice device = 0;
+  if (cuCtxGetDevice(&device) == CUDA_SUCCESS && (m_context != nullptr || device != 0))
+    cuCtxSetCurrent(static_cast<CUcontext>(m_context));
+}
+
+Outcome gpu::run_in_order(const Routine& routine, Call& call) {
+  if (call.other_streams.empty()) return routine.run(call);
+  instance_on(*call.stream);
+  const std::uintptr_t own = call.stream->handle;
+  // A graph cannot wait for work outside it, and a stream that joins a capture must rejoin the one that it came from.
+  if (is_capturing(own)) std::erase_if(call.other_streams, std::not_fn(is_capturing));
+  for (const std::uintptr_t other : call.other_streams) wait_for(own, other);
+  const auto rejoin = [&] {
+    for (const std::uintptr_t other : call.other_streams) {
+      if (!call.has_named_stream || is_capturing(other)) wait_for(other, own);
+    }
+  };
+  Outcome outcome;
+  try {
+    outcome = routine.run(call);
+  } catch (...) {
+    rejoin();
+    throw;
+  }
+  rejoin();
+  return outcome;
+}
 
 int gpu::choose(const std::optional<Stream>& stream) {
   int number = stream ? stream->gpu : 0;
@@ -40,19 +92,18 @@ const detail::Device& gpu::instance_on(const Stream& stream) {
   static std::mutex mutex;
   check_cuda(cudaSetDevice(stream.gpu));  // which gives a new thread its context
   const std::scoped_lock lock(mutex);
-  if (!instances.contains(stream.handle) && is_capturing(stream)) {
+  if (!instances.contains(stream.handle) && is_capturing(stream.handle)) {
     throw std::runtime_error("weft allocates at its first call on a stream, so make one there before a capture");
   }
-  return instances.try_emplace(stream.handle, handle_of(stream)).first->second;
+  const detail::OutsideCapture outside;
+  return instances.try_emplace(stream.handle, handle_of(stream.handle)).first->second;
 }
 
 std::function<bool()> watch(const Stream& stream) {
-  if (is_capturing(stream)) return [] { return true; };
-  cudaEvent_t made = nullptr;
-  check_cuda(cudaEventCreateWithFlags(&made, cudaEventDisableTiming));
-  const std::shared_ptr<CUevent_st> event(made, cudaEventDestroy);
-  check_cuda(cudaEventRecord(made, handle_of(stream)));
-  return [event] {
+  const gpu::KeepDevice keep;
+  check_cuda(cudaSetDevice(stream.gpu));
+  if (is_capturing(stream.handle)) return [] { return true; };
+  return [event = event_after(stream.handle)] {
     const detail::OutsideCapture outside;
     return cudaEventQuery(event.get()) != cudaErrorNotReady;
   };

@@ -15,4 +15,19 @@ int choose(const std::optional<Stream>& stream);
 
 const detail::Device& instance_on(const Stream& stream);
 
+/// Runs a routine on its stream, in order with `call.other_streams`.
+Outcome run_in_order(const Routine& routine, Call& call);
+
+/// Kokkos makes its own GPU the thread's current one. This puts back the one that the caller had.
+class KeepDevice {
+ public:
+  KeepDevice();
+  ~KeepDevice();  // NOLINT(performance-trivially-destructible): not with CUDA
+  KeepDevice(const KeepDevice&) = delete;
+  KeepDevice& operator=(const KeepDevice&) = delete;
+
+ private:
+  [[maybe_unused]] void* m_context = nullptr;
+};
+
 }  // namespace weft::python::gpu

@@ -1,6 +1,5 @@
 #include <weft/weft.hpp>
 
-#include "tables/indices.hpp"
 #include "tables/row.hpp"
 
 namespace weft::python {
@@ -20,24 +19,9 @@ constexpr auto fill_from_either = []<class Real>(const auto& exec, const auto& o
   weft::fill_random(exec, out, Uniform<Real>{either.first, either.second}, rng);
 };
 
-constexpr auto checked_gather = [](const auto& exec, const auto& src, const auto& indices, const auto& dst) {
-  require_within(exec, "indices", indices, detail::extent_of(src, 0));
-  weft::gather(exec, src, indices, dst);
-};
-
-constexpr auto checked_scatter = [](const auto& exec, const auto& src, const auto& indices, const auto& dst) {
-  require_within(exec, "indices", indices, detail::extent_of(dst, 0));
-  weft::scatter(exec, src, indices, dst);
-};
-
-constexpr auto checked_segment_sum = [](const auto& exec, const auto& values, const auto& offsets, const auto& out) {
-  require_within(exec, "offsets", offsets, detail::extent_of(values, 0) + 1);
-  if constexpr (detail::is_host<std::remove_cvref_t<decltype(exec)>>) {
-    for (std::size_t s = 1; s < offsets.extent(0); ++s) {
-      if (offsets(s) < offsets(s - 1)) throw std::invalid_argument("the offsets must not decrease");
-    }
-  }
-  weft::segment_sum(exec, values, offsets, out);
+constexpr auto add_or_skip = [](const auto& exec, const auto& values, const auto& indices, const auto& out,
+                                bool skips) {
+  skips ? weft::scatter_add(exec, values, indices, out, skip_outside) : weft::scatter_add(exec, values, indices, out);
 };
 
 }  // namespace
@@ -47,7 +31,8 @@ void add_algorithms(Table& table) {
   constexpr In<1, Typed::Second> indices{"indices"};
   constexpr Out<1, Typed::Second> order{"order"};
   constexpr In<one_or_two> src{"src"}, values{"values"};
-  constexpr Out<one_or_two> dst{"dst"}, sums{"out"};
+  constexpr Out<one_or_two> dst{"dst"};
+  constexpr Out<one_or_two, Typed::SumOfFirst> sums{"out"};
   constexpr Out<any_rank> out{"out"};
 
   Rows<Filled>{table, "weft"}(WEFT_NAMED(weft::, fill), "Sets each element.", out, Number{"value"});
@@ -56,8 +41,10 @@ void add_algorithms(Table& table) {
   Rows<Moved>{table, "weft"}(WEFT_NAMED(weft::, broadcast),
                              "Repeats `a` along each axis to fill `out`, as NumPy's `tile`.", In<any_rank>{"a"}, out);
   Rows<Numbers>{table, "weft"}("fill_random", fill_from_either,
-                               "Fills with values that depend only on the keywords and on the index in C order.", out,
-                               Distribution{"distribution"}, Word{"seed", 0}, Word{"stream", 0}, Word{"offset", 0});
+                               "Fills with values that depend only on the keywords and on the index in C order. "
+                               "Without a `seed`, each call draws a new one.",
+                               out, Distribution{"distribution"}, Seed{"seed", 0}, Word{"stream", 0},
+                               Word{"offset", 0});
   Rows<Reals>{table, "weft"}(WEFT_NAMED(weft::, cross), "r[i] = a[i] x b[i]. Each is n x 3, and `r` may be `a` or `b`.",
                              In<2>{"a"}, In<2>{"b"}, Out<2>{"r"});
 
@@ -68,8 +55,8 @@ void add_algorithms(Table& table) {
   Rows<Compared>{table, "weft", "int"}(WEFT_NAMED(weft::, find), "The first i with a[i] == value, or the length.", a,
                                        Number{"value"});
 
-  Rows<Moved, Indices>{table, "weft"}("gather", checked_gather, "dst[k] = src[indices[k]].", src, indices, dst);
-  Rows<Moved, Indices>{table, "weft"}("scatter", checked_scatter, "dst[indices[k]] = src[k]. The indices must differ.",
+  Rows<Moved, Indices>{table, "weft"}(WEFT_NAMED(weft::, gather), "dst[k] = src[indices[k]].", src, indices, dst);
+  Rows<Moved, Indices>{table, "weft"}(WEFT_NAMED(weft::, scatter), "dst[indices[k]] = src[k]. The indices must differ.",
                                       src, indices, dst);
   Rows<Keys, Indices>{table, "weft"}(WEFT_NAMED(weft::, argsort), "The order of a stable sort, with each NaN last.",
                                      keys, order);
@@ -80,12 +67,13 @@ void add_algorithms(Table& table) {
 
   Rows<Terms>{table, "weft", "typing.Any"}(WEFT_NAMED(weft::, sum), "The sum, with the same bits on each device.",
                                            In<1>{"values"});
-  Rows<Numbers, Indices>{table, "weft"}("segment_sum", checked_segment_sum,
+  Rows<Numbers, Indices>{table, "weft"}(WEFT_NAMED(weft::, segment_sum),
                                         "out[s] = the sum of values[offsets[s]:offsets[s + 1]].", values,
                                         In<1, Typed::Second>{"offsets"}, sums);
   Rows<Numbers, Indices>{table, "weft"}(
-      WEFT_NAMED(weft::, scatter_add), "out[indices[k]] += values[k], reproducibly. An index outside `out` is skipped.",
-      values, indices, sums);
+      "scatter_add", add_or_skip,
+      "out[indices[k]] += values[k], reproducibly. An index outside `out` is an error, unless `skip_outside` is set.",
+      values, indices, sums, Flag{"skip_outside", 0});
 }
 
 }  // namespace weft::python

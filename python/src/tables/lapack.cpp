@@ -2,7 +2,6 @@
 #include <weft/lapack/batched.hpp>
 
 #include "tables/blas.hpp"
-#include "tables/indices.hpp"
 
 /// A factorisation's name, its function without a fence, and its batched function.
 #define WEFT_FACTOR(name) \
@@ -10,19 +9,6 @@
       [](const auto&... arguments) { lapack::batched::name(arguments...); }
 
 namespace weft::python {
-namespace {
-
-constexpr auto checked_gbtrs = [](const auto& exec, blas::Op how, index_t below, index_t above, const auto& factors,
-                                  const auto& pivots, const auto& b) {
-  if constexpr (detail::is_host<std::remove_cvref_t<decltype(exec)>>) {
-    for (std::size_t member = 0; member < pivots.extent(0); ++member) {
-      require_within(exec, "pivots", Kokkos::subview(pivots, member, Kokkos::ALL), detail::extent_of(pivots, 1));
-    }
-  }
-  lapack::batched::gbtrs(exec, how, below, above, factors, pivots, b);
-};
-
-}  // namespace
 
 void add_lapack(Table& table) {
   constexpr Info definite{{"info"}, "NotPositiveDefinite"}, regular{{"info"}, "Singular"};
@@ -55,7 +41,7 @@ void add_lapack(Table& table) {
               In<1, Typed::RealOfFirst>{"d"}, In<1>{"e"}, b, definite);
   add.batched(WEFT_NAMED(lapack::batched::, gbtrf), "Replaces a band A, in 2 kl + ku + 1 rows, by its LU.", kl, ku,
               out_ab, Out<1, Typed::Index>{"pivots"}, regular);
-  add.batched("gbtrs", checked_gbtrs, "B = inverse(op(A)) B, from the LU of `gbtrf`.", op, kl, ku, ab,
+  add.batched(WEFT_NAMED(lapack::batched::, gbtrs), "B = inverse(op(A)) B, from the LU of `gbtrf`.", op, kl, ku, ab,
               In<1, Typed::Index>{"pivots"}, b);
 }
 

@@ -11,12 +11,13 @@
 namespace weft::python {
 
 /// The types and the rank that one compiled form of a routine serves.
-template <class Exec, class First, class Second, int ChosenRank, int BatchAxes>
+template <class Exec, class First, class Second, int ChosenRank, int BatchAxes, class Sum = First>
 struct Form {
   using Space = typename Exec::memory_space;
   template <Typed Of>
-  using Type = std::tuple_element_t<static_cast<std::size_t>(Of),
-                                    std::tuple<First, typename blas::detail::RealOf<First>::type, Second, index_t>>;
+  using Type =
+      std::tuple_element_t<static_cast<std::size_t>(Of),
+                           std::tuple<First, typename blas::detail::RealOf<First>::type, Second, index_t, Sum>>;
   static constexpr int chosen_rank = ChosenRank;
   static constexpr int batch_axes = BatchAxes;
 };
@@ -79,6 +80,11 @@ inline constexpr bool chooses_rank = false;
 template <Kind Role, Typed Of>
 inline constexpr bool chooses_rank<ArrayOf<Role, one_or_two, Of>> = true;
 
+template <class Word>
+inline constexpr bool may_widen = false;
+template <int Rank>
+inline constexpr bool may_widen<Out<Rank, Typed::SumOfFirst>> = true;
+
 template <class Enum>
 struct Letter {
   const char* name;
@@ -108,6 +114,8 @@ struct Integer {
 };
 
 using Count = Integer<Kind::Count, index_t>;
+using Flag = Integer<Kind::Flag, bool>;
+using Seed = Integer<Kind::Seed, std::uint64_t>;
 using Word = Integer<Kind::Word, std::uint64_t>;
 
 template <Typed Of>

@@ -82,20 +82,28 @@ struct Rows {
       Outcome outcome;
       Firsts::choose(call.first, [&](auto first) {
         Seconds::choose(call.second, [&](auto second) {
-          outcome = choose_rank<typename decltype(first)::type, typename decltype(second)::type>(exec, call);
+          outcome = choose_sum<typename decltype(first)::type, typename decltype(second)::type>(exec, call);
         });
       });
       return outcome;
     }
 
     template <class First, class Second, class Exec>
+    static Outcome choose_sum(const Exec& exec, const Call& call) {
+      if constexpr ((may_widen<Words> || ...) && std::is_same_v<First, std::int32_t>) {
+        if (call.widens_sums) return choose_rank<First, Second, std::int64_t>(exec, call);
+      }
+      return choose_rank<First, Second, First>(exec, call);
+    }
+
+    template <class First, class Second, class Sum, class Exec>
     static Outcome choose_rank(const Exec& exec, const Call& call) {
       constexpr std::index_sequence_for<Words...> places;
       if constexpr ((chooses_rank<Words> || ...)) {
         if (call.chosen_rank == 2 + BatchAxes)
-          return apply<Form<Exec, First, Second, 2, BatchAxes>>(exec, call, places);
+          return apply<Form<Exec, First, Second, 2, BatchAxes, Sum>>(exec, call, places);
       }
-      return apply<Form<Exec, First, Second, 1, BatchAxes>>(exec, call, places);
+      return apply<Form<Exec, First, Second, 1, BatchAxes, Sum>>(exec, call, places);
     }
 
     template <class Chosen, class Exec, std::size_t... Places>
