@@ -35,7 +35,7 @@ if(WEFT_ENABLE_TUNED)
   endif()
 endif()
 if(WEFT_TUNED_GPU)
-  list(APPEND sources gpu/leaf.cpp gpu/hopper/tensor_block.cpp)
+  list(APPEND sources gpu/band_leaf.cpp gpu/blocks_leaf.cpp gpu/columns_leaf.cpp gpu/hopper/tensor_block.cpp)
 endif()
 set(calls_device_vendor false)
 if(KokkosKernels_ENABLE_TPL_CUBLAS)
@@ -51,6 +51,7 @@ endif()
 list(TRANSFORM sources PREPEND src/)
 
 weft_add_library(blas ${sources})
+set_target_properties(weft_blas PROPERTIES UNITY_BUILD OFF) # a neighbour could change what its inner loops inline
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND NOT device_space)
   # Or Clang may multiply an infinity by a zero in a lane that it then drops, which raises a flag.
   set_source_files_properties(src/frame/assign.cpp src/frame/matmul.cpp src/host/tiles.cpp

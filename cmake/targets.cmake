@@ -36,7 +36,6 @@ function(weft_add_library name)
   # Programs keep compiling against a later release, but its inline code and its libraries must match.
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF) # its files are split to compile side by side
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
   if(NOT WEFT_OWN_KOKKOS) # which is installed beside it
     foreach(package_folder ${Kokkos_DIR} ${KokkosKernels_DIR})
@@ -45,7 +44,8 @@ function(weft_add_library name)
     endforeach()
   endif()
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                             PRIVATE ${PROJECT_SOURCE_DIR})
   weft_set_build_options(${target})
   install(TARGETS ${target} EXPORT weft INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(DIRECTORY include/ TYPE INCLUDE)

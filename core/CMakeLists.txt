@@ -3,8 +3,9 @@ if(Kokkos_ENABLE_CUDA)
   set(device_folder gpu)
 endif()
 weft_add_library(core
-  src/box.cpp src/checks.cpp src/finalize.cpp src/first_touch.cpp src/workspace.cpp src/host/cache.cpp src/host/queue.cpp
-  src/${device_folder}/queue.cpp)
+  src/box.cpp src/checks.cpp src/finalize.cpp src/first_touch.cpp src/paths.cpp src/workspace.cpp src/host/cache.cpp
+  src/host/queue.cpp src/${device_folder}/queue.cpp)
+set_target_properties(weft_core PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(weft_core PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 if(OpenMP_omp_LIBRARY)
   # What Clang compiled needs its OpenMP. That serves a program from GCC too, if it comes before GCC's own.

@@ -1,2 +1,3 @@
-weft_add_library(lapack src/frame/batch.cpp src/frame/cholesky.cpp src/generic/log_determinant.cpp)
+weft_add_library(lapack src/frame/band_lu.cpp src/frame/batch_cholesky.cpp src/frame/cholesky.cpp
+                 src/frame/tridiagonal.cpp src/generic/log_determinant.cpp)
 target_link_libraries(weft_lapack PUBLIC weft::blas)

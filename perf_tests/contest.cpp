@@ -47,11 +47,11 @@ void warm_up(const Backend& backend, const Entrant& entrant, const std::function
 /// Halves the threads until that clearly costs time.
 int best_thread_count(const Backend& backend, const Entrant& entrant, const std::function<void()>& prepare,
                       double warm_seconds) {
-  int best = entrant.most_threads;
+  int best = entrant.max_threads;
   double soonest = std::numeric_limits<double>::infinity();
-  for (int threads = entrant.most_threads; threads > 0 && entrant.most_threads > 1; threads /= 2) {
+  for (int threads = entrant.max_threads; threads > 0 && entrant.max_threads > 1; threads /= 2) {
     entrant.set_threads(threads);
-    if (threads == entrant.most_threads) warm_up(backend, entrant, prepare, warm_seconds);
+    if (threads == entrant.max_threads) warm_up(backend, entrant, prepare, warm_seconds);
     const double first = time_call(backend, entrant, prepare);
     const double seconds = std::min(first, time_call(backend, entrant, prepare));
     if (seconds > 1.3 * soonest && seconds > 1e-3) break;
@@ -66,8 +66,8 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
   // Turns give each entrant the same clock speeds and temperatures.
   // A host always gets several, since another job on it can spoil all the calls of one.
   const int turns = is_hasty && backend.is_gpu ? 1 : 3;
-  const int fewest_calls_in_turn = turns == 1 ? 3 : 1;
-  constexpr int most_calls_in_turn = 25;
+  const int min_calls_in_turn = turns == 1 ? 3 : 1;
+  constexpr int max_calls_in_turn = 25;
   const double turn_seconds = is_hasty ? 0.005 / turns : 0.005;
   const double slow_seconds = !backend.is_gpu && large_run ? 0.3 : 0.03;  // such a call gets one turn
 
@@ -88,9 +88,9 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
       if (entrant.set_threads) entrant.set_threads(threads[e]);
       warm_up(backend, entrant, prepare, warm_seconds);
       double spent = 0;
-      for (int call = 0; call < (spent < turn_seconds ? most_calls_in_turn : fewest_calls_in_turn); ++call)
+      for (int call = 0; call < (spent < turn_seconds ? max_calls_in_turn : min_calls_in_turn); ++call)
         spent += samples[e].emplace_back(time_call(backend, entrant, prepare));
-      if (entrant.set_threads) entrant.set_threads(entrant.most_threads);  // weft's level 3 may share the pool
+      if (entrant.set_threads) entrant.set_threads(entrant.max_threads);  // weft's level 3 may share the pool
     }
   }
   std::vector<double> medians;

@@ -50,7 +50,7 @@ struct Entrant {
   std::function<void()> call;
   /// For a peer with a thread pool of its own, which then runs at its best thread count.
   std::function<void(int)> set_threads = {};
-  int most_threads = 1;
+  int max_threads = 1;
 };
 
 struct Row {

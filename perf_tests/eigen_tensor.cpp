@@ -27,10 +27,10 @@ void broadcast(Eigen::ThreadPool& pool, const float* in, float* out, const Shape
 }  // namespace
 
 Entrant eigen_broadcast(const float* in, float* out, int rank, const Shape& extents, const Shape& repeats,
-                        int most_threads) {
+                        int max_threads) {
   const auto pool = std::make_shared<std::unique_ptr<Eigen::ThreadPool>>();
   return {"Eigen Tensor", [=] { (rank == 2 ? broadcast<2> : broadcast<4>)(**pool, in, out, extents, repeats); },
-          [=](int threads) { *pool = std::make_unique<Eigen::ThreadPool>(threads); }, most_threads};
+          [=](int threads) { *pool = std::make_unique<Eigen::ThreadPool>(threads); }, max_threads};
 }
 
 }  // namespace perf

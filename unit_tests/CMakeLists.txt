@@ -1,20 +1,28 @@
 find_package(GTest REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 
+# Most tests only call the compiled libraries, or check logic, and compile three times as fast at -O1. Those that compare
+# the bits of inline code, or hold a fault that only vectorisation shows, keep a user's -O3.
+string(REPLACE -O3 "" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+string(REPLACE -O3 "" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+add_library(optimised_tests OBJECT algorithms/faults_test.cpp algorithms/random_test.cpp algorithms/sum_test.cpp
+            core/vec_test.cpp support/sample.cpp)
+target_compile_options(optimised_tests PRIVATE $<$<CONFIG:Release>:-O3>)
+target_include_directories(optimised_tests PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(optimised_tests PUBLIC weft::weft GTest::gtest)
+weft_set_build_options(optimised_tests)
+
+add_compile_options($<$<CONFIG:Release>:-O1>)
 add_executable(unit_tests
-  main.cpp support/labels.cpp support/sample.cpp
-  core/limits_test.cpp core/overlap_test.cpp core/records_test.cpp core/rows_test.cpp core/vec_test.cpp
-  core/workspace_test.cpp
-  algorithms/faults_test.cpp algorithms/large_test.cpp algorithms/names_test.cpp algorithms/particles_test.cpp
-  algorithms/random_test.cpp algorithms/records_copy_test.cpp algorithms/past_cache_test.cpp algorithms/search_test.cpp
-  algorithms/record_vector_test.cpp algorithms/select_test.cpp algorithms/sort_test.cpp algorithms/sum_test.cpp
-  algorithms/bad_data_test.cpp algorithms/views_test.cpp
+  main.cpp support/paths.cpp core/overlap_test.cpp core/records_test.cpp core/rows_test.cpp core/workspace_test.cpp
+  algorithms/bad_data_test.cpp algorithms/large_test.cpp algorithms/names_test.cpp algorithms/particles_test.cpp
+  algorithms/past_cache_test.cpp algorithms/record_vector_test.cpp algorithms/records_copy_test.cpp
+  algorithms/search_test.cpp algorithms/select_test.cpp algorithms/sort_test.cpp algorithms/views_test.cpp
   rules/algorithm_calls.cpp rules/host_test.cpp rules/rules_test.cpp)
 if(Kokkos_ENABLE_CUDA)
   target_sources(unit_tests PRIVATE rules/cuda_test.cpp)
 endif()
-target_include_directories(unit_tests PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(unit_tests PRIVATE weft::weft GTest::gtest Eigen3::Eigen)
+target_link_libraries(unit_tests PRIVATE optimised_tests Eigen3::Eigen)
 weft_allow_eigen_in_kernels(algorithms/particles_test.cpp)
 set(public_headers ${PROJECT_SOURCE_DIR}/algorithms/include/weft/*.hpp)
 
@@ -24,7 +32,8 @@ if(WEFT_ENABLE_BLAS)
                  blas/rounding_test.cpp blas/special_test.cpp blas/sweep_test.cpp lapack/band_solves_test.cpp
                  lapack/batches_test.cpp lapack/cases_test.cpp lapack/cholesky_test.cpp lapack/failures_test.cpp
                  rules/blas_calls.cpp)
-  target_compile_definitions(unit_tests PRIVATE WEFT_TEST_BLAS)
+  target_compile_definitions(optimised_tests PUBLIC WEFT_TEST_BLAS)
+  target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}) # for the list of scalars
   list(APPEND public_headers ${PROJECT_SOURCE_DIR}/blas/include/weft/blas/*.hpp
        ${PROJECT_SOURCE_DIR}/lapack/include/weft/lapack/*.hpp)
   target_link_libraries(unit_tests PRIVATE weft_host_blas)
@@ -55,41 +64,21 @@ foreach(header ${public_headers})
   string(REGEX MATCHALL "[a-z0-9_]+\\((const std::string& label, )?const Exec& exec" found "${text}")
   list(TRANSFORM found REPLACE "\\(.*" "")
   list(APPEND routines ${found})
+  string(REGEX MATCHALL "WEFT_FORMS[A-Z_]*\\([a-z]+, [a-z0-9_]+" found "${text}")
+  list(TRANSFORM found REPLACE ".*_RESULT.* (.*)" "\\1:\\1_async")
+  list(TRANSFORM found REPLACE ".* " "")
+  list(APPEND routines ${found})
 endforeach()
 list(JOIN routines : routines)
 set_source_files_properties(rules/rules_test.cpp PROPERTIES COMPILE_DEFINITIONS "WEFT_PUBLIC_ROUTINES=\"${routines}\"")
 
-# The paths that the tuned schedules name, so that a new one cannot escape the test of the labels. Some builds never
-# take those of Hopper or of the host's tiles.
-set(modules core algorithms)
-if(WEFT_ENABLE_BLAS)
-  list(APPEND modules blas lapack)
-endif()
-list(TRANSFORM modules REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.?pp")
-file(GLOB_RECURSE sources ${modules})
-foreach(source ${sources})
-  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
-  if(name MATCHES "/(host|gpu)/" AND NOT name MATCHES "hopper|host/tiles")
-    string(REGEX MATCH "/(host|gpu)/" kind ${name})
-    set(kind ${CMAKE_MATCH_1})
-    file(STRINGS ${source} regions REGEX "Region region\\(")
-    string(REGEX REPLACE "\\(exec, [^,]+" "" regions "${regions}")
-    string(REGEX MATCHALL "[,?:] \"[a-z ]+\"" found "${regions}")
-    list(TRANSFORM found REPLACE "^...(.*).$" "\\1")
-    list(APPEND ${kind}_paths ${found})
-  endif()
-
-  # Each function in the headers, for a user to declare too.
-  if(name MATCHES "^(core|algorithms)/include/")
-    file(STRINGS ${source} declarations REGEX "^[][A-Za-z][^(=]* [a-z][a-z0-9_]*\\(")
-    string(REGEX MATCHALL " [a-z][a-z0-9_]*\\(" found "${declarations}")
-    list(APPEND names ${found})
-  endif()
+# Each function in the headers, for a user to declare too.
+file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/core/include/*.hpp ${PROJECT_SOURCE_DIR}/algorithms/include/*.hpp)
+foreach(header ${headers})
+  file(STRINGS ${header} declarations REGEX "^[][A-Za-z][^(=]* [a-z][a-z0-9_]*\\(")
+  string(REGEX MATCHALL " [a-z][a-z0-9_]*\\(" found "${declarations}")
+  list(APPEND names ${found})
 endforeach()
-list(JOIN host_paths , host_paths)
-list(JOIN gpu_paths , gpu_paths)
-file(CONFIGURE OUTPUT weft_paths.inc CONTENT
-     "constexpr const char* host_paths = \"@host_paths@\";\nconstexpr const char* gpu_paths = \"@gpu_paths@\";\n")
 list(REMOVE_DUPLICATES names)
 list(FILTER names EXCLUDE REGEX "^ (weft_.*|swap|kokkos_swap|decltype|alignas|operator|sizeof)\\(")
 list(TRANSFORM names REPLACE " (.*)\\(" "DECLARE(\\1)\n")
@@ -99,6 +88,5 @@ file(CONFIGURE OUTPUT weft_names.inc CONTENT "@names@")
 # These define names or macros that another file must not see.
 set_source_files_properties(algorithms/names_test.cpp blas/calls.cpp blas/rounding_test.cpp lapack/cases_test.cpp
                             rules/blas_calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 5)
 weft_set_build_options(unit_tests)
 add_test(NAME unit_tests COMMAND unit_tests)

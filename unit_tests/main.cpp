@@ -4,13 +4,18 @@
 #include <iostream>
 #include <string_view>
 
-#include "support/labels.hpp"
+#include "support/paths.hpp"
 #include "support/spaces.hpp"
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  test::watch_labels();
+  test::require_each_path();
+  // Or Kokkos would fence for each tool that a test loads, and hide any fault in the order of the work.
+  Kokkos::Tools::Experimental::set_request_tool_settings_callback(
+      [](std::uint32_t /*count*/, Kokkos::Tools::Experimental::ToolSettings* settings) {
+        settings->requires_global_fencing = std::getenv("WEFT_TEST_FENCING_TOOL") != nullptr;
+      });
   const Kokkos::ScopeGuard kokkos(argc, argv);
   for (int i = 1; i < argc; ++i) {
     if (std::string_view(argv[i]) != "--large") {

@@ -1,7 +1,7 @@
 // A hook that is pushed while Kokkos runs its hooks makes the running one run twice, and one that is pushed before
 // `main` may meet a list that does not exist yet. So weft joins Kokkos's list of back ends, which says when it starts.
 
-#include "finalize.hpp"
+#include "core/src/finalize.hpp"
 
 #include <atomic>
 #include <memory>

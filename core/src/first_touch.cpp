@@ -8,7 +8,7 @@ void zero_by_owners(void* column, index_t bytes) {
   constexpr index_t page = 4096;
   host_ranges("weft::Records::zero", Kokkos::DefaultHostExecutionSpace(), ceil_div(bytes, page),
               page / bytes_of<double>(1), [=](index_t first, index_t last) {
-                std::memset(static_cast<char*>(column) + first * page, 0, least(bytes, last * page) - first * page);
+                std::memset(static_cast<char*>(column) + first * page, 0, min(bytes, last * page) - first * page);
               });
 }
 

@@ -6,8 +6,8 @@
 #include <weft/detail/exec/lease.hpp>
 #include <weft/workspace.hpp>
 
-#include "device_queue.hpp"
-#include "finalize.hpp"
+#include "core/src/device_queue.hpp"
+#include "core/src/finalize.hpp"
 
 namespace weft::detail {
 
@@ -88,7 +88,7 @@ class Pool {
     const auto eighth = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8);
     std::list<Block> fresh;
     try {
-      fresh.emplace_back(exec, queue.device, memory, round_up(bytes, greatest(eighth, page)));
+      fresh.emplace_back(exec, queue.device, memory, round_up(bytes, max(eighth, page)));
     } catch (const std::runtime_error& error) {
       throw OutOfMemory("weft: no memory for " + std::to_string(bytes) + " bytes of workspace: " + error.what());
     }

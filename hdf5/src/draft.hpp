@@ -11,7 +11,7 @@
 #include <vector>
 #include <weft/index.hpp>
 
-#include "path_lock.hpp"
+#include "hdf5/src/path_lock.hpp"
 
 namespace weft::detail {
 
@@ -91,9 +91,9 @@ class Draft {
   static std::filesystem::path target_of(const std::filesystem::path& given) {
     namespace fs = std::filesystem;
     fs::path path = fs::weakly_canonical(fs::absolute(given));
-    constexpr int most_links = 40;  // that Linux follows
+    constexpr int max_links = 40;  // that Linux follows
     for (int links = 0; fs::is_symlink(path); ++links) {
-      if (links == most_links) throw std::system_error(ELOOP, std::generic_category());
+      if (links == max_links) throw std::system_error(ELOOP, std::generic_category());
       path = fs::weakly_canonical(path.parent_path() / fs::read_symlink(path));
     }
     return path;
@@ -101,8 +101,8 @@ class Draft {
 
   /// The mode, the access lists and the user's extended attributes.
   void copy_permissions() const {
-    constexpr std::size_t most_bytes = 65536;  // that Linux allows a list of names, or a value
-    std::vector<char> names(most_bytes), value(most_bytes);
+    constexpr std::size_t max_bytes = 65536;  // that Linux allows a list of names, or a value
+    std::vector<char> names(max_bytes), value(max_bytes);
     fremovexattr(*m_file, "system.posix_acl_access");  // which came from the folder
     const ssize_t length = flistxattr(*m_source, names.data(), names.size());
     for (const char* name = names.data(); name - names.data() < length; name += std::strlen(name) + 1) {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <weft/detail/checkpoint.hpp>
 
-#include "objects.hpp"
+#include "hdf5/src/objects.hpp"
 
 namespace weft::detail {
 
@@ -54,8 +54,8 @@ inline index_t member_bytes(const SavedField& field) {
 
 /// A slab is far larger than h5py's chunks, so few are unpacked twice.
 inline index_t records_in_slab(const SavedField& field, index_t records) {
-  constexpr index_t most_bytes = index_t{32} << 20;
-  return std::min(records, std::max<index_t>(1, most_bytes / member_bytes(field)));
+  constexpr index_t max_bytes = index_t{32} << 20;
+  return std::min(records, std::max<index_t>(1, max_bytes / member_bytes(field)));
 }
 
 inline void* prepare_buffer(const Checkpoint& checkpoint, index_t records, const SlabMover& mover) {

@@ -3,7 +3,7 @@
 // HDF5 forgets a file's holes when it closes, unless the file was made to track them, as weft's own are. In any other
 // file datasets without contents occupy the holes until the next save, or the file would grow with each one.
 
-#include "format.hpp"
+#include "hdf5/src/format.hpp"
 
 namespace weft::detail {
 

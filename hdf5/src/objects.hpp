@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "handles.hpp"
+#include "hdf5/src/handles.hpp"
 
 namespace weft::detail {
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "descriptor.hpp"
+#include "hdf5/src/descriptor.hpp"
 
 namespace weft::detail {
 

@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "stored_bytes.hpp"
+#include "hdf5/src/stored_bytes.hpp"
 
 namespace weft::detail {
 namespace {
@@ -44,7 +44,7 @@ Id type_to_read(const SavedField& field, hid_t dataset) {
 /// Opens each field's dataset, and returns the number of records on which they agree.
 index_t open_fields(const Checkpoint& checkpoint, hid_t group, std::vector<Id>& datasets) {
   /// Deflate packs 1,032 bytes into one at best.
-  constexpr double most_packed = 4096;
+  constexpr double max_packed = 4096;
   hsize_t records = 0;
   bool has_data = false;
   for (const SavedField& field : checkpoint.fields) {
@@ -60,7 +60,7 @@ index_t open_fields(const Checkpoint& checkpoint, hid_t group, std::vector<Id>& 
       throw std::runtime_error(("dataset \"" + field.name + "\" is ").append(found).append(", not ").append(wanted));
     // A dataset may be left at its fill value, but one must vouch for the size.
     has_data =
-        has_data || stored * most_packed >= static_cast<double>(records) * static_cast<double>(member_bytes(field));
+        has_data || stored * max_packed >= static_cast<double>(records) * static_cast<double>(member_bytes(field));
   }
   if (!has_data)
     throw std::runtime_error("it claims " + std::to_string(records) + " records, but does not hold their data");

@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "draft.hpp"
-#include "format.hpp"
+#include "hdf5/src/draft.hpp"
+#include "hdf5/src/format.hpp"
 
 namespace weft::detail {
 

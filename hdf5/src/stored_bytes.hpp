@@ -8,7 +8,7 @@
 #include <set>
 #include <sstream>
 
-#include "format.hpp"
+#include "hdf5/src/format.hpp"
 
 namespace weft::detail {
 

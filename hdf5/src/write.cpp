@@ -1,5 +1,5 @@
-#include "free_space.hpp"
-#include "replacement.hpp"
+#include "hdf5/src/free_space.hpp"
+#include "hdf5/src/replacement.hpp"
 
 namespace weft::detail {
 namespace {

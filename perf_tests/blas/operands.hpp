@@ -124,7 +124,7 @@ void run_and_compare(
   contest.run(ceiling, work, entrants, restart);
   weft::copy(Exec(), out, of_weft);
   restart();
-  if (entrants.back().set_threads) entrants.back().set_threads(entrants.back().most_threads);
+  if (entrants.back().set_threads) entrants.back().set_threads(entrants.back().max_threads);
   entrants.back().call();
   openblas_set_num_threads(host_blas_threads);
   contest.check(agree<Exec, T>(of_weft, out, terms));

@@ -22,9 +22,9 @@ using test::WithStep;
 inline const int host_blas_threads = openblas_get_num_threads();
 
 template <class Exec>
-Entrant vendor_entrant(const std::function<void()>& call, int most_threads = host_blas_threads) {
+Entrant vendor_entrant(const std::function<void()>& call, int max_threads = host_blas_threads) {
   if (on_gpu<Exec>) return {"cuBLAS", call};
-  return {"OpenBLAS", call, openblas_set_num_threads, most_threads};
+  return {"OpenBLAS", call, openblas_set_num_threads, max_threads};
 }
 
 #ifdef KOKKOS_ENABLE_CUDA

@@ -19,9 +19,9 @@ std::string text_of(const Placing& placing) {
 }
 
 /// `order_of(problem)` gives n, once the scalar and the band are drawn.
-std::string run_drawn(Dice& dice, Contest& contest, const Level2::Routine& routine, double most_diagonals,
+std::string run_drawn(Dice& dice, Contest& contest, const Level2::Routine& routine, double max_diagonals,
                       const std::function<index_t(const Level2&)>& order_of) {
-  const auto diagonals = [&] { return static_cast<index_t>(dice.log_uniform(1, most_diagonals + 2)) - 1; };
+  const auto diagonals = [&] { return static_cast<index_t>(dice.log_uniform(1, max_diagonals + 2)) - 1; };
   Level2 p{routine, 0, routine.storage == Storage::Band ? diagonals() : 0};
   if (p.is(Level2::Kind::General) && dice.one_in(2)) p.ku = diagonals();
   p.scalar = draw_scalar(dice);
@@ -58,7 +58,7 @@ Family solves(const Level2::Routine& routine, const Goal& goal, int cases) {
             /// cuBLAS takes a microsecond for each row of a band.
             constexpr index_t largest_order = 16384;
             return run_drawn(dice, contest, routine, 500, [&](const Level2& p) {
-              return dice.extent(1000, std::min(largest_order, order_for(p, dice.most_bytes())));
+              return dice.extent(1000, std::min(largest_order, order_for(p, dice.max_bytes())));
             });
           }};
 }
@@ -86,8 +86,8 @@ std::string run_drawn(Dice& dice, Contest& contest, Level3 p) {
 Family level3(const std::string& name, Level3::Kind kind, int cases) {
   const auto run = [name, kind](Dice& dice, Contest& contest) -> std::string {
     const bool is_gpu = contest.backend().is_gpu;
-    const double least_flops = is_gpu ? 2e9 : 2e7;
-    const double most_flops = is_gpu ? 3e11 : large_run ? 1e11 : 1e10;
+    const double min_flops = is_gpu ? 2e9 : 2e7;
+    const double max_flops = is_gpu ? 3e11 : large_run ? 1e11 : 1e10;
     constexpr double longest_side = 16384;
     /// With fewer columns the time goes to moving the square matrix.
     constexpr index_t columns_of_one_pass = 64;
@@ -97,7 +97,7 @@ Family level3(const std::string& name, Level3::Kind kind, int cases) {
     const double time_in_flops = p.flops() * static_cast<double>(std::max(p.other, columns_of_one_pass)) / p.other;
     // Each matrix may have two copies.
     const auto bytes = static_cast<double>(3 * (p.order + 8) * (p.order + 2 * p.other + 24) * size_of(p.scalar));
-    if (time_in_flops < least_flops || p.flops() > most_flops || bytes > arena_in_cases * dice.most_bytes()) return {};
+    if (time_in_flops < min_flops || p.flops() > max_flops || bytes > arena_in_cases * dice.max_bytes()) return {};
     return run_drawn(dice, contest, p);
   };
   return {name, {Measure::PeerRatio, 1.1, 0.85}, cases, run, 100e-6};
@@ -115,7 +115,7 @@ std::string run_drawn(Dice& dice, Contest& contest, Stored p) {
   p.triangle = draw_placing(dice, row_major != dice.one_in(8), p.order, p.order, p.scalar);
   p.oblong = draw_placing(dice, row_major, is_tall ? p.order : p.other, is_tall ? p.other : p.order, p.scalar);
   const auto bytes = static_cast<double>(4 * (p.order + 8) * (p.order + p.other + 16) * size_of(p.scalar));
-  if (bytes > 0.95 * arena_in_cases * dice.most_bytes()) return {};
+  if (bytes > 0.95 * arena_in_cases * dice.max_bytes()) return {};
   run_stored(contest, p, contest.backend().copy, p.bytes());
   return text(p.name(), ' ', text_of(p.scalar), " n ", p.order, p.other != 0 ? text(" by ", p.other) : "",
               p.storage == Storage::Band ? text(" k ", p.k) : "", p.side == Side::Left ? "" : " right", text_of(p.uplo),
@@ -127,12 +127,12 @@ std::string run_drawn(Dice& dice, Contest& contest, Stored p) {
 constexpr Goal mean_of(Measure measure, double mean) { return {measure, mean, mean / 2}; }
 
 /// From that order on a GPU, and from 1,000 on a host.
-Family dense(const std::string& name, const std::vector<Stored::Kind>& kinds, Storage storage, double least_order,
+Family dense(const std::string& name, const std::vector<Stored::Kind>& kinds, Storage storage, double min_order,
              double goal, int cases) {
   const auto run = [=](Dice& dice, Contest& contest) -> std::string {
     const bool is_gpu = contest.backend().is_gpu;
     Stored p{kinds[dice.below(std::ssize(kinds))], storage,
-             dice.extent(is_gpu ? least_order : 1000, is_gpu ? 16384 : 4096)};
+             dice.extent(is_gpu ? min_order : 1000, is_gpu ? 16384 : 4096)};
     p.scalar = draw_scalar(dice);
     if (p.kind != Stored::Kind::Factor) p.other = dice.extent(2, 16384);
     if (p.flops() > (is_gpu ? 1e12 : large_run ? 1e11 : 1e10)) return {};
@@ -159,14 +159,14 @@ Family many_columns(const std::string& name, const std::vector<Stored::Kind>& ki
           }};
 }
 
-Family batches(const std::string& name, const std::vector<Batched::Kind>& kinds, double least_order, double most_order,
+Family batches(const std::string& name, const std::vector<Batched::Kind>& kinds, double min_order, double max_order,
                double share) {
   return {name, mean_of(Measure::CopyShare, share), 18, [=](Dice& dice, Contest& contest) {
             Batched p{kinds[dice.below(std::ssize(kinds))],
-                      dice.extent(least_order, most_order),
+                      dice.extent(min_order, max_order),
                       {dice.one_in(2), 0, dice.shift()}};
             // The arena holds three copies, of which a full matrix of order 1 takes most.
-            p.members = static_cast<index_t>(std::min(dice.bytes(), dice.most_bytes() / 2) / p.bytes());
+            p.members = static_cast<index_t>(std::min(dice.bytes(), dice.max_bytes() / 2) / p.bytes());
             run_batched(contest, p);
             return text(p.name(), " n ", p.order, " times ", p.members, text_of(p.placing));
           }};

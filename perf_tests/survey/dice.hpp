@@ -20,7 +20,7 @@ std::string text(const Parts&... parts) {
 /// Draws the cases of a family. It uses no distribution of the standard library, whose values vary between compilers.
 class Dice {
  public:
-  Dice(std::uint64_t seed, const std::string& family, double most_bytes) : m_most_bytes(most_bytes) {
+  Dice(std::uint64_t seed, const std::string& family, double max_bytes) : m_max_bytes(max_bytes) {
     const std::string words = text(seed, family);
     std::seed_seq sequence(words.begin(), words.end());
     m_engine.seed(sequence);
@@ -63,14 +63,14 @@ class Dice {
   }
 
   /// What a case that is bound by memory moves.
-  double bytes() { return log_uniform(least_share * m_most_bytes, m_most_bytes); }
-  double most_bytes() const { return m_most_bytes; }
+  double bytes() { return log_uniform(min_share * m_max_bytes, m_max_bytes); }
+  double max_bytes() const { return m_max_bytes; }
 
  private:
   /// Of a GPU's 1.5 GB, this is just over 256 MiB.
-  static constexpr double least_share = 0.18;
+  static constexpr double min_share = 0.18;
   std::mt19937_64 m_engine;
-  double m_most_bytes;
+  double m_max_bytes;
 };
 
 }  // namespace perf

@@ -214,8 +214,7 @@ struct Selections {
       for (const index_t bytes : field_bytes) read += in_needed_sectors(bytes);
       if (std::is_same_v<Layout, weft::AoS>) read = sizeof(Particle) * (0.8 + 0.2 * keep);
       const double bytes_each = read + keep * stored_bytes<Layout>;
-      const auto n =
-          static_cast<index_t>(std::min(dice.bytes() / bytes_each, 2 * dice.most_bytes() / sizeof(Particle)));
+      const auto n = static_cast<index_t>(std::min(dice.bytes() / bytes_each, 2 * dice.max_bytes() / sizeof(Particle)));
       shape += text(n);
       const auto draw = [&] { return draw_particles<Exec, Layout>(dice, contest, n, shape); };
       const auto src = draw();

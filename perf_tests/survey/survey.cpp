@@ -7,7 +7,7 @@
 namespace perf {
 namespace {
 
-double most_bytes_of(const Backend& backend) {
+double max_bytes_of(const Backend& backend) {
   const double wanted = backend.is_gpu || large_run ? 1.5e9 : 3e8;
   return std::min(wanted, static_cast<double>(backend.memory_bytes) / 2 / arena_in_cases);
 }
@@ -42,10 +42,10 @@ Finding Survey::run(const Backend& backend, const Family& family) {
   /// A host takes a hundred times as long over a case.
   constexpr int fewer_on_host = 3;
   /// On a machine so fast or so slow that nearly each case is out of range, the family ends with fewer.
-  constexpr std::size_t most_runs_per_case = 20;
+  constexpr std::size_t max_runs_per_case = 20;
   const std::size_t cases = m_cases.value_or(backend.is_gpu ? family.cases : family.cases / fewer_on_host);
 
-  const auto arena_bytes = static_cast<index_t>(arena_in_cases * most_bytes_of(backend));
+  const auto arena_bytes = static_cast<index_t>(arena_in_cases * max_bytes_of(backend));
   if (std::exchange(m_arena_owner, &backend) != &backend) {
     m_arena = backend.allocate(arena_bytes);
     backend.move_bytes(m_arena.get(), nullptr, arena_bytes);
@@ -54,8 +54,8 @@ Finding Survey::run(const Backend& backend, const Family& family) {
 
   Finding finding{family.name, backend.name, backend.is_gpu ? family.on_gpu : family.on_host, {}};
   const bool races = finding.goal.measure == Measure::PeerRatio;
-  Dice dice(m_seed, family.name, most_bytes_of(backend));
-  for (std::size_t runs = 0; finding.scores.size() < cases && runs / most_runs_per_case < cases;) {
+  Dice dice(m_seed, family.name, max_bytes_of(backend));
+  for (std::size_t runs = 0; finding.scores.size() < cases && runs / max_runs_per_case < cases;) {
     Row row;
     Contest contest(backend, row, Haste{arena, races});
     const std::string shape = family.run(dice, contest);
@@ -68,7 +68,7 @@ Finding Survey::run(const Backend& backend, const Family& family) {
       const auto named = std::find_if(row.peer_seconds.begin(), row.peer_seconds.end(),
                                       [&](const auto& peer) { return peer.first == family.peer; });
       const auto& [peer, seconds] = named != row.peer_seconds.end() ? *named : row.peer_seconds.front();
-      if (row.is_right && (seconds < family.least_seconds || seconds > family.most_seconds)) continue;
+      if (row.is_right && (seconds < family.min_seconds || seconds > family.max_seconds)) continue;
       score.value = seconds / row.seconds;
       score.story += ", against " + peer;
     }

@@ -21,7 +21,7 @@ struct Goal {
 inline constexpr Goal near_copy_rate{Measure::CopyShare, 0.85, 0.6};
 inline constexpr Goal level_with_peers{Measure::PeerRatio, 1.0, 0.7};
 
-/// An arena holds this many times `Dice::most_bytes`.
+/// An arena holds this many times `Dice::max_bytes`.
 inline constexpr double arena_in_cases = 7;
 
 struct Family {
@@ -31,8 +31,8 @@ struct Family {
   /// Draws a case, runs it and returns its shape. A draw that it rejects has none.
   std::function<std::string(Dice&, Contest&)> run;
   /// A case counts only if its best peer takes this long.
-  double least_seconds = 0;
-  double most_seconds = std::numeric_limits<double>::infinity();
+  double min_seconds = 0;
+  double max_seconds = std::numeric_limits<double>::infinity();
   Goal on_host = level_with_peers;
   /// The one that the goal names, where that is not the best.
   std::string peer = {};

@@ -138,7 +138,7 @@ struct Broadcasts {
         repeats.push_back(weft::detail::ceil_div(n, periods.back()));
         bytes *= static_cast<double>(n = periods.back() * repeats.back());
       }
-      if (bytes > 1.5 * dice.most_bytes()) return {};
+      if (bytes > 1.5 * dice.max_bytes()) return {};
       const Order order = dice.pick({Order::ColumnMajor, Order::RowMajor});
       std::string shape = text(type_text<T>(), ' ', text_of(periods));
       const Tensor in(dice, contest, sizeof(T), periods, dice.one_in(5) ? Order::Any : order, shape);

@@ -23,8 +23,8 @@ struct Dtype {
   bool operator==(const Dtype&) const = default;
 };
 
-inline constexpr int most_axes = 8;
-inline constexpr int most_parameters = 10;
+inline constexpr int max_axes = 8;
+inline constexpr int max_parameters = 10;
 
 enum class Kind {
   Input,
@@ -53,8 +53,8 @@ struct Parameter {
   Kind kind;
   Typed typed = Typed::First;
   /// All arrays of a call that have a choice of rank make the same one.
-  int least_rank = 0;
-  int most_rank = 0;
+  int min_rank = 0;
+  int max_rank = 0;
   /// In the order of the enum. The first is the default.
   const char* letters = nullptr;
   std::optional<int> fallback = {};
@@ -68,8 +68,8 @@ struct Parameter {
 struct Array {
   void* data = nullptr;
   int rank = 0;
-  std::array<std::int64_t, most_axes> extents{};
-  std::array<std::int64_t, most_axes> strides{};
+  std::array<std::int64_t, max_axes> extents{};
+  std::array<std::int64_t, max_axes> strides{};
 };
 
 /// A number in the bytes of its dtype.
@@ -88,7 +88,7 @@ struct Stream {
 };
 
 struct Call {
-  std::array<Value, most_parameters> values;
+  std::array<Value, max_parameters> values;
   Dtype first;
   Dtype second;
   int chosen_rank = 0;

@@ -5,20 +5,27 @@
 #include <weft/blas.hpp>
 
 #include "blas/forms.hpp"
+#include "support/paths.hpp"
 
 namespace test {
 
 namespace blas = weft::blas;
 
-/// Runs `check(trial)` on seeded trials of each scalar.
+/// Runs `check(trial)` on seeded trials of each scalar. Those with forced paths are small.
 template <class Exec, class Check>
-void sweep(int trials, const Check& check, Form form = Form::DeviceWide) {
+void sweep(int trials, const Check& check, Form form = Form::DeviceWide, Paths paths = Paths::Chosen) {
   const auto run = [&]<class T>(T /*scalar*/) {
     if (form > Form::Batched && !is_called_in_kernels<T>) return;
     SCOPED_TRACE(std::string("scalar ") + "sdcz"[scalar_number<T>]);
     for (int number = 0; number < trials && !testing::Test::HasFailure(); ++number) {
-      Trial<Exec, T> trial(4 * number + scalar_number<T>, form);
-      check(trial);
+      const int seed = 4 * number + scalar_number<T>;
+      Trial<Exec, T> trial(seed, form, paths);
+      if (paths == Paths::Chosen) {
+        check(trial);
+      } else {
+        const auto forced = random_paths(seed);
+        check(trial);
+      }
     }
   };
   run(float{});
@@ -27,12 +34,13 @@ void sweep(int trials, const Check& check, Form form = Form::DeviceWide) {
   run(ComplexDouble{});
 }
 
-/// The same in the other forms, whose trials are small.
+/// The same in the other forms, whose trials are small, and on paths that larger problems would take.
 template <class Exec, class Check>
 void sweep_small(const Check& check) {
   constexpr int trials = 4;
   for (const Form form : {Form::Batched, Form::Team, Form::Alone})
     sweep<Exec>(form == Form::Batched ? trials : 2 * trials, check, form);
+  for (const Form form : {Form::DeviceWide, Form::Batched}) sweep<Exec>(2 * trials, check, form, Paths::Forced);
 }
 
 /// A test that evaluates `check` for each trial `t`, in each form.

@@ -24,7 +24,7 @@ template <int Rank, class T, class Exec>
 Argument<T, Exec, Rank, Role::Output> out(const Sample<T, Exec>& sample) {
   return {sample};
 }
-/// A batch takes none.
+/// Only a kernel takes it.
 template <class T, class Exec>
 Argument<T, Exec, 1, Role::Work> work(const Sample<T, Exec>& sample) {
   return {sample};
@@ -37,6 +37,15 @@ const Value& plain(const Value& value) {
 template <class T, class Exec, int Rank, Role Use>
 auto plain(const Argument<T, Exec, Rank, Use>& argument) {
   return argument.sample.template view<Rank>();
+}
+
+template <class Value>
+auto unless_work(const Value& value) {
+  return std::tuple(plain(value));
+}
+template <class T, class Exec>
+auto unless_work(const Argument<T, Exec, 1, Role::Work>& /*work*/) {
+  return std::tuple();
 }
 
 /// An argument as a batch takes it.
@@ -155,8 +164,16 @@ inline constexpr bool has_kernel =
 /// Returns the routine's result, or 0 if `Routine::has_result` is false. A batch stands in for a form that is missing.
 template <class Routine, class Result = index_t, class Exec, class T, class... Arguments>
 Result call(Trial<Exec, T>& t, const Arguments&... arguments) {
-  if constexpr (Routine::is_device_wide) {
-    if (t.form == Form::DeviceWide) return Routine::device_wide(t.exec, plain(arguments)...), 0;
+  if (t.form == Form::DeviceWide) {
+    if constexpr (Routine::has_result) {
+      const Sample<Result, Exec> result(std::vector<Result>{9});
+      const auto given = std::tuple_cat(std::tuple(t.exec), unless_work(arguments)...);
+      if (t.dice.flip()) return std::apply([](const auto&... each) { return Routine::device_wide(each...); }, given);
+      std::apply([&](const auto&... each) { Routine::without_fence(each..., result.template view<0>()); }, given);
+      return result.values()[0];
+    } else {
+      return Routine::device_wide(t.exec, plain(arguments)...), 0;
+    }
   }
   if constexpr (has_kernel<Routine, Exec, T>) {
     if (t.form == Form::Team || t.form == Form::Alone) {
@@ -196,14 +213,13 @@ Result call(Trial<Exec, T>& t, const Arguments&... arguments) {
 }  // namespace test
 
 /// Declares the forms of a routine for `call`, under its own name.
-#define FORMS_OF(library, name, device_wide_too, with_result)              \
+#define FORMS_OF(library, name, ...)                                       \
   struct name {                                                            \
     static constexpr const char* word = " " #name " ";                     \
-    static constexpr bool is_device_wide = device_wide_too;                \
-    static constexpr bool has_result = with_result;                        \
+    static constexpr bool has_result = false __VA_OPT__(|| true);          \
     template <class... Arguments>                                          \
-    static void device_wide(const Arguments&... arguments) {               \
-      weft::library::name(arguments...);                                   \
+    static auto device_wide(const Arguments&... arguments) {               \
+      return weft::library::name(arguments...);                            \
     }                                                                      \
     template <class... Arguments>                                          \
     static void batched(const Arguments&... arguments) {                   \
@@ -213,4 +229,8 @@ Result call(Trial<Exec, T>& t, const Arguments&... arguments) {
     KOKKOS_FUNCTION auto operator()(const Arguments&... arguments) const { \
       return weft::library::name(arguments...);                            \
     }                                                                      \
+    __VA_ARGS__                                                            \
   };
+#define FORMS_WITH_RESULT(name) \
+  FORMS_OF(                     \
+      lapack, name, static void without_fence(const auto&... arguments) { weft::lapack::name##_async(arguments...); })

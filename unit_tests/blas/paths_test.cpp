@@ -66,7 +66,7 @@ index_t workspace_of(const Call& call) {
   weft::release_workspace();
   const ToolEvents events;
   call();
-  return events.most_bytes;
+  return events.max_bytes;
 }
 
 constexpr index_t mebibyte = index_t{1} << 20;

@@ -3,10 +3,6 @@
 #include <cfenv>
 #include <cmath>
 #include <weft/blas.hpp>
-#include <weft/blas/detail/generic/assign.hpp>
-#include <weft/blas/detail/generic/matvec.hpp>
-#include <weft/blas/detail/generic/solve.hpp>
-#include <weft/blas/detail/generic/update.hpp>
 
 #include "support/sample.hpp"
 
@@ -137,50 +133,6 @@ TEST(BlasFlags, PaddingRaisesNoInvalidOperation) {
   EXPECT_EQ(c(1, 0), n);
   EXPECT_FALSE(raises([&] { syr2k(Host(), Uplo::Upper, Op::NoTrans, 1, a, a, 0, c); }));
   EXPECT_EQ(c(0, n - 1), inf);
-}
-
-/// With L = x x' in a packed triangle and y = L x, solves for x again and mirrors L.
-struct BlocksInOneKernel {
-  static constexpr index_t n = 37;
-  weft::blas::detail::Matrix<double> l, full;
-  weft::blas::detail::Vector<double> x, y;
-
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    namespace blocks = weft::blas::detail;
-    const blocks::Vector<const double> input{x.data(), x.extents, x.strides};
-    blocks::update_block(team, blocks::Update<double, false>{false, 1, input, input}, l, {0, n});
-    team.team_barrier();
-    const blocks::Operand<double> triangle{l.as_const()};
-    blocks::multiply_block(team, triangle, {0, n}, {0, n}, input, [&](index_t i, double sum) { y(i) = sum; });
-    team.team_barrier();
-    blocks::solve_block(team, triangle, {0, n}, y);
-    blocks::assign_block(team, {l.as_const(), blocks::Structure::Symmetric}, blocks::Output<double>{{}, full}, {0, n},
-                         {0, n});
-  }
-};
-
-TYPED_TEST(BlasSpecial, ATeamOfAnyShapeRunsTheGenericBlocks) {
-  constexpr index_t n = BlocksInOneKernel::n;
-  std::vector<double> values(n);
-  std::vector<double> outer;
-  for (index_t i = 0; i < n; ++i) values[i] = static_cast<double>(i % 5 + 1);
-  for (index_t k = 0; k < n * n; ++k) outer.push_back(values[k / n] * values[k % n]);
-  for (const auto& [threads, lanes] : {std::pair{1, 1}, {2, 1}, {3, 4}, {7, 32}}) {
-    const Sample<double, TypeParam> x(values);
-    const auto y = filled<TypeParam>({n}, 0.0);
-    const auto l = filled<TypeParam>({packed_size(n)}, 0.0);
-    const auto full = filled<TypeParam>({n, n}, 0.0);
-    const BlocksInOneKernel kernel{{l.view().data(), n, n, {1}, {n, -1}, n - 1, 0},
-                                   weft::blas::detail::full_matrix(full.view().data(), n, n, 1, n),
-                                   weft::detail::writer(x.view()),
-                                   weft::detail::writer(y.view())};
-    using Policy = Kokkos::TeamPolicy<TypeParam>;
-    const int most = Policy(1, 1, lanes).team_size_max(kernel, Kokkos::ParallelForTag{});
-    Kokkos::parallel_for(Policy(1, std::min(threads, most), lanes), kernel);
-    EXPECT_TRUE(same_values(y.values(), values)) << threads << " x " << lanes;
-    EXPECT_TRUE(same_values(full.values(), outer)) << threads << " x " << lanes;
-  }
 }
 
 }  // namespace test

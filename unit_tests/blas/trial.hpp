@@ -78,6 +78,7 @@ Dense<T> stored_as(const Pattern& pattern, const Dense<T>& full) {
 
 /// How a routine is called.
 enum class Form { DeviceWide, Batched, Team, Alone };
+enum class Paths { Chosen, Forced };
 
 template <class Exec, class T>
 class Trial {
@@ -86,6 +87,7 @@ class Trial {
  public:
   Dice dice;
   const Form form;
+  const Paths paths;
   const Exec exec{};
   const Uplo uplo = dice.pick({Uplo::Lower, Uplo::Upper});
   const Side side = dice.pick({Side::Left, Side::Right});
@@ -94,14 +96,18 @@ class Trial {
   T alpha = dice.roll(0, 9) == 0 ? T(0) : nonzero();
   const T beta = dice.pick({T(0), T(1), nonzero()});
 
-  explicit Trial(std::uint64_t seed, Form how = Form::DeviceWide) : dice(seed), form(how) {
-    m_story << "seed " << seed << ", form " << static_cast<int>(form) << ", uplo " << static_cast<int>(uplo)
-            << ", side " << static_cast<int>(side) << ", diag " << static_cast<int>(diag) << ", op "
-            << static_cast<int>(op) << ", alpha " << alpha << ", beta " << beta;
+  explicit Trial(std::uint64_t seed, Form how = Form::DeviceWide, Paths which = Paths::Chosen)
+      : dice(seed), form(how), paths(which) {
+    m_story << "seed " << seed << ", form " << static_cast<int>(form) << (paths == Paths::Forced ? ", forced" : "")
+            << ", uplo " << static_cast<int>(uplo) << ", side " << static_cast<int>(side) << ", diag "
+            << static_cast<int>(diag) << ", op " << static_cast<int>(op) << ", alpha " << alpha << ", beta " << beta;
   }
 
   /// Small, or on either side of a multiple of a tile.
   index_t size(index_t most) {
+    if (paths == Paths::Forced)
+      return std::min(most,
+                      dice.pick({dice.roll(1, 9), dice.roll(1, 70), dice.roll(60, form == Form::Batched ? 140 : 280)}));
     if (form != Form::DeviceWide)
       return std::min(most, dice.pick({dice.roll(0, 9), dice.roll(1, 40), dice.roll(30, 70)}));
     const auto tile = dice.pick<index_t>({32, 64, 128, 256, 512});

@@ -25,7 +25,7 @@ MAY_INCLUDE = {
 }
 UMBRELLA = Path("algorithms/include/weft/weft.hpp")
 CHOOSES_THE_LAUNCH = Path("core/include/weft/detail/exec/loops.hpp")
-NAMES_CUDA = re.compile(r"\w*(?:cuda|cublas)\w*|__(?:global|device|shared|syncthreads|shfl)\w*", re.IGNORECASE)
+NAMES_CUDA = re.compile(r"\w*(?:cuda|cublas)\w*|__(?:global|device|shared|sync|shfl|ballot|noinline)\w*|\bvolatile \w", re.IGNORECASE)
 # A user's macro could replace such a name.
 IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|MPI_|APPLY\b|INT64_MAX\b)[A-Z][A-Z0-9_]*\b")
 
@@ -38,7 +38,7 @@ def kind_of(path: Path) -> str:
 
 def included_by(path: Path, text: str) -> Iterator[Path]:
     for name in re.findall(r'#include [<"](.*)[>"]', text):
-        folders = [*(Path(module, "include") for module in MAY_USE), Path(path.parts[0], "src")]
+        folders = [*(Path(module, "include") for module in MAY_USE), Path()]
         yield from (folder / name for folder in folders if (ROOT / folder / name).is_file())
 
 
@@ -51,7 +51,9 @@ def faults_of(path: Path) -> Iterator[str]:
         if kind_of(other) not in {"generic", "frame", *MAY_INCLUDE[kind]}:
             yield f"{path} is {kind} code, and may not include {other}"
     code = re.sub(r'//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"|\'.\'', "", text)
-    if kind not in ("gpu", "vendor"):
+    if "/src/" in text and "include" in path.parts:
+        yield f"{path} is installed, and may not include a private header"
+    if not (kind == "vendor" or "hopper" in path.parts or (kind, path.parts[0]) == ("gpu", "core")):
         yield from (f"{path} is {kind} code, and may not name {name}" for name in set(NAMES_CUDA.findall(code)))
     if "include" in path.parts:
         code = re.sub(r"#include.*", "", code)

@@ -108,17 +108,17 @@ struct Operands {
     weft::gather(exec, p, x, p);
 #elif CASE == 24   // the source and the destination must be two Views or two Records
     weft::gather(exec, p, View<int*>(), x);
-#elif CASE == 25   // the first argument must be an execution space instance
+#elif CASE == 25   // the first argument must be an execution space instance, a team's member or weft::seq
     blas::symv(Kokkos::HostSpace(), blas::Uplo::Lower, 1, a, x, 0, x);
 #elif CASE == 26   // the BLAS takes float, double, and Kokkos::complex of each
     blas::symmetrize(exec, blas::Uplo::Lower, View<int**>());
-#elif CASE == 27   // the operands of a BLAS routine must have one value type
+#elif CASE == 27   // an operand does not have the value type that it must
     blas::symv(exec, blas::Uplo::Lower, 1, View<float**>(), x, 0, x);
-#elif CASE == 28   // a vector or a packed matrix must be a View of rank 1
+#elif CASE == 28   // a vector or a packed matrix must have rank 1
     blas::tpmv(exec, blas::Uplo::Lower, blas::Op::NoTrans, blas::Diag::Unit, a, x);
-#elif CASE == 29   // a full or band matrix must be a View of rank 2
+#elif CASE == 29   // a full or band matrix must have rank 2
     blas::symm(exec, blas::Side::Left, blas::Uplo::Lower, 1, x, a, 0, a);
-#elif CASE == 30   // the operands of a BLAS routine must be Views
+#elif CASE == 30   // the operands of a BLAS routine must be Views, or in a batch also fields
     blas::symv(exec, blas::Uplo::Lower, 1, a, weft::field<&Particle::x>(Records<Particle, weft::AoSoA<4> >()), 0, x);
 #elif CASE == 31   // an output must not have a const value type
     blas::trsv(exec, blas::Uplo::Lower, blas::Op::NoTrans, blas::Diag::Unit, a, View<const double*>(x));
@@ -200,11 +200,11 @@ struct Operands {
     blas::tpmv(exec, 'L', 'N', 'N', x, x);
 #elif CASE == 73   // first: herk takes (exec, uplo, op, alpha, A, beta, C)
     blas::herk(exec, blas::Uplo::Lower, blas::Op::NoTrans, Kokkos::complex<double>(), a, 0, a);
-#elif CASE == 74   // first: a full or band matrix must be a View of rank 2
+#elif CASE == 74   // first: the operands of a BLAS routine must be Views
     blas::trmv(exec, blas::Uplo::Lower, blas::Op::Trans, blas::Diag::Unit, a.data(), x);
 #elif CASE == 75   // first: the operands of a BLAS routine must be Views
     blas::spr(exec, blas::Uplo::Lower, 1, std::vector<double>(), x);
-#elif CASE == 76   // first: the operands of a BLAS routine must have one value type
+#elif CASE == 76   // first: an operand does not have the value type that it must
     blas::symm(exec, blas::Side::Left, blas::Uplo::Lower, 1, View<float**>(), a, 0, a);
 #elif CASE == 77   // first: trsm takes (exec, side, uplo, op, diag, alpha, A, B)
     blas::trsm(exec, blas::Uplo::Lower, blas::Op::Trans, blas::Diag::Unit, 1, a, a);
@@ -212,10 +212,10 @@ struct Operands {
     static_cast<void>(weft::lapack::potrf(exec, blas::Uplo::Lower, View<const double**>(a)));
 #elif CASE == 79   // first: the result must be a View of rank 0
     weft::lapack::pptrf_async(exec, blas::Uplo::Lower, x, View<int>());
-#elif CASE == 80   // first: the right-hand sides must be a View of rank 1 or 2
+#elif CASE == 80   // first: the right-hand sides of one matrix must have rank 1 or 2
     weft::lapack::potrs(exec, blas::Uplo::Lower, a, View<double***>());
 #elif CASE == 81   // first: pb_logdet takes (exec, uplo, k, AB)
-    static_cast<void>(weft::lapack::pb_logdet(exec, blas::Uplo::Lower, 1, a.data()));
+    static_cast<void>(weft::lapack::pb_logdet(exec, blas::Uplo::Lower, a));
 #elif CASE == 82   // first: the order of the matrix must be what the other operands need
     blas::tpmv(weft::seq, blas::Uplo::Lower, blas::Op::Trans, blas::Diag::Unit, Kokkos::Array<double, 6>{},
                View<double[4]>());
@@ -224,8 +224,8 @@ struct Operands {
 #elif CASE == 84   // first: an output must not have a const value type
     const double constant[2] = {};
     blas::gemv(weft::seq, blas::Op::Trans, 1, a, x, 0, constant);
-#elif CASE == 85   // first: gemv takes (team or weft::seq, op, alpha, A, x, beta, y)
-    blas::gemv(exec, blas::Op::Trans, 1, a, x, 0, x);
+#elif CASE == 85   // first: work is the last argument of a call in a kernel, and of no other
+    static_cast<void>(weft::lapack::ptsv(weft::seq, x, x, x));
 #elif CASE == 86   // first: a batch of full or band matrices must have rank 3
     weft::lapack::batched::potrf(exec, blas::Uplo::Lower, a, View<weft::index_t*>());
 #elif CASE == 87   // first: the results of a batch must have rank 1

@@ -45,7 +45,7 @@ TYPED_TEST(Workspace, StaysBoundedAsCallsGrowAndInstancesComeAndGo) {
     static_cast<void>(Lease(*instance, call * step));
     (*instance).fence();
   }
-  EXPECT_LE(events.most_bytes, 225 * step);
+  EXPECT_LE(events.max_bytes, 225 * step);
   EXPECT_LE(
       events.allocations.size() - std::count_if(events.allocations.begin(), events.allocations.end(),
                                                 [](const std::string& name) { return name != "weft::workspace"; }),
@@ -77,7 +77,7 @@ TYPED_TEST(Workspace, WaitForOrdersTwoInstances) {
   Kokkos::push_finalize_hook([=] { ++runs, use(); });
   if (after_own_use) use();
   Kokkos::finalize();
-  std::_Exit(runs == 1 && events.most_bytes > 0 && events.live_bytes == 0 ? 0 : 1);
+  std::_Exit(runs == 1 && events.max_bytes > 0 && events.live_bytes == 0 ? 0 : 1);
 }
 
 TEST(FinalizeDeathTest, AHookThatUsesWeftRunsOnceAndNothingLeaks) {

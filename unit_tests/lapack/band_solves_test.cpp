@@ -11,10 +11,10 @@ namespace {
 SUITE_ON_EACH_SPACE(BandSolves);
 
 // NOLINTBEGIN(readability-identifier-naming): the routines' names
-FORMS_OF(lapack, gtsv, false, true)
-FORMS_OF(lapack, ptsv, false, true)
-FORMS_OF(lapack, gbtrf, false, true)
-FORMS_OF(lapack, gbtrs, false, false)
+FORMS_WITH_RESULT(gtsv)
+FORMS_WITH_RESULT(ptsv)
+FORMS_WITH_RESULT(gbtrf)
+FORMS_OF(lapack, gbtrs)
 // NOLINTEND(readability-identifier-naming)
 
 template <class T>

@@ -103,7 +103,7 @@ TYPED_TEST(SolveCases, WrongExtentsAreRefusedBeforeAnythingIsWritten) {
   EXPECT_TRUE(refuses([&] { tpmm(exec, Side::Right, lower, Op::NoTrans, Diag::Unit, 1, five.view(), view_of(b)); },
                       "n (n + 1) / 2 elements"));
   EXPECT_TRUE(refuses([&] { gemmt(exec, lower, Op::Trans, Op::Trans, 1, view_of(b), view_of(b), 0, view_of(a)); },
-                      "must be n x k"));
+                      "must be m x k"));
   EXPECT_EQ(a.values(), (Values{4, 0, 0, 4}));
   EXPECT_EQ(b.values(), ones);
 }
@@ -141,7 +141,7 @@ void check_factor_of_ones(index_t n) {
   {
     const ToolEvents events;
     EXPECT_EQ(pptrf(Exec(), lower, ap), 0);
-    EXPECT_LE(events.most_bytes, (index_t{257} << 20));
+    EXPECT_LE(events.max_bytes, (index_t{257} << 20));
   }
   index_t others = 0;
   Kokkos::parallel_reduce(

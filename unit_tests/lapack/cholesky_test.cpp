@@ -13,17 +13,17 @@ namespace lapack = weft::lapack;
 SUITE_ON_EACH_SPACE(Cholesky);
 
 // NOLINTBEGIN(readability-identifier-naming): the routines' names
-FORMS_OF(lapack, potrf, false, true)
-FORMS_OF(lapack, pptrf, false, true)
-FORMS_OF(lapack, pbtrf, false, true)
-FORMS_OF(lapack, potrs, true, false)
-FORMS_OF(lapack, pptrs, true, false)
-FORMS_OF(lapack, pbtrs, true, false)
-FORMS_OF(lapack, po_logdet, false, true)
-FORMS_OF(lapack, pp_logdet, false, true)
-FORMS_OF(lapack, pb_logdet, false, true)
-FORMS_OF(lapack, potri, false, true)
-FORMS_OF(lapack, pptri, false, true)
+FORMS_WITH_RESULT(potrf)
+FORMS_WITH_RESULT(pptrf)
+FORMS_WITH_RESULT(pbtrf)
+FORMS_OF(lapack, potrs)
+FORMS_OF(lapack, pptrs)
+FORMS_OF(lapack, pbtrs)
+FORMS_WITH_RESULT(po_logdet)
+FORMS_WITH_RESULT(pp_logdet)
+FORMS_WITH_RESULT(pb_logdet)
+FORMS_WITH_RESULT(potri)
+FORMS_WITH_RESULT(pptri)
 // NOLINTEND(readability-identifier-naming)
 
 /// LAPACK's threshold.

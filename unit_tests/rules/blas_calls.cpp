@@ -68,6 +68,10 @@ std::vector<Call<Exec>> blas_calls(const Workbench<Exec>& bench) {
   weft::fill(Exec(), last_rows, 8);
   Kokkos::fence();
 
+  const auto one_of = [](const auto& batch) { return Kokkos::subview(batch, 0, Kokkos::ALL); };
+  const auto long_x = Bench::flat(a, 40'000);
+  const auto long_y = Bench::flat(c, 40'000);
+
   using E = const Exec&;
   return {
       {"trmv", [=](E e) { trmv(e, upper, Op::Trans, Diag::Unit, a, y); }},
@@ -132,12 +136,26 @@ std::vector<Call<Exec>> blas_calls(const Workbench<Exec>& bench) {
       {"pb_logdet_async", [=](E e) { pb_logdet_async(e, lower, k, band_factor, logarithm); }},
       {"symv in a batch",
        [=](E e) { weft::blas::batched::symv(e, lower, 1, matrices(a, 9, 9), of_a(50, 9), 1, of_c(50, 9)); }},
-      {"potri", [=](E e) { batched::potri(e, lower, matrices(c, 9, 9), infos); }},
-      {"pptri", [=](E e) { batched::pptri(e, upper, of_c(50, 6), infos); }},
-      {"gtsv", [=](E e) { batched::gtsv(e, of_a(50, 9), of_a(1, 9), of_a(50, 9), matrices(c, 9, 7), infos); }},
-      {"ptsv", [=](E e) { batched::ptsv(e, of_a(50, 9), of_a(50, 9), of_c(50, 9), infos); }},
-      {"gbtrf", [=](E e) { batched::gbtrf(e, 2, 3, matrices(c, 8, 9), pivots, infos); }},
-      {"gbtrs", [=](E e) { batched::gbtrs(e, Op::NoTrans, 8, 1, matrices(a, 18, 9), last_rows, of_c(50, 9)); }},
+      {"potri in a batch", [=](E e) { batched::potri(e, lower, matrices(c, 9, 9), infos); }},
+      {"gtsv in a batch",
+       [=](E e) { batched::gtsv(e, of_a(50, 9), of_a(1, 9), of_a(50, 9), matrices(c, 9, 7), infos); }},
+      {"ptsv in a batch", [=](E e) { batched::ptsv(e, of_a(50, 9), of_a(50, 9), of_c(50, 9), infos); }},
+      {"gbtrf in a batch", [=](E e) { batched::gbtrf(e, 2, 3, matrices(c, 8, 9), pivots, infos); }},
+      {"gbtrs in a batch",
+       [=](E e) { batched::gbtrs(e, Op::NoTrans, 8, 1, matrices(a, 18, 9), last_rows, of_c(50, 9)); }},
+      {"gemv", [=](E e) { gemv(e, Op::Trans, 1, a, x, 1, y); }},
+      {"gemm", [=](E e) { gemm(e, Op::NoTrans, Op::Trans, 1, of_a(90, 70), of_a(80, 70), 1, of_c(90, 80)); }},
+      {"potri", [=](E e) { static_cast<void>(potri(e, upper, definite)); }, Allowance::Fence},
+      {"pptri", [=](E e) { static_cast<void>(pptri(e, upper, Bench::flat(c, packed_size(9)))); }, Allowance::Fence},
+      {"gtsv", [=](E e) { static_cast<void>(gtsv(e, x, x, x, of_c(n, 2))); }, Allowance::Fence},
+      {"ptsv", [=](E e) { static_cast<void>(ptsv(e, x, x, y)); }, Allowance::Fence},
+      {"gbtrf", [=](E e) { static_cast<void>(gbtrf(e, 2, 3, of_c(8, 9), one_of(pivots))); }, Allowance::Fence},
+      {"potri_async", [=](E e) { potri_async(e, lower, definite, info); }},
+      {"pptri_async", [=](E e) { pptri_async(e, lower, Bench::flat(c, packed_size(9)), info); }},
+      {"gtsv_async", [=](E e) { gtsv_async(e, long_x, long_x, long_x, long_y, info); }},
+      {"ptsv_async", [=](E e) { ptsv_async(e, long_x, long_x, long_y, info); }},
+      {"gbtrf_async", [=](E e) { gbtrf_async(e, 2, 3, of_c(8, 9), one_of(pivots), info); }},
+      {"gbtrs", [=](E e) { gbtrs(e, Op::Trans, 8, 1, of_a(18, 9), one_of(last_rows), of_c(9, 3)); }},
       {"pack", [=](E e) { pack(e, lower, a, cp); }},
       {"unpack", [=](E e) { unpack(e, upper, ap, c); }},
       {"pack_band", [=](E e) { pack_band(e, 2, 3, a, of_c(6, n)); }},

@@ -80,10 +80,10 @@ TYPED_TEST(Rules, WorkspaceStaysBoundedAsInstancesComeAndGo) {
       call.run(*instance);
       (*instance).fence();
     }
-    if (round == 1) after_two_rounds = events.most_bytes;
+    if (round == 1) after_two_rounds = events.max_bytes;
   }
   EXPECT_GT(after_two_rounds, 0);
-  EXPECT_LE(events.most_bytes, 2 * after_two_rounds);
+  EXPECT_LE(events.max_bytes, 2 * after_two_rounds);
 }
 
 TYPED_TEST(Rules, AFailedAllocationWritesNothingAndLeavesWeftUsable) {

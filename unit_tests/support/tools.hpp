@@ -20,7 +20,7 @@ class ToolEvents {
   std::set<std::uint32_t> kernel_devices;
   std::set<std::uint32_t> fence_devices;
   std::int64_t live_bytes = 0;  ///< of weft's workspace
-  std::int64_t most_bytes = 0;
+  std::int64_t max_bytes = 0;
 
   ToolEvents() {
     namespace tools = Kokkos::Tools::Experimental;
@@ -28,10 +28,7 @@ class ToolEvents {
     tools::set_begin_parallel_for_callback(on_kernel);
     tools::set_begin_parallel_reduce_callback(on_kernel);
     tools::set_begin_parallel_scan_callback(on_kernel);
-    tools::set_push_region_callback([](const char* name) {
-      current->regions.emplace_back(name);
-      if (watcher != nullptr) watcher(name);
-    });
+    tools::set_push_region_callback([](const char* name) { current->regions.emplace_back(name); });
     tools::set_begin_fence_callback([](const char* name, std::uint32_t device, std::uint64_t* /*id*/) {
       if (is_from_tools(name)) return;
       const std::scoped_lock lock(fencing);
@@ -48,16 +45,9 @@ class ToolEvents {
           current->count(name, -static_cast<std::int64_t>(bytes));
         });
   }
-  ~ToolEvents() { watch(watcher); }
+  ~ToolEvents() { Kokkos::Tools::Experimental::set_callbacks({}); }
   ToolEvents(const ToolEvents&) = delete;
   ToolEvents& operator=(const ToolEvents&) = delete;
-
-  /// Leaves no callback but this one, which sees each region whether or not an object of this class lives.
-  static void watch(void (*on_region)(const char*)) {
-    watcher = on_region;
-    Kokkos::Tools::Experimental::set_callbacks({});
-    Kokkos::Tools::Experimental::set_push_region_callback(on_region);
-  }
 
   bool has_region(const std::string& text) const {
     return std::any_of(regions.begin(), regions.end(),
@@ -66,7 +56,6 @@ class ToolEvents {
 
  private:
   static inline ToolEvents* current = nullptr;
-  static inline void (*watcher)(const char*) = nullptr;
   /// In Kokkos 4.5, each thread of an OpenMP instance fences as the instance is destroyed.
   static inline std::mutex fencing;
 
@@ -83,7 +72,7 @@ class ToolEvents {
   void count(const std::string& name, std::int64_t bytes) {
     if (name != "weft::workspace") return;
     live_bytes += bytes;
-    most_bytes = std::max(most_bytes, live_bytes);
+    max_bytes = std::max(max_bytes, live_bytes);
   }
 };
 

@@ -53,7 +53,7 @@ auto broadcast_to_new(const Exec& exec, const In& in, [[maybe_unused]] const Rep
     const bool fits = count == 0 || detail::extent_of(in, axis) <= most / bytes / count;
     detail::require(fits, "broadcast", "the size of the result overflows 64 bits", in);
     const index_t extent = detail::extent_of(in, axis) * count;
-    bytes *= greatest(extent, 1);
+    bytes *= max(extent, 1);
     return static_cast<std::size_t>(extent);
   };
   [[maybe_unused]] const std::array<std::size_t, sizeof...(Axes)> extents{repeated_extent(Axes)...};

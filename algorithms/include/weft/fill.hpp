@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/base/packet.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/copy/frame.hpp>
 #include <weft/detail/copy/transfer.hpp>
 
@@ -14,7 +14,7 @@ void fill(const Exec& exec, const Out& out, const detail::value_of<Out>& value) 
   detail::require_writable<Out>();
   static_assert(std::is_trivially_copyable_v<Value>, "weft: fill needs a trivially copyable value type");
 
-  if constexpr (sizeof(Value) == alignof(Value) && sizeof(Value) <= detail::packet_bytes) {
+  if constexpr (sizeof(Value) == alignof(Value) && sizeof(Value) <= detail::vector_access_bytes) {
     detail::for_each_box(out, [&](const detail::Box& box) { detail::fill_words(exec, &value, box); });
   } else {
     detail::repeat_value(exec, value, out);

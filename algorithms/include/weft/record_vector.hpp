@@ -57,7 +57,7 @@ class RecordVector {
   template <detail::ExecutionSpace Exec>
   void resize(const Exec& exec, index_t n) {
     detail::require(n >= 0, "resize", "the size must not be negative");
-    m_size = detail::least(m_size, n);
+    m_size = detail::min(m_size, n);
     extend("resize", exec, n - m_size, [&](const records_type& added) {
       Record zero{};
       detail::Schema<Record>::weft_zip(detail::ZeroComponent{}, zero, zero);
@@ -120,7 +120,7 @@ class RecordVector {
     detail::require_reachable<Exec, records_type>();
     detail::require_no_capture(routine, exec);
     return records_type(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, m_label),
-                        detail::greatest(n, capacity() + capacity() / 2));
+                        detail::max(n, capacity() + capacity() / 2));
   }
 
   template <class Exec>

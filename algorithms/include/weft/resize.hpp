@@ -13,7 +13,7 @@ void resize(const Exec& exec, Handle& records, index_t n) {
   if (n == records.size()) return;
   detail::require_no_capture("resize", exec);
   const Handle resized(Kokkos::view_alloc(exec, records.label()), n);
-  const index_t kept = detail::least(n, records.size());
+  const index_t kept = detail::min(n, records.size());
   detail::copy_records(exec, weft::subrange(records, 0, kept), weft::subrange(resized, 0, kept));
   records = resized;  // freeing device memory waits for the work that uses it
 }

@@ -90,8 +90,7 @@ void sort_by_key(const Exec& exec, const Keys& keys, const Items& items) {
   if (n < 2) return;
 
   const detail::Sorted sorted("sort_by_key", exec, keys, detail::ByValue<detail::value_of<Keys>>{});
-  const detail::Lease staging(exec,
-                              detail::greatest(detail::permutation_bytes(items), detail::permutation_bytes(keys)));
+  const detail::Lease staging(exec, detail::max(detail::permutation_bytes(items), detail::permutation_bytes(keys)));
   detail::permute(exec, detail::writer(items), sorted.places(), staging.as<std::byte>());
   if (!keys_move_along) detail::permute(exec, detail::writer(keys), sorted.places(), staging.as<std::byte>());
 }
@@ -106,7 +105,7 @@ void bin(const Exec& exec, const Keys& keys, const Offsets& offsets, const Order
   detail::require_index_output<Exec>("bin", offsets, keys, n);
   detail::require_order<Exec>("bin", order, keys);
   const index_t bins = detail::extent_of(offsets, 0) - 1;
-  detail::require(bins >= 0 && bins <= detail::most_sorted, "bin",
+  detail::require(bins >= 0 && bins <= detail::max_sorted, "bin",
                   "the offsets must be one more than the bins, which must be fewer than 2^32", offsets);
   detail::require(!detail::share_elements(offsets, order), "bin", "the offsets and the order must share no element",
                   offsets, order);

@@ -120,7 +120,7 @@ auto add_scattered(const Exec& exec, const Values& values, const Indices& indice
   const index_t columns = detail::require_summed_rows<Exec>("scatter_add", values, indices, out);
   detail::require(detail::extent_of(values, 0) == detail::extent_of(indices, 0), "scatter_add",
                   "there must be one index for each value", values, indices);
-  detail::require(detail::extent_of(out, 0) <= most_sorted, "scatter_add", "the output must have fewer than 2^32 rows",
+  detail::require(detail::extent_of(out, 0) <= max_sorted, "scatter_add", "the output must have fewer than 2^32 rows",
                   out);
   detail::with_overflow_report<Exec>([&](FaultReport* report) {
     detail::add_by_index(Schedule<Exec>{}, exec, values, indices, out, Scattering{columns, skips_outside, report});
@@ -168,8 +168,7 @@ void segment_sum(const Exec& exec, const Values& values, const Offsets& offsets,
   if (out.size() == 0) return;
   const index_t size = detail::extent_of(values, 0);
   const detail::StoredTerms<decltype(detail::reader(values))> terms{detail::reader(values)};
-  const detail::Region region(exec, "segment_sum",
-                              detail::segments_path(detail::Schedule<Exec>{}, terms, detail::extent_of(out, 0)));
+  const detail::Region region(exec, "segment_sum", detail::sum_path(detail::Schedule<Exec>{}));
   detail::require_offsets(exec, detail::reader(offsets), size);
   using Segments = detail::SegmentsByOffsets<Exec, decltype(detail::reader(offsets)), decltype(detail::writer(out))>;
   detail::with_overflow_report<Exec>([&](detail::FaultReport* report) {

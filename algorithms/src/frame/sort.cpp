@@ -1,7 +1,7 @@
-#include "generic/radix_sort.hpp"
+#include "algorithms/src/generic/radix_sort.hpp"
 
 #ifdef WEFT_TUNED_GPU
-#include "gpu/radix_sort.hpp"
+#include "algorithms/src/gpu/radix_sort.hpp"
 #endif
 
 namespace weft::detail {

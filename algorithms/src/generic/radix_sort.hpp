@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
-#include "generic/radix_tiles.hpp"
+#include "algorithms/src/generic/radix_tiles.hpp"
 
 namespace weft::detail {
 
 /// Each digit has two open cache lines on the host, which L2 must hold.
 template <class Exec>
-inline constexpr int most_digit_bits = is_host<Exec> ? 11 : RadixTileShape::digit_bits;
+inline constexpr int max_digit_bits = is_host<Exec> ? 11 : RadixTileShape::digit_bits;
 
 struct RadixPlan {
   index_t part_size;
@@ -20,11 +20,11 @@ struct RadixPlan {
 
   template <class Exec>
   RadixPlan(const Exec& exec, index_t size, int bits) {
-    part_size = is_host<Exec> ? greatest(1, ceil_div(size, host_threads(exec, size))) : RadixTileShape::size;
+    part_size = is_host<Exec> ? max(1, ceil_div(size, host_threads(exec, size))) : RadixTileShape::size;
     parts = ceil_div(size, part_size);
     const auto affordable = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(part_size))) - 2;
-    const index_t passes = ceil_div(bits, std::clamp(affordable, 4, most_digit_bits<Exec>));
-    digit_bits = static_cast<int>(ceil_div(bits, greatest(1, passes)));
+    const index_t passes = ceil_div(bits, std::clamp(affordable, 4, max_digit_bits<Exec>));
+    digit_bits = static_cast<int>(ceil_div(bits, max(1, passes)));
   }
 
   int digits() const { return 1 << digit_bits; }
@@ -37,7 +37,7 @@ void run_parts(std::string_view label, const Exec& exec, const DigitPass<Word>& 
   if constexpr (is_host<Exec>) {
     host_tasks(label, exec, given.parts, [&](index_t part) {
       const DigitPass<Word> pass = given;  // a store of a Place could change the original
-      Place own[1 << most_digit_bits<Exec>];
+      Place own[1 << max_digit_bits<Exec>];
       for (int d = 0; d < pass.digits; ++d) own[d] = Moves ? pass.counters[d * pass.parts + part] : 0;
       const Span span = part_of(pass.size, pass.part_size, part);
       for (index_t i = span.first; i < span.end; ++i) {
@@ -67,7 +67,7 @@ struct ScanGroup {
 
   KOKKOS_FUNCTION void operator()(index_t group) const {
     Place total = Stores && totals != nullptr ? totals[group] : 0;
-    for (index_t i = group * length; i < least(size, (group + 1) * length); ++i) {
+    for (index_t i = group * length; i < min(size, (group + 1) * length); ++i) {
       const Place count = counters[i];
       if constexpr (Stores) counters[i] = total;
       total += count;

@@ -26,7 +26,7 @@ struct DigitPass {
 /// A tile is cut into runs of consecutive pairs, and each run has a counter for each digit.
 struct RadixTileShape {
   static constexpr int digit_bits = 4;
-  static constexpr int most_digits = 1 << digit_bits;
+  static constexpr int max_digits = 1 << digit_bits;
   static constexpr int runs = 128;
   /// Odd, so that neighbouring runs start in different banks.
   static constexpr int run_size = 15;
@@ -38,12 +38,12 @@ struct RadixTile : RadixTileShape {
   struct Scratch {
     Word words[size];
     /// By digit, then by run. A thread scans one row, whose padding parts the banks.
-    std::uint16_t counts[runs][most_digits + 2];
+    std::uint16_t counts[runs][max_digits + 2];
     std::uint16_t sorted[Moves ? size : 1];  // where each pair is in the tile
-    Place moves[most_digits];                // from a digit's place in `sorted` to that in the result
+    Place moves[max_digits];                 // from a digit's place in `sorted` to that in the result
 
     KOKKOS_FORCEINLINE_FUNCTION std::uint16_t& count(int digit, int run) {
-      return counts[(digit * runs + run) / most_digits][run % most_digits];
+      return counts[(digit * runs + run) / max_digits][run % max_digits];
     }
   };
 
@@ -52,7 +52,7 @@ struct RadixTile : RadixTileShape {
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const index_t first = index_t{team.league_rank()} * size;
-    const auto held = static_cast<int>(least(size, pass.size - first));
+    const auto held = static_cast<int>(min(size, pass.size - first));
     const auto for_each_pair = [&](int run_step, int step, const auto& visit) {
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, +runs), [&](int run) {
         WEFT_UNROLL
@@ -74,7 +74,7 @@ struct RadixTile : RadixTileShape {
       Place& counter = pass.counters[digit * pass.parts + team.league_rank()];
       const int start = scratch.count(digit, 0);
       if constexpr (Moves) scratch.moves[digit] = counter - start;
-      if constexpr (!Moves) counter = (digit + 1 < most_digits ? scratch.count(digit + 1, 0) : held) - start;
+      if constexpr (!Moves) counter = (digit + 1 < max_digits ? scratch.count(digit + 1, 0) : held) - start;
     });
     if constexpr (Moves) {
       team.team_barrier();
@@ -94,7 +94,7 @@ struct RadixTile : RadixTileShape {
   KOKKOS_FORCEINLINE_FUNCTION static void scan_counts(const Team& team, Scratch& scratch) {
     Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, +runs), [&](int row, int& total, bool is_final) {
       WEFT_UNROLL
-      for (int k = 0; k < most_digits; ++k) {
+      for (int k = 0; k < max_digits; ++k) {
         const int count = scratch.counts[row][k];
         if (is_final) scratch.counts[row][k] = total;
         total += count;

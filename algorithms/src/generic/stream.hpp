@@ -2,7 +2,7 @@
 
 // Writes the output in the order of its memory, and fetches each word from wherever the nest says.
 
-#include "generic/words.hpp"
+#include "algorithms/src/generic/words.hpp"
 
 namespace weft::detail {
 
@@ -40,17 +40,17 @@ struct StreamWords {
 };
 
 template <class Value>
-KOKKOS_FORCEINLINE_FUNCTION void store_packet(Generic /*schedule*/, std::byte* address, const Value& packet) {
-  store_word(address, packet);
+KOKKOS_FORCEINLINE_FUNCTION void store_vector(Generic /*schedule*/, std::byte* address, const Value& access) {
+  store_word(address, access);
 }
 
 /// For an output without gaps: gathers words into 16-byte stores. A "plane" is the nest's first two axes, within which
 /// the next word's offset follows from the last without a division. Index arithmetic bounds this kernel, so its offsets
 /// into the input have 32 bits.
 template <class Exec, class Word, class Source>
-struct StreamPackets {
+struct StreamVectors {
   static constexpr int apart = side_by_side<Exec>;
-  static constexpr int width = packet_bytes / sizeof(Word);
+  static constexpr int width = vector_access_bytes / sizeof(Word);
   Source source;
   std::byte* dst;
   Decoder<transfer_streams, std::uint32_t> decode;
@@ -69,16 +69,16 @@ struct StreamPackets {
     Offsets<transfer_streams, std::uint32_t> at[stores_per_thread];
     decode(position, at);
 
-    Packet<Word, width> packet[stores_per_thread];
+    AlignedVector<Word, width> access[stores_per_thread];
     WEFT_UNROLL
     for (int k = 0; k < stores_per_thread; ++k) {
-      if (is_whole(start(first, k))) packet[k] = gather(start(first, k), at[k][from_stream]);
+      if (is_whole(start(first, k))) access[k] = gather(start(first, k), at[k][from_stream]);
     }
     WEFT_UNROLL
     for (int k = 0; k < stores_per_thread; ++k) {
       const int begin = start(first, k);
       if (is_whole(begin)) {
-        store_packet(Schedule<Exec>{}, address(begin), packet[k]);
+        store_vector(Schedule<Exec>{}, address(begin), access[k]);
       } else {
         WEFT_UNROLL_BY(1)
         for (int w = Kokkos::max(begin, 0); w < Kokkos::min(begin + width, size); ++w) {
@@ -93,17 +93,17 @@ struct StreamPackets {
   KOKKOS_FUNCTION bool is_whole(int begin) const { return begin >= 0 && begin + width <= size; }
   KOKKOS_FUNCTION std::byte* address(int word) const { return dst + word * index_t{sizeof(Word)}; }
 
-  KOKKOS_FORCEINLINE_FUNCTION Packet<Word, width> gather(std::uint32_t begin, std::uint32_t offset) const {
-    Packet<Word, width> packet;
+  KOKKOS_FORCEINLINE_FUNCTION AlignedVector<Word, width> gather(std::uint32_t begin, std::uint32_t offset) const {
+    AlignedVector<Word, width> access;
     std::uint32_t left_in_row = row.value() - row.remainder(begin);
     if (width == 1 || (word_step == 0 && left_in_row >= width)) {
       const Word word = source(offset);
       WEFT_UNROLL
-      for (int w = 0; w < width; ++w) packet.at[w] = word;
+      for (int w = 0; w < width; ++w) access.at[w] = word;
     } else if (plane.remainder(begin) + width <= plane.value()) {
       WEFT_UNROLL
       for (int w = 0; w < width; ++w) {
-        packet.at[w] = source(offset);
+        access.at[w] = source(offset);
         const bool row_ends = --left_in_row == 0;
         offset += row_ends ? row_step : word_step;
         if (row_ends) left_in_row = row.value();
@@ -115,9 +115,9 @@ struct StreamPackets {
       Offsets<transfer_streams, std::uint32_t> at[width];
       decode(position, at);
       WEFT_UNROLL
-      for (int w = 0; w < width; ++w) packet.at[w] = source(at[w][from_stream]);
+      for (int w = 0; w < width; ++w) access.at[w] = source(at[w][from_stream]);
     }
-    return packet;
+    return access;
   }
 };
 
@@ -145,7 +145,7 @@ void launch_stream(const Exec& exec, const TransferNest& whole, const Source& so
     const int lead = starts_in_order ? static_cast<int>(misalignment(start, store_alignment) / bytes_of<Word>(1)) : 0;
     const bool offsets_fit = std::is_same_v<Source, FromConstant<Word>> || last_input_offset(nest) < index_t{1} << 32;
     if (offsets_fit && has_no_gaps) {
-      using Kernel = StreamPackets<Exec, Word, Source>;
+      using Kernel = StreamVectors<Exec, Word, Source>;
       const index_t row = nest.axis[0].extent;
       const index_t word_step = nest.axis[0].stride[from_stream];
       const index_t row_step = nest.axis[1].stride[from_stream] - (row - 1) * word_step;
@@ -168,13 +168,6 @@ void launch_stream(const Exec& exec, const TransferNest& whole, const Source& so
     for_each_index("weft::stream", exec, calls_for<Exec>(lead + nest.size(), stores_per_thread), kernel,
                    stores_per_thread);
   });
-}
-
-template <class Word, class Exec, class Source>
-void stream(Generic /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest, const Source& source,
-            std::byte* dst) {
-  const Region region(exec, routine, "generic");
-  launch_stream<Word>(exec, nest, source, dst);
 }
 
 }  // namespace weft::detail

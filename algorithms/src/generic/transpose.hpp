@@ -2,7 +2,7 @@
 
 // For an input and an output whose memory runs along different axes: cuts both into tiles.
 
-#include "generic/stream.hpp"
+#include "algorithms/src/generic/stream.hpp"
 
 namespace weft::detail {
 
@@ -12,7 +12,7 @@ enum : int { written_start = transfer_streams, read_start, tile_streams };
 /// The axis along which the input's memory runs, or 0 where streaming reads well enough.
 inline int input_axis(const TransferNest& nest) {
   /// Where the output passes that axis within fewer distinct words, they lie in a few cache lines of the input.
-  constexpr index_t fewest_words = 256;
+  constexpr index_t min_words = 256;
   int best = 0;
   for (int r = 1; r < nest.rank; ++r) {
     const index_t stride = nest.axis[r].stride[from_stream];
@@ -20,7 +20,7 @@ inline int input_axis(const TransferNest& nest) {
   }
   index_t words = 1;
   for (int r = 0; r <= best; ++r) words *= nest.axis[r].stride[from_stream] == 0 ? 1 : nest.axis[r].extent;
-  return words < fewest_words ? 0 : best;
+  return words < min_words ? 0 : best;
 }
 
 struct TransposeAxes {
@@ -43,12 +43,10 @@ struct TransposeAxes {
 
 /// Streams in the order of small tiles, so that neighbouring threads use whole sectors of both operands.
 template <class Word, class Exec>
-void transpose(Generic /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest,
-               const std::byte* src, std::byte* dst) {
+void stream_in_tiles(const Exec& exec, const TransferNest& nest, const std::byte* src, std::byte* dst) {
   constexpr index_t side = 32;
   /// Thirty-two neighbours take this many words along the output, of four lines.
   constexpr index_t written_together = 8;
-  const Region region(exec, routine, "generic");
   const TransposeAxes axes{nest};
 
   /// The whole tiles along an axis, or the rest.

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <cstring>
+#include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/base/nest.hpp>
-#include <weft/detail/base/packet.hpp>
 
 namespace weft::detail {
 
@@ -11,7 +11,7 @@ namespace weft::detail {
 enum : int { to_stream, from_stream, transfer_streams };
 using TransferNest = Nest<transfer_streams>;
 
-using Word16 = Packet<std::uint64_t, 2>;
+using Word16 = AlignedVector<std::uint64_t, 2>;
 
 // A host compiler may assume that different types never share bytes, and memcpy costs it nothing. Device code needs the
 // typed access to know the alignment.

@@ -37,7 +37,7 @@ struct RadixPass {
   int number;
 
   /// Of the passes that are not skipped.
-  struct Turn {
+  struct Progress {
     int before = 0;
     int after = 0;
     bool is_taken = false;
@@ -47,34 +47,34 @@ struct RadixPass {
     return static_cast<unsigned>(word >> pass * digit_bits) & ((1U << digit_bits) - 1);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Turn turn() const {
+  KOKKOS_FORCEINLINE_FUNCTION Progress progress() const {
     const Findings<Word> found = *findings;
-    Turn turn;
+    Progress state;
     for (int pass = 0; pass * digit_bits < job.bits && found.is_unsorted != 0; ++pass) {
       if (digit_of(found.differing_bits, pass) == 0) continue;
-      turn = {turn.before + (pass < number ? 1 : 0), turn.after + (pass > number ? 1 : 0),
-              turn.is_taken || pass == number};
+      state = {state.before + (pass < number ? 1 : 0), state.after + (pass > number ? 1 : 0),
+               state.is_taken || pass == number};
     }
-    return turn;
+    return state;
   }
 
-  // The two buffers take turns, so that the places end in `pairs`. So do the words, unless they may start there.
-  KOKKOS_FORCEINLINE_FUNCTION Pairs<Word> written(const Turn& turn) const {
-    const int parity_of_words = job.keeps_words ? turn.after : turn.before + 1;
+  // The two buffers alternate, so that the places end in `pairs`. So do the words, unless they may start there.
+  KOKKOS_FORCEINLINE_FUNCTION Pairs<Word> written(const Progress& state) const {
+    const int parity_of_words = job.keeps_words ? state.after : state.before + 1;
     return {(parity_of_words % 2 == 0 ? job.pairs : job.spare).words,
-            (turn.after % 2 == 0 ? job.pairs : job.spare).places};
+            (state.after % 2 == 0 ? job.pairs : job.spare).places};
   }
-  KOKKOS_FORCEINLINE_FUNCTION Pairs<Word> read(const Turn& turn) const {
-    return written({turn.before - 1, turn.after + 1});
+  KOKKOS_FORCEINLINE_FUNCTION Pairs<Word> read(const Progress& state) const {
+    return written({state.before - 1, state.after + 1});
   }
 
   /// Loads a thread's words, `Apart` apart from `first` on. Those that are not `left` become all ones.
   template <int Apart, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void load(const Turn& turn, index_t first, int left, Word (&word)[Count]) const {
-    const Word* from = (turn.before == 0 ? job.given.keys : read(turn).words) + first;
+  KOKKOS_FORCEINLINE_FUNCTION void load(const Progress& state, index_t first, int left, Word (&word)[Count]) const {
+    const Word* from = (state.before == 0 ? job.given.keys : read(state).words) + first;
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) word[k] = k * Apart < left ? from[k * Apart] : ~Word{0};
-    if (turn.before != 0) return;
+    if (state.before != 0) return;
     WEFT_UNROLL
     for (int k = 0; k < Count; ++k) word[k] = k * Apart < left ? job.given.of(word[k]) : ~Word{0};
   }
@@ -94,28 +94,29 @@ struct CountDigits : RadixPass<Word> {
   };
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    const Turn turn = this->number == 0 ? Turn{.is_taken = true} : this->turn();
-    if (!turn.is_taken) return;
+    const Progress state = this->number == 0 ? Progress{.is_taken = true} : this->progress();
+    if (!state.is_taken) return;
     // The move starts with the tiles that were counted last, which are still in the cache.
     const index_t tile = this->tiles - 1 - team.league_rank();
     if (const index_t left = this->job.size - tile * tile_pairs<Word>; left > tile_pairs<Word>) {
-      count(team, turn, tile, true, 0);
+      count(team, state, tile, true, 0);
     } else {
-      count(team, turn, tile, false, static_cast<int>(left) - team.team_rank());
+      count(team, state, tile, false, static_cast<int>(left) - team.team_rank());
     }
   }
 
  private:
-  using Turn = typename RadixPass<Word>::Turn;
+  using Progress = typename RadixPass<Word>::Progress;
 
   /// In the last tile, `left` words remain from this thread's first on.
-  KOKKOS_FORCEINLINE_FUNCTION void count(const GpuTeam& team, const Turn& turn, index_t tile, bool is_whole,
+  KOKKOS_FORCEINLINE_FUNCTION void count(const GpuTeam& team, const Progress& state, index_t tile, bool is_whole,
                                          int left) const {
     Scratch& scratch = team.scratch<Scratch>();
     const int rank = team.team_rank();
     const bool reports = this->number == 0 && rank == 0;
     Findings<Word> known{};
-    if (reports) known = {load_fresh(&this->findings->differing_bits), load_fresh(&this->findings->is_unsorted)};
+    if (reports)
+      known = {load_published(&this->findings->differing_bits), load_published(&this->findings->is_unsorted)};
     if (reports) scratch.found = {};
     scratch.counts[rank] = 0;
     team.team_barrier();
@@ -124,12 +125,12 @@ struct CountDigits : RadixPass<Word> {
       const index_t first = tile * tile_pairs<Word> + done + rank;
       const int rest = is_whole ? (in_flight + 1) * team_size : left - done;
       Word word[in_flight];
-      this->template load<team_size>(turn, first, rest, word);
+      this->template load<team_size>(state, first, rest, word);
       WEFT_UNROLL
       for (int k = 0; k < in_flight; ++k) {
-        if (k * team_size < rest) add_one(scratch.counts + this->digit_of(word[k], this->number));
+        if (k * team_size < rest) increment_in_scratch(scratch.counts + this->digit_of(word[k], this->number));
       }
-      if (this->number == 0) inspect(word, first, rest, rank % warp_size, scratch.found);
+      if (this->number == 0) inspect(word, first, rest, team.sub_group(), scratch.found);
     }
     team.team_barrier();
     this->counts[tile * digit_values + rank] = scratch.counts[rank];
@@ -137,30 +138,26 @@ struct CountDigits : RadixPass<Word> {
     const auto [differing_bits, is_unsorted] = scratch.found;
     if ((differing_bits & ~known.differing_bits) != 0)
       Kokkos::atomic_or(&this->findings->differing_bits, differing_bits);
-    if (is_unsorted > known.is_unsorted) store_fresh(&this->findings->is_unsorted, is_unsorted);
+    if (is_unsorted > known.is_unsorted) publish(&this->findings->is_unsorted, is_unsorted);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void add_one([[maybe_unused]] Place* count) {
-    KOKKOS_IF_ON_DEVICE((atomicAdd(count, 1U);))
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void inspect(const Word (&word)[in_flight], index_t first, int left, int lane,
+  KOKKOS_FORCEINLINE_FUNCTION void inspect(const Word (&word)[in_flight], index_t first, int left, SubGroup sub_group,
                                            Findings<Word>& found) const {
     const GivenWords<Word>& given = this->job.given;
     const Word any = given.of(given.keys[0]);
+    const int lane = sub_group.lane();
     Word differing = 0;
     bool descends = false;
     WEFT_UNROLL
     for (int k = 0; k < in_flight; ++k) {
       differing |= k * team_size < left ? word[k] ^ any : 0;
-      descends |= from_lane(word[k], Kokkos::min(lane + 1, warp_size - 1)) < word[k];
+      descends |= sub_group.shuffle(word[k], Kokkos::min(lane + 1, warp_size - 1)) < word[k];
     }
     // A lane for each place where the warp's words meet another's.
     if (const int last = lane * team_size + warp_size - 1 - lane; lane < in_flight && last + 1 < left && !descends)
       descends = given.of(given.keys[first + last + 1]) < given.of(given.keys[first + last]);
-    WEFT_UNROLL
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) differing |= from_lane(differing, lane ^ distance);
-    if (warp_ballot(descends) != 0 && lane == 0) Kokkos::atomic_or(&found.is_unsorted, Word{1});
+    differing = sub_group.reduce(differing, [](Word a, Word b) { return a | b; });
+    if (sub_group.any(descends) && lane == 0) Kokkos::atomic_or(&found.is_unsorted, Word{1});
     if (lane == 0) Kokkos::atomic_or(&found.differing_bits, differing);
   }
 };
@@ -176,7 +173,7 @@ struct ScanCounts : RadixPass<Word> {
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     constexpr int in_flight = 16;
-    if (!this->turn().is_taken) return;
+    if (!this->progress().is_taken) return;
     auto& sums = team.scratch<Scratch>().sums;
     const int own = team.team_rank() % digits;
     const int part = team.team_rank() / digits;

@@ -1,18 +1,18 @@
 #pragma once
 
 // For an output with long lines. A team builds a tile of it in scratch word by word, and stores that in aligned
-// packets, at several of the places where it repeats.
+// vectors, at several of the places where it repeats.
 
 #include <optional>
 #include <weft/detail/gpu/cache_hints.hpp>
 
-#include "generic/stream.hpp"
-#include "gpu/tile_loads.hpp"
+#include "algorithms/src/generic/stream.hpp"
+#include "algorithms/src/gpu/tile_loads.hpp"
 
 namespace weft::detail {
 
 /// What a warp stores at a time: a part of one line of one repeat.
-struct alignas(packet_bytes) LineSegment {
+struct alignas(vector_access_bytes) LineSegment {
   static constexpr int longest = 2048;
   /// Segments part at multiples of a line of the cache.
   static constexpr int alignment = 128;
@@ -39,7 +39,7 @@ template <class Word, class Source>
 struct StoreLines : LinePlan {
   using Tile = WordTile<Word>;
   struct Scratch {
-    Words tile[bytes_of<Word>(Tile::capacity) / packet_bytes + 1];
+    Words tile[bytes_of<Word>(Tile::capacity) / vector_access_bytes + 1];
     LineSegment segments[team_size];
   };
 
@@ -83,21 +83,21 @@ struct StoreLines : LinePlan {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void store(const Words* tile, LineSegment segment, int lane) {
-    const int first = lane * packet_bytes - static_cast<int>(misalignment(segment.to, LineSegment::alignment));
-    const int shift = (segment.slot + first) & (packet_bytes - static_cast<int>(sizeof(Word)));
-    const int slot = (segment.slot + first - shift) / packet_bytes;
+    const int first = lane * vector_access_bytes - static_cast<int>(misalignment(segment.to, LineSegment::alignment));
+    const int shift = (segment.slot + first) & (vector_access_bytes - static_cast<int>(sizeof(Word)));
+    const int slot = (segment.slot + first - shift) / vector_access_bytes;
     const Cursor<Words> to(reinterpret_cast<Words*>(segment.to + first));
     WEFT_UNROLL
-    for (int k = 0; k < LineSegment::longest / packet_bytes; k += warp_size) {
-      if (first + k * packet_bytes < 0 || first + (k + 1) * packet_bytes > segment.bytes) continue;
+    for (int k = 0; k < LineSegment::longest / vector_access_bytes; k += warp_size) {
+      if (first + k * vector_access_bytes < 0 || first + (k + 1) * vector_access_bytes > segment.bytes) continue;
       const Words* from = tile + slot + k;
-      store_streaming(*to.at(k * packet_bytes), shift == 0 ? Words(from[0]) : shifted(from[0], from[1], shift));
+      store_streaming(*to.at(k * vector_access_bytes), shift == 0 ? Words(from[0]) : shifted(from[0], from[1], shift));
     }
-    if constexpr (sizeof(Word) < packet_bytes) {
-      // Half of the lanes take the words before the first packet, and the others those after the last.
+    if constexpr (sizeof(Word) < vector_access_bytes) {
+      // Half of the lanes take the words before the first vector, and the others those after the last.
       constexpr int half = warp_size / 2;
-      const int head = Kokkos::min(first & (packet_bytes - 1), segment.bytes);
-      const int tail = head + (segment.bytes - head) / packet_bytes * packet_bytes;
+      const int head = Kokkos::min(first & (vector_access_bytes - 1), segment.bytes);
+      const int tail = head + (segment.bytes - head) / vector_access_bytes * vector_access_bytes;
       const int at = (lane < half ? 0 : tail) + lane % half * static_cast<int>(sizeof(Word));
       if (at < (lane < half ? head : segment.bytes))
         store_word(segment.to + at, load_word<Word>(reinterpret_cast<const std::byte*>(tile) + segment.slot + at));
@@ -123,7 +123,7 @@ inline index_t lanes_for_word(const Tiling& tiling) {
   index_t lanes = 1;
   index_t sharing = 1;
   for (const TileAxis& axis : tiling.inside(written_side)) {
-    const index_t size = least(axis.size, warp_size / lanes);
+    const index_t size = min(axis.size, warp_size / lanes);
     lanes *= size;
     if (axis.repeats()) sharing *= size;
   }
@@ -165,7 +165,7 @@ std::optional<LinePlan> plan_lines(const TransferNest& nest) {
 
   const index_t in_line = ceil_div(line_bytes + LineSegment::alignment - 1, LineSegment::longest);
   const index_t segments = all_lines.tiles() * in_line;
-  const index_t teams_for_tile = ceil_div(segments, least(team_size, repeats_for_team * lines_in_tile * in_line));
+  const index_t teams_for_tile = ceil_div(segments, min(team_size, repeats_for_team * lines_in_tile * in_line));
   return LinePlan{grid,
                   {tiling.inside(written_side), read_side},
                   static_cast<int>(line_bytes),
@@ -180,9 +180,9 @@ std::optional<LinePlan> plan_lines(const TransferNest& nest) {
 
 template <class Word, class Exec, class Source>
 void store_lines(const Exec& exec, const LinePlan& plan, const Source& source, std::byte* dst) {
-  launch_teams<WordTile<Word>::resident>("weft::lines", exec,
-                                         plan.grid.tiles() * ceil_div(plan.segments, plan.segments_for_team),
-                                         StoreLines<Word, Source>{plan, source, dst});
+  launch_teams<WordTile<Word>::occupancy>("weft::lines", exec,
+                                          plan.grid.tiles() * ceil_div(plan.segments, plan.segments_for_team),
+                                          StoreLines<Word, Source>{plan, source, dst});
 }
 
 }  // namespace weft::detail

@@ -6,7 +6,7 @@
 #include <Kokkos_BitManipulation.hpp>
 #include <weft/detail/exec/loops.hpp>
 
-#include "gpu/digit_counts.hpp"
+#include "algorithms/src/gpu/digit_counts.hpp"
 
 namespace weft::detail {
 
@@ -14,15 +14,9 @@ namespace weft::detail {
 template <class Value>
 KOKKOS_FORCEINLINE_FUNCTION Value sum_before(const GpuTeam& team, Value value,
                                              Value (&of_warps)[team_size / warp_size]) {
-  const int lane = team.team_rank() % warp_size;
   const int warp = team.team_rank() / warp_size;
-  Value sum = value;
-  WEFT_UNROLL
-  for (int distance = 1; distance < warp_size; distance *= 2) {
-    const Value earlier = from_lane(sum, lane - distance);
-    if (lane >= distance) sum += earlier;
-  }
-  if (lane == warp_size - 1 && team.team_rank() < team_size) of_warps[warp] = sum;
+  Value sum = team.sub_group().inclusive_sum(value);
+  if (team.sub_group().lane() == warp_size - 1 && team.team_rank() < team_size) of_warps[warp] = sum;
   team.team_barrier();
   WEFT_UNROLL
   for (int w = 0; w < team_size / warp_size - 1; ++w) sum += w < warp ? of_warps[w] : 0;
@@ -47,20 +41,20 @@ struct MovePairs : RadixPass<Word> {
   };
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    const auto turn = this->turn();
+    const auto state = this->progress();
     const index_t start = index_t{team.league_rank()} * tile_size;
-    const auto count = static_cast<int>(least(tile_size, this->job.size - start));
-    if (!turn.is_taken) {
-      if (this->number == 0 && turn.after == 0) keep_order(start + team.team_rank(), count - team.team_rank());
+    const auto count = static_cast<int>(min(tile_size, this->job.size - start));
+    if (!state.is_taken) {
+      if (this->number == 0 && state.after == 0) keep_order(start + team.team_rank(), count - team.team_rank());
     } else if (count == tile_size) {
-      move(team, turn, start, tile_size);
+      move(team, state, start, tile_size);
     } else {
-      move(team, turn, start, count);
+      move(team, state, start, count);
     }
   }
 
  private:
-  using Turn = typename RadixPass<Word>::Turn;
+  using Progress = typename RadixPass<Word>::Progress;
 
   KOKKOS_FORCEINLINE_FUNCTION void keep_order(index_t first, int left) const {
     const SortJob<Word>& sort = this->job;
@@ -74,11 +68,12 @@ struct MovePairs : RadixPass<Word> {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void move(const GpuTeam& team, const Turn& turn, index_t start, int count) const {
+  KOKKOS_FORCEINLINE_FUNCTION void move(const GpuTeam& team, const Progress& state, index_t start, int count) const {
     Scratch& scratch = team.scratch<Scratch>();
     const SortJob<Word>& sort = this->job;
     const int rank = team.team_rank();
-    const int lane = rank % warp_size;
+    const SubGroup sub_group = team.sub_group();
+    const int lane = sub_group.lane();
     const int first = (rank - lane) * per_thread + lane;
     std::uint16_t* of_warp = scratch.of_warp[rank / warp_size];
     const auto digit = [&](Word word) { return this->digit_of(word, this->number); };
@@ -86,23 +81,23 @@ struct MovePairs : RadixPass<Word> {
     // What lies past the end sorts last.
     Word word[per_thread];
     const int left = count == tile_size ? tile_size : count - first;
-    this->template load<warp_size>(turn, start + first, left, word);
+    this->template load<warp_size>(state, start + first, left, word);
     const bool has_digit = rank < digit_values;
     const Place total = has_digit ? this->totals[rank] : 0;
     const Place earlier = has_digit ? this->counts[index_t{team.league_rank()} * digit_values + rank] : 0;
     WEFT_UNROLL
     for (int d = 0; d < digit_values; d += warp_size) of_warp[d + lane] = 0;
-    warp_barrier();
+    sub_group.barrier();
 
     int slot[per_thread];
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) {
       const unsigned own = digit(word[k]);
-      const std::uint32_t alike = lanes_with_same(own);
-      slot[k] = of_warp[own] + Kokkos::Experimental::popcount_builtin(alike & ((1U << lane) - 1));
-      warp_barrier();
+      const std::uint32_t alike = sub_group.match_byte(own);
+      slot[k] = of_warp[own] + sub_group.count_before(alike);
+      sub_group.barrier();
       if (alike >> lane == 1) of_warp[own] = static_cast<std::uint16_t>(slot[k] + 1);
-      warp_barrier();
+      sub_group.barrier();
     }
     team.team_barrier();
     place_digits(team, scratch, total, earlier);
@@ -110,17 +105,17 @@ struct MovePairs : RadixPass<Word> {
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) scratch.words[slot[k] += of_warp[digit(word[k])]] = word[k];
 
-    const Place* places = this->read(turn).places + start + first;
+    const Place* places = this->read(state).places + start + first;
     Place place[per_thread];
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) {
-      const bool is_stored = turn.before != 0 && k * warp_size < left;
+      const bool is_stored = state.before != 0 && k * warp_size < left;
       place[k] = is_stored ? places[k * warp_size] : static_cast<Place>(start) + first + k * warp_size;
     }
     team.team_barrier();
 
-    Word* words_out = this->written(turn).words;
-    const bool stores_words = turn.after != 0 || sort.keeps_words;
+    Word* words_out = this->written(state).words;
+    const bool stores_words = state.after != 0 || sort.keeps_words;
     std::uint32_t digits[(per_thread + 3) / 4] = {};
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) {
@@ -133,7 +128,7 @@ struct MovePairs : RadixPass<Word> {
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) scratch.places[slot[k]] = place[k];
     team.team_barrier();
-    Place* places_out = this->written(turn).places;
+    Place* places_out = this->written(state).places;
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) {
       const Place index = scratch.shifts[digits[k / 4] >> k % 4 * 8 & 0xFF] + k * threads + rank;
@@ -158,24 +153,6 @@ struct MovePairs : RadixPass<Word> {
       scratch.of_warp[w][own] = static_cast<std::uint16_t>(slot);
       slot += in_warp;
     }
-  }
-
-  /// From C++, nvcc makes twice as many instructions, and those bound a pass.
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t lanes_with_same([[maybe_unused]] unsigned digit) {
-    std::uint32_t alike = ~0U;
-#ifdef __CUDA_ARCH__
-    WEFT_UNROLL
-    for (int bit = 0; bit < widest_digit; ++bit) {
-      std::uint32_t agree;
-      asm volatile(
-          "{.reg .pred is_set; and.b32 %0, %1, %2; setp.ne.u32 is_set, %0, 0;"
-          "vote.sync.ballot.b32 %0, is_set, -1; @!is_set not.b32 %0, %0;}"
-          : "=r"(agree)
-          : "r"(digit), "r"(1U << bit));
-      alike &= agree;
-    }
-#endif
-    return alike;
   }
 };
 

@@ -4,7 +4,7 @@
 #include <weft/detail/gpu/launch.hpp>
 #include <weft/detail/gpu/tiling.hpp>
 
-#include "generic/words.hpp"
+#include "algorithms/src/generic/words.hpp"
 
 namespace weft::detail {
 
@@ -14,10 +14,10 @@ static_assert(int{to_stream} == written_side && int{from_stream} == read_side);
 template <class Word>
 struct WordTile {
   /// Each word in flight takes a register or more.
-  static constexpr int most_bytes = 64;
-  static constexpr int passes = least(TileSweep::most_passes, most_bytes / sizeof(Word));
+  static constexpr int max_bytes = 64;
+  static constexpr int passes = min(TileSweep::max_passes, max_bytes / sizeof(Word));
   static constexpr int capacity = team_size * passes;
-  static constexpr int resident = passes == TileSweep::most_passes ? 5 : 6;
+  static constexpr int occupancy = passes == TileSweep::max_passes ? 5 : 6;
 
   KOKKOS_FORCEINLINE_FUNCTION static void load(const TileSweep& sweep, int rank, const FromMemory<Word>& source,
                                                index_t offset, std::byte* tile) {

@@ -40,7 +40,7 @@ void Tiling::grow(const Arrange& arrange, bool both_sides) {
     const bool writes = !is_open[read_side] || (is_open[written_side] && run[written_side] <= run[read_side]);
     const TileSide side = writes ? written_side : read_side;
     const auto tries = [&](index_t more) {
-      const index_t before = std::exchange(last[side]->size, least(last[side]->extent, last[side]->size + more));
+      const index_t before = std::exchange(last[side]->size, min(last[side]->extent, last[side]->size + more));
       if (arrange(*this)) return true;
       last[side]->size = before;
       return false;
@@ -58,13 +58,13 @@ void Tiling::trim(const Arrange& arrange) {
   constexpr double start_share = 1.0 / 8;
   /// So little is not worth losing the alignment of the runs.
   constexpr double small_waste = 1.0 / 32;
-  constexpr index_t most_tries = 4;
+  constexpr index_t max_tries = 4;
   for (TileAxis& along : std::span(m_axis, m_rank)) {
     const TileAxis grown = along;
     const auto cost = [&] { return along.tiles() * (along.size + start_share * grown.size); };
     if (grown.tiles() * grown.size <= (1 + small_waste) * grown.extent) continue;
     std::pair best{cost(), grown.size};
-    for (index_t tiles = grown.tiles(); tiles < grown.tiles() + most_tries; ++tiles) {
+    for (index_t tiles = grown.tiles(); tiles < grown.tiles() + max_tries; ++tiles) {
       along.size = ceil_div(along.extent, tiles);
       if (cost() < best.first && arrange(*this)) best = {cost(), along.size};
     }
@@ -123,7 +123,7 @@ TileSweep::TileSweep(const TileAxes& axes, TileSide side) {
   int count = 0;
   for (index_t first = 0; first < shared.axis->size; first += shared.room) {
     m_pass[count++] = {first * shared.axis->stride[side], static_cast<int>(first * shared.axis->slot),
-                       static_cast<int>(least(shared.room, shared.axis->size - first))};
+                       static_cast<int>(min(shared.room, shared.axis->size - first))};
   }
   for (const TileAxis* axis = shared.axis + 1; axis != axes.end(); count *= static_cast<int>(axis++->size)) {
     for (int k = count; k < count * axis->size; ++k) {

@@ -2,7 +2,7 @@
 
 // The GPU's transpose: a team loads a tile in the order of the input, and stores it in that of the output.
 
-#include "gpu/tile_loads.hpp"
+#include "algorithms/src/gpu/tile_loads.hpp"
 
 namespace weft::detail {
 
@@ -37,14 +37,14 @@ struct TransposeTiles {
 
   /// In the output's order. A stride of an odd number of banks sends a warp's words to different ones.
   static bool arrange(Tiling& tiling) {
-    constexpr index_t bank = greatest(4, sizeof(Word));
+    constexpr index_t bank = max(4, sizeof(Word));
     /// Padding fewer would waste too much.
-    constexpr index_t fewest_padded = 8;
+    constexpr index_t min_padded = 8;
     index_t bytes = sizeof(Word);
     for (int r = 0; r < tiling.rank(); ++r) {
       TileAxis& axis = tiling.axis(written_side, r);
       if (axis.repeats() || axis.size == 1) continue;
-      axis.slot = bytes < fewest_padded * bank ? bytes : (ceil_div(bytes, bank) | 1) * bank;
+      axis.slot = bytes < min_padded * bank ? bytes : (ceil_div(bytes, bank) | 1) * bank;
       bytes = axis.slot * axis.size;
     }
     return bytes <= bytes_of<Scratch>(1) && TileSweep::passes(loaded_axes(tiling)) <= Tile::passes &&
@@ -53,14 +53,12 @@ struct TransposeTiles {
 };
 
 template <class Word, class Exec>
-void transpose(OnGpu /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest,
-               const std::byte* src, std::byte* dst) {
+void transpose_on_gpu(const Exec& exec, const TransferNest& nest, const std::byte* src, std::byte* dst) {
   using Kernel = TransposeTiles<Word>;
-  const Region region(exec, routine, "transpose");
   Tiling tiling(nest);
   tiling.grow(Kernel::arrange, true);
   const TileGrid grid(tiling.outside());
-  launch_teams<Kernel::Tile::resident>(
+  launch_teams<Kernel::Tile::occupancy>(
       "weft::transpose", exec, grid.tiles(),
       Kernel{{src}, dst, grid, {Kernel::loaded_axes(tiling), read_side}, {tiling.inside(written_side), written_side}});
 }

@@ -8,7 +8,7 @@ namespace {
 template <class Real>
 class MaskedRows {
  public:
-  MaskedRows(const Real* terms, index_t length) : m_terms(terms), m_masks(masks.data() + most_terms - length) {}
+  MaskedRows(const Real* terms, index_t length) : m_terms(terms), m_masks(masks.data() + max_terms - length) {}
 
   /// The +0 stands for the last row of the generic schedule.
   template <int Rows>
@@ -22,10 +22,10 @@ class MaskedRows {
   using Lanes = typename Vectors::type;
   using Words = typename HostVector<Word>::type;
 
-  static constexpr int most_terms = most_masked_rows * sum_lanes;
+  static constexpr int max_terms = max_masked_rows * sum_lanes;
   static constexpr auto masks = [] {
-    std::array<Word, 2 * most_terms> ones_then_zeros{};
-    for (int k = 0; k < most_terms; ++k) ones_then_zeros[k] = -1;
+    std::array<Word, 2 * max_terms> ones_then_zeros{};
+    for (int k = 0; k < max_terms; ++k) ones_then_zeros[k] = -1;
     return ones_then_zeros;
   }();
 
@@ -58,7 +58,7 @@ class MaskedRows {
 
 template <class Real>
 Real masked_sum(const Real* terms, index_t length, int rows) {
-  static_assert(most_masked_rows == 8);
+  static_assert(max_masked_rows == 8);
   const MaskedRows<Real> masked(terms, length);
   if (rows <= 2) return rows == 1 ? masked.template sum<1>() : masked.template sum<2>();
   return rows == 4 ? masked.template sum<4>() : masked.template sum<8>();

@@ -5,8 +5,7 @@
 #include <weft/detail/host/vector.hpp>
 #include <weft/detail/host/writer.hpp>
 
-#include "generic/words.hpp"
-#include "host/transpose_rows.hpp"
+#include "algorithms/src/generic/words.hpp"
 
 namespace weft::detail {
 
@@ -48,9 +47,9 @@ void stream_rows(const Exec& exec, const TransferNest& nest, const Source& sourc
     while (position < last) {
       const Offsets<transfer_streams> at = decode(static_cast<std::uint32_t>(position));
       const index_t column = position % inner.extent;
-      const index_t count = least(inner.extent - column, last - position);
+      const index_t count = min(inner.extent - column, last - position);
       const index_t rows_left = outer.extent - position / inner.extent % outer.extent;
-      const index_t rows = count == inner.extent ? least(rows_left, (last - position) / count) : 1;
+      const index_t rows = count == inner.extent ? min(rows_left, (last - position) / count) : 1;
       for (index_t r = 0; r < rows; ++r) {
         write_row(source, at[from_stream] + r * outer.stride[from_stream],
                   dst + at[to_stream] + r * outer.stride[to_stream], count, inner);
@@ -77,7 +76,7 @@ inline void extend_period(std::byte* start, index_t period, index_t bytes) {
     return;
   }
   for (index_t at = period; at < bytes; at += period) {
-    for (index_t k = 0; k < least(period, bytes - at); k += step) store(at + k, load(k));
+    for (index_t k = 0; k < min(period, bytes - at); k += step) store(at + k, load(k));
   }
 }
 
@@ -106,7 +105,7 @@ void build_block(const Axis<transfer_streams>* axis, int inside, const Source& s
 /// The streams of the nest of blocks: a transfer's, and where the block starts on the axis that it cuts.
 enum : int { cut_start = transfer_streams, block_streams };
 /// A block that repeats is built once, and may then lie in the L2 cache. Others are kept within the L1 cache.
-inline constexpr index_t most_block_bytes = 65536;
+inline constexpr index_t max_block_bytes = 65536;
 inline constexpr index_t usual_block_bytes = 4096;
 
 template <class Word, class Exec, class Source>
@@ -120,11 +119,11 @@ void stream_on_host(const Exec& exec, TransferNest nest, const Source& source, s
   const auto bytes_through = [&](int r) { return nest.axis[r].extent * nest.axis[r].stride[to_stream]; };
   int cut = 0;
   while (cut + 1 < nest.rank && nest.axis[cut + 1].stride[to_stream] == bytes_through(cut) &&
-         bytes_through(cut) <= most_block_bytes)
+         bytes_through(cut) <= max_block_bytes)
     ++cut;
   if (bytes_through(cut) < shortest_run) return stream_rows(exec, nest, source, dst);
   const Axis<transfer_streams>& axis = nest.axis[cut];
-  const index_t steps = least(axis.extent, ceil_div(usual_block_bytes, axis.stride[to_stream]));
+  const index_t steps = min(axis.extent, ceil_div(usual_block_bytes, axis.stride[to_stream]));
   Nest<block_streams> blocks;
   blocks.origin = {nest.origin[to_stream], nest.origin[from_stream], 0};
   blocks.add({ceil_div(axis.extent, steps), {steps * axis.stride[to_stream], steps * axis.stride[from_stream], steps}});
@@ -135,12 +134,12 @@ void stream_on_host(const Exec& exec, TransferNest nest, const Source& source, s
   host_ranges("weft::stream", exec, blocks.size(), steps * axis.stride[to_stream] / bytes_of<double>(1),
               [&](index_t first, index_t last) {
                 const HostWriter write(outgrows_cache(bytes_of<Word>(nest.size())));
-                alignas(cache_line) std::byte buffer[most_block_bytes + 3 * cache_line];
+                alignas(cache_line) std::byte buffer[max_block_bytes + 3 * cache_line];
                 index_t built_from = 0;
                 index_t built_steps = 0;
                 for (index_t block = first; block < last; ++block) {
                   const auto at = decode(static_cast<std::uint32_t>(block));
-                  const index_t count = least(steps, axis.extent - at[cut_start]);
+                  const index_t count = min(steps, axis.extent - at[cut_start]);
                   const std::byte* ready = buffer;
                   if constexpr (from_memory) {
                     if (cut == 0 && axis.stride[from_stream] == sizeof(Word)) ready = source.data + at[from_stream];
@@ -152,17 +151,6 @@ void stream_on_host(const Exec& exec, TransferNest nest, const Source& source, s
                   write(dst + at[to_stream], ready, count * axis.stride[to_stream]);
                 }
               });
-}
-
-template <class Word, class Exec, class Source>
-void stream(OnHost /*schedule*/, const char* routine, const Exec& exec, const TransferNest& nest, const Source& source,
-            std::byte* dst) {
-  if constexpr (std::is_same_v<Source, FromMemory<Word>>) {
-    if (RowTranspose::suits(nest, sizeof(Word)))
-      return transpose_rows(routine, exec, RowTranspose(nest, sizeof(Word)), source.data, dst);
-  }
-  const Region region(exec, routine, "stream");
-  for_each_piece(nest, [&](const TransferNest& piece) { stream_on_host<Word>(exec, piece, source, dst); });
 }
 
 }  // namespace weft::detail

@@ -4,22 +4,20 @@
 
 #include <bit>
 
-#include "host/transpose.hpp"
+#include "algorithms/src/host/transpose.hpp"
 
 namespace weft::detail {
 
 class RowTranspose {
-  /// A longer row has lines of its own, and streams as fast.
-  static constexpr index_t longest_row_bytes = 4 * cache_line;
   /// A tile takes this many runs of the input, and so many bytes of each. Fewer runs are longer.
-  static constexpr index_t most_written = 64;
+  static constexpr index_t max_written = 64;
   static constexpr index_t read_bytes = 1024;
 
  public:
-  static bool suits(const TransferNest& nest, index_t word_bytes) {
+  static bool is_valid(const TransferNest& nest, index_t word_bytes) {
     const Axis<transfer_streams>& row = nest.axis[0];
     const bool is_whole = row.stride[to_stream] == word_bytes && row.stride[from_stream] == word_bytes;
-    if (nest.rank < 3 || !is_whole || row.extent * word_bytes > longest_row_bytes) return false;
+    if (nest.rank < 3 || !is_whole || row.extent * word_bytes > read_bytes) return false;
     TransferNest of_rows = nest;
     of_rows.remove(0);
     return input_axis(of_rows) != 0;
@@ -33,8 +31,8 @@ class RowTranspose {
     axes.written.stride[from_stream] = axes.read.stride[to_stream] = 0;
     m_written = axes.written;
     m_read = axes.read;
-    m_tile_written = least(m_written.extent, most_written);
-    m_tile_read = least(m_read.extent, read_bytes / m_row_bytes * (most_written / m_tile_written));
+    m_tile_written = min(m_written.extent, max_written);
+    m_tile_read = min(m_read.extent, read_bytes / m_row_bytes * (max_written / m_tile_written));
     m_tiles = axes.tiles(m_tile_written, m_tile_read);
   }
 
@@ -53,16 +51,16 @@ class RowTranspose {
     constexpr index_t piece_bytes = sizeof(Piece);
     constexpr index_t lines_ahead = 4;
     const index_t last = m_row_bytes - piece_bytes;
-    const index_t count = least(m_tile_written, m_written.extent - at[written_start]);
-    const index_t lines = least(m_tile_read, m_read.extent - at[read_start]);  // of the output
+    const index_t count = min(m_tile_written, m_written.extent - at[written_start]);
+    const index_t lines = min(m_tile_read, m_read.extent - at[read_start]);  // of the output
     const index_t to_stride = m_written.stride[to_stream];
     const index_t from_stride = m_read.stride[from_stream];
 
-    const std::byte* starts[most_written];
+    const std::byte* starts[max_written];
     Odometer<transfer_streams> start(m_written_run, at[written_start]);
     for (index_t w = 0; w < count; ++w, start.advance()) {
       starts[w] = from + start.offsets()[from_stream];
-      prefetch_lines(starts[w], least(read_bytes, lines * m_row_bytes));
+      prefetch_lines(starts[w], min(read_bytes, lines * m_row_bytes));
     }
     Odometer<transfer_streams> line(m_read_run, at[read_start]);
     const index_t ahead = lines_ahead * m_read_run.axis[0].stride[to_stream];
@@ -72,7 +70,7 @@ class RowTranspose {
       for (index_t w = 0; w < count; ++w, out += to_stride) {
         const std::byte* in = starts[w] + r * from_stride;
         store_word(out, load_word<Piece>(in));
-        if constexpr (piece_bytes == packet_bytes) {
+        if constexpr (piece_bytes == vector_access_bytes) {
           for (index_t k = piece_bytes; k < last; k += piece_bytes) store_word(out + k, load_word<Piece>(in + k));
         }
         store_word(out + last, load_word<Piece>(in + last));
@@ -91,15 +89,13 @@ class RowTranspose {
 };
 
 template <class Exec>
-void transpose_rows(const char* routine, const Exec& exec, const RowTranspose& turner, const std::byte* src,
-                    std::byte* dst) {
-  const Region region(exec, routine, "transpose of rows");
-  for_each_piece(turner.tiles(), [&](const Nest<tile_streams>& piece) {
+void transpose_rows(const Exec& exec, const RowTranspose& transposer, const std::byte* src, std::byte* dst) {
+  for_each_piece(transposer.tiles(), [&](const Nest<tile_streams>& piece) {
     const Decoder<tile_streams> decode(piece);
-    host_ranges("weft::transpose", exec, piece.size(), ceil_div(turner.tile_bytes(), bytes_of<double>(1)),
+    host_ranges("weft::transpose", exec, piece.size(), ceil_div(transposer.tile_bytes(), bytes_of<double>(1)),
                 [&](index_t first, index_t last) {
                   for (index_t tile = first; tile < last; ++tile)
-                    turner(decode(static_cast<std::uint32_t>(tile)), src, dst);
+                    transposer(decode(static_cast<std::uint32_t>(tile)), src, dst);
                 });
   });
 }

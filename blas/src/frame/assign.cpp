@@ -1,9 +1,9 @@
-#include <weft/blas/detail/algorithms.hpp>
+#include "blas/src/generic/algorithms.hpp"
 
-#include <weft/blas/detail/instantiate.hpp>
-#include "generic/assign.hpp"
+#include "blas/src/generic/assign.hpp"
+#include "blas/src/generic/instantiate.hpp"
 #ifdef WEFT_ENABLE_TUNED
-#include "host/assign.hpp"
+#include "blas/src/host/assign.hpp"
 #endif
 
 namespace weft::blas::detail {
@@ -18,8 +18,15 @@ void assign(const char* routine, const Exec& exec, const Operand<T>& src, T beta
   run_assign(Schedule<Exec>{}, routine, exec, as_given ? src : src.transposed(), out);
 }
 
-#define WEFT_INSTANTIATE(Exec, T) \
+template <class Exec, class T>
+void run_single(const char* routine, const Exec& exec, const Assignment<T>& task) {
+  assign(routine, exec, Operand<T>{task.from}, T(0), task.to);
+}
+
+#define WEFT_INSTANTIATE(Exec, T)                                           \
+  template void run_single(const char*, const Exec&, const Assignment<T>&); \
   template void assign(const char*, const Exec&, const Operand<T>&, T, const Matrix<T>&, Structure);
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+#undef WEFT_INSTANTIATE
 
 }  // namespace weft::blas::detail

@@ -1,15 +1,111 @@
-#include <weft/blas/detail/generic/batch.hpp>
-#include <weft/blas/detail/instantiate.hpp>
+// Chooses and runs the path of a batch of products, triangles or copies.
 
+#include "blas/src/frame/batch.hpp"
+
+#include "blas/src/generic/staged_routines.hpp"
 #ifdef WEFT_ENABLE_TUNED
-#include "host/batch.hpp"
+#include "blas/src/frame/solve_order.hpp"
+#include "blas/src/host/batch_columns.hpp"
+#include "blas/src/host/batch_runs.hpp"
 #endif
 #ifdef WEFT_TUNED_GPU
-#include "gpu/batch.hpp"
+#include "blas/src/gpu/batch.hpp"
 #endif
+
+namespace weft::blas::detail {
+
+/// Whether each column of the output is one pass over A.
+template <class T>
+bool has_passes(const Product<T>& task) {
+  const Matrix<T>& c = task.out.c;
+  return c.rows > 1 && c.cols > 0 && c.is_dense() && task.a.stored.cols > 0 && task.out.scaling.alpha != T(0);
+}
+template <class T>
+bool has_passes(const Triangles<T>& task) {
+  return task.alpha != T(0) && task.b.rows > 0 && task.b.cols > 0;
+}
+
+template <class Task>
+concept HasPasses = requires(const Task& task) {
+  has_passes(task);
+};
+
+#ifdef WEFT_ENABLE_TUNED
+template <class T>
+index_t max_staged(const Product<T>& task) {
+  return task.a.is_symmetric() ? HostThresholds::max_staged_symmetric : HostThresholds::max_staged_general;
+}
+template <class T>
+index_t max_staged(const Triangles<T>& task) {
+  return task.action == Action::Solve ? HostThresholds::max_staged_solve : HostThresholds::max_staged_symmetric;
+}
+
+template <class Exec, template <class> class Task, class T>
+requires HasPasses<Task<T>>
+void run_members(OnHost schedule, const char* routine, const Exec& exec, const Task<T>& task, const BatchPlan& plan) {
+  using Path = BatchPath;
+  const Matrix<const T>& a = task.a.stored;
+  const index_t columns = task.pieces().cols;
+  const bool passes_fit = has_passes(task) && bytes_of<T>(a.rows + a.cols) <= max_cached_bytes;
+  const bool runs_fit = passes_fit && has_runs(a, plan);
+  const bool wants_runs = runs_fit && bytes_of<T>(plan.size) >= HostThresholds::min_run_bytes;
+  // Staging copies A, which pays where it is small or serves several columns.
+  const bool copy_pays =
+      wants_runs ? columns > 2 : plan.of_pointer[0].interleaves() || a.rows * a.cols < columns * max_staged(task);
+  const bool wants_columns = max(a.rows, a.cols) >= HostThresholds::min_rows_by_columns;
+  const Path path = choose<Path>("batched BLAS", {staged_candidate<T>(schedule, task, plan, !passes_fit || copy_pays),
+                                                  {Path::Runs, wants_runs, runs_fit},
+                                                  {Path::Columns, wants_columns, passes_fit},
+                                                  {Path::Generic}});
+  const Region region(exec, routine, path);
+  if (path == Path::Staged) return run_staged<T>(schedule, exec, task, plan);
+  if (path == Path::Runs) return run_in_runs(exec, task, plan);
+  if (path == Path::Generic) return run_generic(exec, task, plan);
+  run_by_columns(exec, task, plan, {choose_solve_order(a), choose_solve_order(a.transposed())});
+}
+#endif
+
+#ifdef WEFT_TUNED_GPU
+template <class T>
+BatchPath choose_on_gpu(const Product<T>& task, const BatchPlan& plan) {
+  const Matrix<const T>& a = task.a.stored;
+  const Matrix<T>& c = task.out.c;
+  const bool fits_groups = has_passes(task) && MemberMatrix<const T>::fits(a) && GroupPlan::fits(plan, c.rows, c.cols);
+  const bool fills_blocks = a.diagonals() >= min(GpuThresholds::min_group_diagonals, c.rows);
+  return choose<BatchPath>("batched product", {staged_candidate<T>(OnGpu{}, task, GpuThresholds::min_staged_products),
+                                               {BatchPath::Groups, fills_blocks, fits_groups},
+                                               {BatchPath::Generic}});
+}
+
+template <class T>
+BatchPath choose_on_gpu(const Triangles<T>& task, const BatchPlan& plan) {
+  using Limits = GpuThresholds;
+  const Matrix<const T>& a = task.a.stored;
+  const bool fits_groups = has_passes(task) && MemberMatrix<const T>::fits(a) &&
+                           MemberMatrix<const T>::fits(reversed(a)) && GroupPlan::fits(plan, 1, task.b.cols);
+  const index_t min_staged = task.is_factor ? Limits::min_staged_solves : Limits::min_staged_products;
+  return choose<BatchPath>("batched triangle",
+                           {staged_candidate<T>(OnGpu{}, task, min_staged),
+                            {BatchPath::Groups, a.diagonals() <= Limits::max_group_diagonals, fits_groups},
+                            {BatchPath::Generic}});
+}
+
+template <class Exec, template <class> class Task, class T>
+requires HasPasses<Task<T>>
+void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Task<T>& task, const BatchPlan& plan) {
+  const BatchPath path = choose_on_gpu(task, plan);
+  const Region region(exec, routine, path);
+  if (path == BatchPath::Staged) return run_staged<T>(schedule, exec, task, plan);
+  if (path == BatchPath::Groups) return run_by_groups(exec, task, plan);
+  run_generic(exec, task, plan);
+}
+#endif
+
+}  // namespace weft::blas::detail
 
 #define WEFT_INSTANTIATE(Exec, T)                                 \
   WEFT_INSTANTIATE_BATCH(Exec, weft::blas::detail::Product<T>)    \
   WEFT_INSTANTIATE_BATCH(Exec, weft::blas::detail::Assignment<T>) \
   WEFT_INSTANTIATE_BATCH(Exec, weft::blas::detail::Triangles<T>)
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+#undef WEFT_INSTANTIATE

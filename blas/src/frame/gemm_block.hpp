@@ -1,14 +1,14 @@
 #pragma once
 
-// One block of a product as one call of GEMM. What GEMM cannot use where it lies goes through workspace: a mirrored
+// One block of a product as one call of GEMM. What GEMM cannot use where it lies goes through workspace: a symmetric
 // factor, a triangular result, a packed block, or one with no unit stride.
 
 #include <optional>
 #include <weft/blas/detail/generic/matvec.hpp>
-#include <weft/detail/base/packet.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
 
-#include "generic/matmul.hpp"
-#include "vendor/gemm.hpp"
+#include "blas/src/generic/matmul.hpp"
+#include "blas/src/vendor/gemm.hpp"
 
 namespace weft::blas::detail {
 
@@ -87,11 +87,6 @@ class GemmBlock {
 
   void run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const {
     const Matmul<T>& p = m_matmul;
-    constexpr bool is_generic = std::is_same_v<Schedule<Exec>, Generic>;
-    const Region region(exec, routine,
-                        is_generic           ? "generic"
-                        : calls_vendor<Exec> ? "vendor gemm"
-                                             : "slow gemm of KokkosKernels");
     // GEMM is fastest with no transposed factor, and a square can be staged either way in the same room.
     const bool a_by_rows =
         buffer.c == nullptr && is_transposed(p.c) && p.m() == p.k() && !gemm_uses_atomics<Exec>(p.m(), p.n(), 'T', 'N');
@@ -111,9 +106,9 @@ class GemmBlock {
   /// A device's GEMM is slower on a B whose lines start inside sectors. It likes a copy by rows best.
   bool repays_aligning() const {
     constexpr index_t sector_bytes = 32;
-    constexpr index_t fewest_real_rows = 2048;
+    constexpr index_t min_real_rows = 2048;
     const Matmul<T>& p = m_matmul;
-    if (is_host<Exec> || !calls_vendor<Exec> || !p.a.is_mirrored() || p.m() * parts_of<T> < fewest_real_rows)
+    if (is_host<Exec> || !calls_vendor<Exec> || !p.a.is_symmetric() || p.m() * parts_of<T> < min_real_rows)
       return false;
     const auto b = factor_for_gemm(p.b, is_transposed(p.c));
     const bool has_room =
@@ -168,7 +163,7 @@ class GemmBlock {
   }
 
   static std::optional<GemmOperand<const T>> factor_for_gemm(const Operand<T>& factor, bool transposed) {
-    if (factor.is_mirrored()) return std::nullopt;
+    if (factor.is_symmetric()) return std::nullopt;
     return for_gemm(transposed ? factor.stored.transposed() : factor.stored, factor.conjugated);
   }
 

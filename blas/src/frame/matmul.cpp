@@ -1,29 +1,90 @@
-#include <weft/blas/detail/instantiate.hpp>
+// One product or one triangle on a whole device: by level 2, or in blocks.
 
-#include "frame/steps.hpp"
+#include "blas/src/frame/steps.hpp"
+#include "blas/src/generic/instantiate.hpp"
+#ifdef WEFT_TUNED_GPU
+#include "blas/src/gpu/matvec_tiles.hpp"
+#endif
 
 namespace weft::blas::detail {
 namespace {
 
-/// Whether level 2 is the faster. It reads A once for each column, which costs little if A is narrow. And in a product
-/// it shares a column among threads, as a leaf does not.
+enum class ProductPath { PackedUpdate, FewColumns, EachColumn, Blocked };
+constexpr auto labels_of(ProductPath /*any*/) {
+  return std::array{"packed update", "tiles of few columns", "each column", "blocked"};
+}
+
+/// For a matrix with structural zeros.
 template <class T>
-bool goes_by_columns(const Operand<T>& a, index_t columns, Action action) {
-  constexpr index_t narrow = 32;
-  constexpr index_t few_columns = 4;
-  constexpr index_t rows_for_each_column = 256;
-  if (a.stored.diagonals() > narrow) return columns == 1;
-  return columns == 1 ||
-         (a.stored.rows > rows_for_each_column &&
-          (columns <= few_columns || (action == Action::Multiply && columns * rows_for_each_column < a.stored.rows)));
+bool wants_each_column(const Operand<T>& a, index_t columns, Action action) {
+  using Limits = Thresholds;
+  if (columns == 1) return true;
+  if (a.stored.diagonals() > Limits::max_diagonals_by_columns || a.stored.rows <= Limits::rows_for_each_column)
+    return false;
+  return columns <= Limits::few_columns ||
+         (action == Action::Multiply && columns * Limits::rows_for_each_column < a.stored.rows);
 }
 
 template <class Exec, class T>
-void apply_by_columns(const char* routine, const Exec& exec, const Triangular<T>& t) {
-  if (t.action == Action::Multiply)
-    return multiply_each_column(routine, exec, Matmul<T>{t.alpha, t.a, {t.b.as_const()}, T(0), t.b});
-  for (index_t j = 0; j < t.b.cols; ++j) solve(routine, exec, t.a, column_of(t.b, j));
-  scale(routine, exec, t.alpha, t.b);
+void multiply_each_column(const char* routine, const Exec& exec, const Matmul<T>& p) {
+  for (index_t j = 0; j < p.n(); ++j)
+    multiply_vector(routine, exec, p.alpha, p.a, column_of(p.b.stored, j), p.beta, column_of(p.c, j));
+}
+
+/// With a few columns the time goes to reading a symmetric A, and a GPU's tiles read its triangle once for all. No
+/// other machine has that path.
+template <class Kind, class Exec, class T>
+struct FewColumns {
+  static Candidate<ProductPath> candidate(const Exec& /*exec*/, const Matmul<T>& /*p*/) {
+    return {ProductPath::Blocked, false, false};
+  }
+  static void run(const Exec& /*exec*/, const Matmul<T>& /*p*/) {}
+};
+
+#ifdef WEFT_TUNED_GPU
+template <class Exec, class T>
+struct FewColumns<OnGpu, Exec, T> {
+  /// The sums of more would not fit in the registers.
+  static constexpr int most = 4;
+
+  static Candidate<ProductPath> candidate(const Exec& exec, const Matmul<T>& p) {
+    const auto fits = [&](const auto& tiles) { return tiles.workspace_bytes() <= max_workspace_bytes; };
+    const bool is_valid = p.a.is_symmetric() && !p.a.has_structural_zeros() && p.n() > 1 && p.n() <= most &&
+                          (p.n() == 2 ? fits(tiled<2>(exec, p)) : fits(tiled<most>(exec, p)));
+    const bool is_small = has_tensor_cores<Exec, T> && p.m() <= GpuThresholds::max_small_symmetric_order;
+    return {ProductPath::FewColumns, !is_small && !p.a.stored.runs_along_diagonals(), is_valid};
+  }
+
+  static void run(const Exec& exec, const Matmul<T>& p) {
+    p.n() == 2 ? tiled<2>(exec, p).template run<true, true>(exec) : tiled<most>(exec, p).template run<true, true>(exec);
+  }
+
+ private:
+  template <int Columns>
+  static TiledMatvec<T, FewColumnTiles<T, Columns>> tiled(const Exec& exec, const Matmul<T>& p) {
+    const auto dense = []<class Element>(const Matrix<Element>& a) {
+      return Strided<Element, 2>{a.data, {a.rows, a.cols}, {a.row.step, a.col.step}};
+    };
+    return {exec, {p.a, dense(p.b.stored), {p.alpha, p.beta}, dense(p.c)}};
+  }
+};
+#endif
+
+template <class Exec, class T>
+ProductPath choose_product(const Exec& exec, const Matmul<T>& p) {
+  using Path = ProductPath;
+  const bool is_update = p.c.is_packed() && p.k() == 1 && p.beta == T(1) && !p.a.conjugated;
+  const bool has_columns = !p.has_triangle() && !p.b.conjugated;
+  const bool avoids_mirror =
+      std::is_same_v<Schedule<Exec>, OnHost> && p.a.is_symmetric() && p.n() <= HostThresholds::max_symmetric_columns;
+  const bool wants_columns =
+      p.n() == 1 || avoids_mirror || (p.a.has_structural_zeros() && wants_each_column(p.a, p.n(), Action::Multiply));
+  // The blocks around the structural zeros of a general band could not scale C.
+  const bool has_blocks = p.a.is_symmetric() || !p.a.has_structural_zeros();
+  return choose<Path>("product", {{Path::PackedUpdate, true, is_update},
+                                  FewColumns<Schedule<Exec>, Exec, T>::candidate(exec, p),
+                                  {Path::EachColumn, wants_columns, has_columns},
+                                  {Path::Blocked, true, has_blocks}});
 }
 
 }  // namespace
@@ -34,56 +95,53 @@ bool has_vendor_gemm() {
 }
 
 template <class Exec, class T>
-void multiply_matrix(const char* routine, const Exec& exec, T alpha, const Operand<T>& a, const Matrix<const T>& b,
-                     T beta, const Matrix<T>& c) {
-  if (c.rows == 0 || c.cols == 0) return;
-  if (alpha == T(0)) return scale(routine, exec, beta, c);
-  const Matmul<T> matmul{alpha, a, {b}, beta, c};
-  if (a.has_gaps() && goes_by_columns(a, c.cols, Action::Multiply)) return multiply_each_column(routine, exec, matmul);
-  if (!multiply_few_columns(Schedule<Exec>{}, routine, exec, matmul))
-    Steps<Exec, T>::run_product(routine, exec, matmul);
-}
-
-template <class Exec, class T>
-void update_rank_k(const char* routine, const Exec& exec, Structure structure, T alpha, const Operand<T>& a,
-                   const Operand<T>* b, T beta, const Matrix<T>& c) {
-  if (c.rows == 0) return;
-  if (alpha == T(0) || a.stored.cols == 0) return scale(routine, exec, beta, c, structure);
-  Steps<Exec, T>::run_product(routine, exec, Matmul<T>::rank_k(structure, alpha, a, b, beta, c));
-}
-
-template <class Exec, class T>
-void multiply_into_triangle(const char* routine, const Exec& exec, T alpha, const Operand<T>& a, const Operand<T>& b,
-                            T beta, const Matrix<T>& c) {
-  if (c.rows == 0) return;
-  if (alpha == T(0) || a.stored.cols == 0) return scale(routine, exec, beta, c);
-  Steps<Exec, T>::run_product(routine, exec, {alpha, a, b, beta, c, Structure::Symmetric});
-}
-
-template <class Exec, class T>
-void apply_triangles(const char* routine, const Exec& exec, std::initializer_list<Triangular<T>> triangles) {
-  const Triangular<T>& first = *triangles.begin();
-  if (first.b.rows == 0 || first.b.cols == 0) return;
-  if (first.alpha == T(0)) return scale(routine, exec, T(0), first.b);
-  if (goes_by_columns(first.a, first.b.cols, first.action)) {
-    for (const Triangular<T>& triangular : triangles) apply_by_columns(routine, exec, triangular);
-    return;
+void run_single(const char* routine, const Exec& exec, const Product<T>& task) {
+  using Path = ProductPath;
+  const Matmul<T> p = Matmul<T>::of(task);
+  if (p.m() == 0 || p.n() == 0) return;
+  if (p.alpha == T(0) || p.k() == 0)
+    return p.n() == 1 && !p.has_triangle() ? multiply_each_column(routine, exec, p)
+                                           : scale(routine, exec, p.beta, p.c, p.c_structure);
+  const Path path = choose_product(exec, p);
+  if (path == Path::EachColumn) return multiply_each_column(routine, exec, p);
+  if (path == Path::Blocked) return Steps<Exec, T>::run_product(routine, exec, p);
+  if (path == Path::PackedUpdate) {
+    const Vector<const T> y = column_of(p.b.stored.transposed(), 0);
+    return update_packed(routine, exec, p.c_structure, p.alpha, column_of(p.a.stored, 0), p.adds_adjoint ? &y : nullptr,
+                         p.c);
   }
-  Steps<Exec, T>::run(routine, exec, [&](Steps<Exec, T>& steps) {
-    for (const Triangular<T>& triangular : triangles) steps.apply(triangular);
-  });
+  const Region region(exec, routine, path);
+  FewColumns<Schedule<Exec>, Exec, T>::run(exec, p);
 }
 
-#define WEFT_INSTANTIATE(Exec, T)                                                                              \
-  template class Steps<Exec, T>;                                                                               \
-  template void multiply_matrix(const char*, const Exec&, T, const Operand<T>&, const Matrix<const T>&, T,     \
-                                const Matrix<T>&);                                                             \
-  template void update_rank_k(const char*, const Exec&, Structure, T, const Operand<T>&, const Operand<T>*, T, \
-                              const Matrix<T>&);                                                               \
-  template void multiply_into_triangle(const char*, const Exec&, T, const Operand<T>&, const Operand<T>&, T,   \
-                                       const Matrix<T>&);                                                      \
-  template void apply_triangles(const char*, const Exec&, std::initializer_list<Triangular<T>>);
+template <class Exec, class T>
+void run_single(const char* routine, const Exec& exec, const Triangles<T>& t) {
+  using Path = ProductPath;
+  if (t.b.rows == 0 || t.b.cols == 0) return;
+  if (t.alpha == T(0)) return scale(routine, exec, T(0), t.b);
+  const Path path =
+      choose<Path>("triangle", {{Path::EachColumn, wants_each_column(t.a, t.b.cols, t.action)}, {Path::Blocked}});
+  if (path == Path::Blocked) {
+    return Steps<Exec, T>::run(routine, exec, [&](Steps<Exec, T>& steps) {
+      steps.apply(t);
+      if (t.is_factor) steps.apply({t.action, t.alpha, t.a.adjoint(), t.b});
+    });
+  }
+  if (t.action == Action::Multiply)
+    return multiply_each_column(routine, exec, Matmul<T>{t.alpha, t.a, {t.b.as_const()}, T(0), t.b});
+  for (index_t j = 0; j < t.b.cols; ++j) {
+    solve(routine, exec, t.a, column_of(t.b, j));
+    if (t.is_factor) solve(routine, exec, t.a.adjoint(), column_of(t.b, j));
+  }
+  scale(routine, exec, t.alpha, t.b);
+}
+
+#define WEFT_INSTANTIATE(Exec, T)                                        \
+  template class Steps<Exec, T>;                                         \
+  template void run_single(const char*, const Exec&, const Product<T>&); \
+  template void run_single(const char*, const Exec&, const Triangles<T>&);
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+#undef WEFT_INSTANTIATE
 #define WEFT_INSTANTIATE_QUERY(Exec) template bool has_vendor_gemm<Exec>();
 WEFT_FOR_EACH_SPACE(WEFT_INSTANTIATE_QUERY)
 

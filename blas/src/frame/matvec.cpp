@@ -1,27 +1,125 @@
-#include <weft/blas/detail/algorithms.hpp>
+// Chooses and runs the path of a product with a vector.
 
-#include <weft/blas/detail/instantiate.hpp>
-#include "generic/matvec.hpp"
+#include "blas/src/generic/matvec.hpp"
+
+#include "blas/src/frame/thresholds.hpp"
+#include "blas/src/generic/algorithms.hpp"
+#include "blas/src/generic/instantiate.hpp"
 #ifdef WEFT_ENABLE_TUNED
-#include "host/matvec.hpp"
+#include "blas/src/host/matvec.hpp"
 #endif
 #ifdef WEFT_TUNED_GPU
-#include "gpu/matvec.hpp"
+#include "blas/src/gpu/matvec_diagonals.hpp"
+#include "blas/src/gpu/matvec_lines.hpp"
+#include "blas/src/gpu/matvec_segments.hpp"
+#include "blas/src/gpu/matvec_tiles.hpp"
 #endif
 
 namespace weft::blas::detail {
+namespace {
+
+enum class MatvecPath { GenericTiles, GenericRows, Diagonals, Columns, Tiles, Segments, Lines };
+constexpr auto labels_of(MatvecPath /*any*/) {
+  return std::array{"generic tiles", "generic rows", "diagonals", "columns", "tiles", "segments", "lines"};
+}
+
+template <class Exec, class T>
+void run_matvec(Generic /*schedule*/, const char* routine, const Exec& exec, const Matvec<T>& matvec) {
+  using Path = MatvecPath;
+  const bool wants_tiles =
+      matvec.longest_line() >= Thresholds::min_for_generic_tiles && !matvec.a.runs_along_diagonals();
+  const Path path =
+      choose<Path>("matvec", {{Path::GenericTiles, wants_tiles, matvec.longest_line() > 0}, {Path::GenericRows}});
+  const Region region(exec, routine, path);
+  path == Path::GenericTiles ? multiply_by_generic_tiles(exec, matvec) : multiply_by_generic_rows(exec, matvec);
+}
+
+#ifdef WEFT_ENABLE_TUNED
+template <class Exec, class T>
+void run_matvec(OnHost /*schedule*/, const char* routine, const Exec& exec, const Matvec<T>& matvec) {
+  using Path = MatvecPath;
+  const Matrix<const T>& a = matvec.a;
+  const bool wants_diagonals = a.runs_along_diagonals() || a.diagonals() < HostThresholds::min_vector_diagonals;
+  const Path path = choose<Path>("matvec", {{Path::Diagonals, wants_diagonals, !a.is_packed()}, {Path::Columns}});
+  const Region region(exec, routine, path);
+  if (path == Path::Diagonals) return multiply_by_diagonals(exec, matvec);
+  with_directions(matvec, [&](auto by_rows, auto by_columns) {
+    multiply_by_columns<decltype(by_rows)::value, decltype(by_columns)::value>(exec, matvec);
+  });
+}
+#endif
+
+#ifdef WEFT_TUNED_GPU
+template <class T>
+bool is_small(const Matvec<T>& matvec) {
+  return matvec.outputs() * max(1, matvec.longest_line()) <= GpuThresholds::max_small_elements;
+}
+
+template <class T>
+bool wants_diagonals(const Matvec<T>& matvec, index_t device_threads) {
+  const Matrix<const T>& a = matvec.a;
+  if (a.diagonals() > GpuThresholds::max_strided_diagonals) {
+    return a.runs_along_diagonals() &&
+           bytes_of<T>(matvec.outputs()) >= GpuThresholds::output_bytes_per_thread * device_threads;
+  }
+  if (is_small(matvec)) return matvec.is_in_place();
+  const index_t step_bytes = bytes_of<T>(Kokkos::abs(a.row.step + a.col.step));
+  return step_bytes <= GpuThresholds::max_diagonal_step_bytes[sizeof(T) == 4 ? 0 : 1];
+}
+
+template <class T>
+MatvecPath choose_on_gpu(const Matvec<T>& matvec, index_t device_threads) {
+  using Path = MatvecPath;
+  const Matrix<const T>& a = matvec.a;
+  const bool is_by_lines = !a.runs_along_diagonals();
+  const bool outgrows_lines = matvec.is_in_place() && matvec.outputs() > GpuThresholds::max_lines_in_place;
+  const bool wants_tiles =
+      is_by_lines && matvec.longest_line() >= GpuThresholds::min_in_tiled_line && (!is_small(matvec) || outgrows_lines);
+  const bool has_diagonals = !a.is_packed() && max(a.below, a.above) <= max_diagonals_aside;
+
+  const BandSegment<T> segment(matvec);
+  const index_t height = segment.band.diagonals();
+  const bool has_segments = !a.is_packed() && height >= 1 && height <= team_size && segment.max_outputs() > 0;
+  // Two teams copy each column outside their outputs, which costs more than it gains once those are many.
+  const bool wants_segments =
+      is_by_lines && !is_small(matvec) && 2 * segment.max_outputs() > 3 * (segment.before + segment.after);
+  return choose<Path>("matvec", {{Path::Tiles, wants_tiles, matvec.longest_line() > 0},
+                                 {Path::Diagonals, wants_diagonals(matvec, device_threads), has_diagonals},
+                                 {Path::Segments, wants_segments, has_segments},
+                                 {Path::Lines}});
+}
+
+template <class Exec, class T>
+void run_matvec(OnGpu /*schedule*/, const char* routine, const Exec& exec, const Matvec<T>& matvec) {
+  using Path = MatvecPath;
+  const Path path = choose_on_gpu(matvec, exec.concurrency());
+  const Region region(exec, routine, path);
+  if (path == Path::Lines) return multiply_by_lines(exec, matvec, is_small(matvec));
+  if (path == Path::Segments) return multiply_by_segments(exec, matvec);
+  if (path == Path::Diagonals)
+    return matvec.whole.is_symmetric() ? launch_diagonals<true>(exec, matvec) : launch_diagonals<false>(exec, matvec);
+  with_directions(matvec, [&](auto by_rows, auto by_columns) {
+    constexpr bool both = decltype(by_rows)::value && decltype(by_columns)::value;
+    TiledMatvec<T, std::conditional_t<both, TwoWayTiles<T>, OneWayTiles<T>>>(exec, matvec)
+        .template run<decltype(by_rows)::value, decltype(by_columns)::value>(exec);
+  });
+}
+#endif
+
+}  // namespace
 
 template <class Exec, class T>
 void multiply_vector(const char* routine, const Exec& exec, T alpha, const Operand<T>& a, const Vector<const T>& x,
                      T beta, const Vector<T>& y) {
   if (y.extent(0) == 0) return;
   if (alpha == T(0) || x.extent(0) == 0) return scale_vector(routine, exec, beta, y);
-  run_matvec(Schedule<Exec>{}, routine, exec, a, x, Scaling<T>{alpha, beta}, y);
+  run_matvec(Schedule<Exec>{}, routine, exec, Matvec<T>(a, one_column(x), {alpha, beta}, one_column(y)));
 }
 
 #define WEFT_INSTANTIATE(Exec, T)                                                                          \
   template void multiply_vector(const char*, const Exec&, T, const Operand<T>&, const Vector<const T>&, T, \
                                 const Vector<T>&);
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+#undef WEFT_INSTANTIATE
 
 }  // namespace weft::blas::detail

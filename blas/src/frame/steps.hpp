@@ -2,14 +2,7 @@
 
 // Cuts a product or a triangle into blocks, each for GEMM or for a kernel of weft's own.
 
-#include "frame/gemm_block.hpp"
-#include "generic/leaf.hpp"
-#ifdef WEFT_ENABLE_TUNED
-#include "host/matmul.hpp"
-#endif
-#ifdef WEFT_TUNED_GPU
-#include "gpu/matmul.hpp"
-#endif
+#include "blas/src/frame/choose_block.hpp"
 
 namespace weft::blas::detail {
 
@@ -23,19 +16,20 @@ void scale(const char* routine, const Exec& exec, T beta, const Matrix<T>& c,
 
 template <class Exec, class T>
 template <class Block, class Needed>
-void Steps<Exec, T>::take(const Block& block, const Needed& needed) {
+void Steps<Exec, T>::take(const char* path, const Block& block, const Needed& needed) {
   if (!m_lease) {
     if constexpr (std::is_same_v<Block, GemmBlock<Exec, T>>) {
       if (m_vendor_wish == 0) m_vendor_wish = Block::prepare(m_routine, m_exec);
     }
-    m_own_bytes = greatest(m_own_bytes, bytes_of<T>(needed.a + needed.b + needed.c));
-    m_vendor_bytes = least(m_vendor_wish, (most_workspace_bytes - m_own_bytes) / vendor_alignment * vendor_alignment);
+    m_own_bytes = max(m_own_bytes, bytes_of<T>(needed.a + needed.b + needed.c));
+    m_vendor_bytes = min(m_vendor_wish, (max_workspace_bytes - m_own_bytes) / vendor_alignment * vendor_alignment);
     return;
   }
   const Lease& lease = *m_lease;
   const auto at = [&](index_t offset, index_t size) {
     return size == 0 ? nullptr : lease.as<T>(m_vendor_bytes) + offset;
   };
+  const Region region(m_exec, m_routine, path);
   block.run(m_routine, m_exec,
             {{at(0, needed.a), at(needed.a, needed.b), at(needed.a + needed.b, needed.c)},
              {lease.as<std::byte>(), static_cast<std::size_t>(m_vendor_bytes)}});
@@ -52,21 +46,26 @@ void Steps<Exec, T>::run_product(const char* routine, const Exec& exec, const Ma
 // NOLINTBEGIN(misc-no-recursion): each halves
 template <class Exec, class T>
 void Steps<Exec, T>::multiply(const Matmul<T>& matmul) {
-  if (matmul.a.has_gaps()) return multiply_around_gaps(matmul);
-  const auto take_or_halve = [&](const auto& block) {
+  if (matmul.a.has_structural_zeros()) return multiply_around_zeros(matmul);
+  choose_matmul(Schedule<Exec>{}, m_exec, matmul, [&](MatmulPath path, const auto& block) {
     const PerOperand<index_t> needed = block.workspace();
     const Halving halve = halving_to_fit(matmul, needed, block.largest_triangle());
     if (halve.m || halve.n || halve.k)
       return for_each_half(matmul, halve, [&](const Matmul<T>& part) { multiply(part); });
-    take(block, needed);
-    if (&matmul == m_only_product) run_planned([&](Steps& planned) { planned.take(block, needed); });
-  };
-  if (!with_own_kernel(Schedule<Exec>{}, m_exec, matmul, take_or_halve)) take_or_halve(GemmBlock<Exec, T>(matmul));
+    take(label_of(path), block, needed);
+    if (&matmul == m_only_product) run_planned([&](Steps& planned) { planned.take(label_of(path), block, needed); });
+  });
 }
 
-/// A is a mirrored band, or else a corner of a band, and then beta is 1.
 template <class Exec, class T>
-void Steps<Exec, T>::multiply_around_gaps(const Matmul<T>& p) {
+bool Steps<Exec, T>::take_leaf(const Matmul<T>& matmul, Action action) {
+  return choose_leaf(Schedule<Exec>{}, m_exec, matmul, action,
+                     [&](LeafPath path, const auto& leaf) { take(label_of(path), leaf, leaf.workspace()); });
+}
+
+/// A is a symmetric band, or else a corner of a band, and then beta is 1.
+template <class Exec, class T>
+void Steps<Exec, T>::multiply_around_zeros(const Matmul<T>& p) {
   const auto part = [&p](Span rows, Span terms, T beta) {
     Matmul<T> of_p = p.part(rows.first, rows.size(), 0, p.n(), terms.first, terms.size());
     of_p.beta = beta;
@@ -78,8 +77,7 @@ void Steps<Exec, T>::multiply_around_gaps(const Matmul<T>& p) {
   if (rows.size() <= 0 || terms.size() <= 0) return;
   if (rows.size() < p.m() || terms.size() < p.k()) return multiply(part(rows, terms, p.beta));
 
-  if (const Leaf<Schedule<Exec>, Exec, T> leaf(m_exec, p, Action::Multiply); leaf.suits())
-    return take(leaf, leaf.workspace());
+  if (take_leaf(p, Action::Multiply)) return;
   const Span halves_of_rows[] = {{0, half_of(p.m())}, {half_of(p.m()), p.m()}};
   const Span halves_of_terms[] = {{0, half_of(p.k())}, {half_of(p.k()), p.k()}};
   for (const int other : {0, 1}) {
@@ -93,9 +91,7 @@ void Steps<Exec, T>::multiply_around_gaps(const Matmul<T>& p) {
 /// The rows that come later in a substitution depend on the earlier ones, through one product.
 template <class Exec, class T>
 void Steps<Exec, T>::apply(const Triangular<T>& t) {
-  const Matmul<T> in_place{t.alpha, t.a, {t.b.as_const()}, T(0), t.b};
-  if (const Leaf<Schedule<Exec>, Exec, T> leaf(m_exec, in_place, t.action); leaf.suits())
-    return take(leaf, leaf.workspace());
+  if (take_leaf({t.alpha, t.a, {t.b.as_const()}, T(0), t.b}, t.action)) return;
   const bool solves = t.action == Action::Solve;
   if (solves && !is_planning()) scale(m_routine, m_exec, t.alpha, t.b);
   Span earlier{0, half_of(t.b.rows)};
@@ -120,7 +116,7 @@ void Steps<Exec, T>::apply(const Triangular<T>& t) {
 
 template <class Exec, class T>
 void Steps<Exec, T>::subtract_gram(const Operand<T>& a, const Matrix<T>& c) {
-  multiply(Matmul<T>::rank_k(Structure::Hermitian, T(-1), a, nullptr, T(1), c));
+  multiply({T(-1), a, a.adjoint(), T(1), c, Structure::Hermitian, false, true});
 }
 
 }  // namespace weft::blas::detail

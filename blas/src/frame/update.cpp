@@ -1,12 +1,12 @@
-#include <weft/blas/detail/algorithms.hpp>
+#include "blas/src/generic/algorithms.hpp"
 
-#include <weft/blas/detail/instantiate.hpp>
-#include "generic/update.hpp"
+#include "blas/src/generic/instantiate.hpp"
+#include "blas/src/generic/update.hpp"
 #ifdef WEFT_ENABLE_TUNED
-#include "host/update.hpp"
+#include "blas/src/host/update.hpp"
 #endif
 #ifdef WEFT_TUNED_GPU
-#include "gpu/update.hpp"
+#include "blas/src/gpu/update.hpp"
 #endif
 
 namespace weft::blas::detail {
@@ -27,5 +27,6 @@ void update_packed(const char* routine, const Exec& exec, Structure structure, T
   template void update_packed(const char*, const Exec&, Structure, T, const Vector<const T>&, const Vector<const T>*, \
                               const Matrix<T>&);
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+#undef WEFT_INSTANTIATE
 
 }  // namespace weft::blas::detail

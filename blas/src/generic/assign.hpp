@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/blas/detail/generic/assign.hpp>
+#include "blas/src/generic/assign_block.hpp"
 
-#include "generic/strips.hpp"
+#include "blas/src/generic/strips.hpp"
 
 namespace weft::blas::detail {
 
@@ -21,21 +21,21 @@ struct AssignTiles {
   KOKKOS_FUNCTION void operator()(index_t call) const {
     const Strips::Tile at = strips.tile(out.c, static_cast<std::uint32_t>(call / calls_in_tile));
     if (at.is_empty) return;
-    const bool mirrored = src.is_mirrored() && !src.stored.holds(at.row, at.col);
+    const bool mirrored = src.is_symmetric() && !src.stored.stores(at.row, at.col);
     const auto place = static_cast<unsigned>(call) % calls_in_tile;
     // Where the source runs the other way, 32 neighbours take 8 rows of 4 columns, which are whole sectors of both.
-    const bool is_turned = src.stored.runs_down_columns() == mirrored;
-    const index_t i = at.row + (is_turned ? place % 8 + place / 32 % 4 * 8 : place % side);
-    const index_t j = at.col + (is_turned ? place / 8 % 4 + place / 128 * 4 : place / side);
+    const bool is_transposed = src.stored.runs_down_columns() == mirrored;
+    const index_t i = at.row + (is_transposed ? place % 8 + place / 32 % 4 * 8 : place % side);
+    const index_t j = at.col + (is_transposed ? place / 8 % 4 + place / 128 * 4 : place / side);
 
     T loaded[per_call];
     WEFT_UNROLL
     for (int k = 0; k < per_call; ++k) {
-      loaded[k] = out.holds(i, j + k * columns_apart) ? src(i, j + k * columns_apart) : T(0);
+      loaded[k] = out.stores(i, j + k * columns_apart) ? src(i, j + k * columns_apart) : T(0);
     }
     WEFT_UNROLL
     for (int k = 0; k < per_call; ++k) {
-      if (out.holds(i, j + k * columns_apart)) out.store(i, j + k * columns_apart, loaded[k]);
+      if (out.stores(i, j + k * columns_apart)) out.store(i, j + k * columns_apart, loaded[k]);
     }
   }
 };

@@ -1,3 +1,3 @@
-#include "generic/gemm_definition.hpp"
+#include "blas/src/generic/gemm_definition.hpp"
 
 WEFT_FOR_EACH_SPACE(WEFT_INSTANTIATE_GEMM, Kokkos::complex<double>)

@@ -3,7 +3,7 @@
 #include <KokkosBlas3_gemm.hpp>
 #include <mutex>
 
-#include "generic/gemm.hpp"
+#include "blas/src/generic/gemm.hpp"
 
 namespace weft::blas::detail {
 

@@ -1,10 +1,10 @@
 #pragma once
 
-// A leaf is a product or a solve whose A has gaps, and is small or narrow enough to do without GEMM.
+// A leaf is a product or a solve whose A has structural zeros, and is small or narrow enough to do without GEMM.
 
 #include <weft/blas/detail/generic/triangular.hpp>
 
-#include "generic/matmul.hpp"
+#include "blas/src/generic/matmul.hpp"
 
 namespace weft::blas::detail {
 
@@ -37,25 +37,18 @@ struct MultiplyElement {
   }
 };
 
-template <class Kind, class Exec, class T>
-class Leaf {
+template <class Exec, class T>
+class GenericLeaf {
  public:
   /// B may be C, and is for a solve.
-  Leaf(const Exec& /*exec*/, const Matmul<T>& matmul, Action action) : m_matmul(matmul), m_action(action) {}
-
-  bool suits() const {
-    /// One thread adds this many terms for each row.
-    constexpr index_t most_diagonals = 32;
-    return m_matmul.a.stored.diagonals() <= most_diagonals;
-  }
+  GenericLeaf(const Matmul<T>& matmul, Action action) : m_matmul(matmul), m_action(action) {}
 
   PerOperand<index_t> workspace() const { return {}; }
 
-  void run(const char* routine, const Exec& exec, const Buffers<T>& /*buffer*/) const {
+  void run(const char* /*routine*/, const Exec& exec, const Buffers<T>& /*buffer*/) const {
     const Matmul<T>& p = m_matmul;
-    const Region region(exec, routine, "generic");
-    const index_t terms = greatest(1, p.a.stored.diagonals());
-    if (p.b.stored.data == p.c.data) {
+    const index_t terms = max(1, p.a.stored.diagonals());
+    if (p.is_in_place()) {
       for_each_index("weft::blas::leaf::columns", exec, p.n(), ApplyToColumn<T>{{m_action, p.alpha, p.a, p.c}},
                      p.m() * terms);
     } else {

@@ -5,12 +5,12 @@
 #include <limits>
 #include <span>
 #include <weft/blas/detail/scalars.hpp>
-#include <weft/blas/detail/steps.hpp>
 #include <weft/detail/exec/loops.hpp>
+#include "blas/src/generic/steps.hpp"
 
 namespace weft::blas::detail {
 
-/// C = alpha A B + beta C. A may be mirrored or have gaps, or else C may be a triangle.
+/// C = alpha A B + beta C. A may be symmetric or have gaps, or else C may be a triangle.
 template <class T>
 struct Matmul {
   T alpha;
@@ -24,15 +24,15 @@ struct Matmul {
   /// Whether B is the adjoint of A, as in a rank-k update.
   bool is_gram = false;
 
-  /// With a `second` factor, of rank 2 k.
-  static Matmul rank_k(Structure structure, T alpha, const Operand<T>& first, const Operand<T>* second, T beta,
-                       const Matrix<T>& c) {
-    Matmul update{alpha, first, {}, beta, c, structure, second != nullptr, second == nullptr};
-    update.b = update.adjoint_of(second != nullptr ? *second : first);
-    return update;
+  static Matmul of(const Product<T>& task) {
+    const auto& [scaling, c, has_real_diagonal] = task.out;
+    const Structure triangle = has_real_diagonal ? Structure::Hermitian : Structure::Symmetric;
+    return {scaling.alpha,     task.a,      task.b, scaling.beta, c, task.is_triangle ? triangle : Structure::General,
+            task.adds_adjoint, task.is_gram};
   }
 
   bool has_triangle() const { return c_structure != Structure::General; }
+  bool is_in_place() const { return b.stored.data == c.data; }
   index_t m() const { return c.rows; }
   index_t n() const { return c.cols; }
   index_t k() const { return a.stored.cols; }
@@ -50,7 +50,7 @@ struct Matmul {
     return {conjugate_if(is_hermitian(), alpha), adjoint_of(b), adjoint_of(a), T(1), c, c_structure};
   }
 
-  /// The same sums, as those of the transpose of C. A must not be mirrored.
+  /// The same sums, as those of the transpose of C. A must not be symmetric.
   Matmul transposed() const {
     return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), c_structure, adds_adjoint, is_gram};
   }
@@ -71,7 +71,7 @@ struct Matmul {
   bool is_hermitian() const { return is_complex<T> && c_structure == Structure::Hermitian; }
 
   static Operand<T> block_of(const Operand<T>& whole, index_t i, index_t j, index_t rows, index_t cols) {
-    if (!whole.is_mirrored() || i == j)
+    if (!whole.is_symmetric() || i == j)
       return {whole.stored.block(i, j, rows, cols), whole.structure, whole.conjugated};
     if ((i > j) == (whole.stored.below > 0))
       return {whole.stored.block(i, j, rows, cols), Structure::General, whole.conjugated};
@@ -95,12 +95,12 @@ struct Buffers : PerOperand<T*> {
 };
 
 /// What level 3 promises to stay under.
-inline constexpr index_t most_workspace_bytes = index_t{256} << 20;
+inline constexpr index_t max_workspace_bytes = index_t{256} << 20;
 /// Its shares, in elements.
 template <class T>
-inline constexpr PerOperand<index_t> workspace_room{most_workspace_bytes / 2 / bytes_of<T>(1),
-                                                    most_workspace_bytes / 4 / bytes_of<T>(1),
-                                                    most_workspace_bytes / 4 / bytes_of<T>(1)};
+inline constexpr PerOperand<index_t> workspace_room{max_workspace_bytes / 2 / bytes_of<T>(1),
+                                                    max_workspace_bytes / 4 / bytes_of<T>(1),
+                                                    max_workspace_bytes / 4 / bytes_of<T>(1)};
 
 /// A column-major matrix in workspace. Its columns start at a multiple of the block's alignment, which GEMM's widest
 /// loads need.
@@ -147,7 +147,7 @@ template <class T>
 Halving halving_to_fit(const Matmul<T>& p, const PerOperand<index_t>& needed, index_t largest_triangle) {
   constexpr PerOperand<index_t> room = workspace_room<T>;
   constexpr index_t largest_int = std::numeric_limits<int>::max();
-  const bool mirrored = p.a.is_mirrored();
+  const bool mirrored = p.a.is_symmetric();
   Halving halve{.k = p.k() > largest_int};
   if (p.has_triangle() && p.m() > largest_triangle) {
     halve.m = true;
@@ -175,7 +175,7 @@ void for_each_half(const Matmul<T>& p, const Halving& halve, const Visit& visit)
     const int i = number / 4;
     const int j = number / 2 % 2;
     const int l = number % 2;
-    if (rows[i] == p.m() || cols[j] == p.n() || terms[l] == p.k() || !p.c.holds(rows[i], cols[j])) continue;
+    if (rows[i] == p.m() || cols[j] == p.n() || terms[l] == p.k() || !p.c.stores(rows[i], cols[j])) continue;
     const auto part_of = [&](const Matmul<T>& whole) {
       return whole.part(rows[i], rows[i + 1] - rows[i], cols[j], cols[j + 1] - cols[j], terms[l],
                         terms[l + 1] - terms[l]);
@@ -185,28 +185,9 @@ void for_each_half(const Matmul<T>& p, const Halving& halve, const Visit& visit)
   }
 }
 
-/// Where a schedule has a kernel of its own for this matmul, calls `visit(block)` with it and returns true.
-template <class Exec, class T, class Visit>
-bool with_own_kernel(Generic /*schedule*/, const Exec& /*exec*/, const Matmul<T>& /*matmul*/, const Visit& /*visit*/) {
-  return false;
-}
-
 template <class T>
 Vector<T> column_of(const Matrix<T>& matrix, index_t j) {
   return {&matrix(0, j), {matrix.rows}, {matrix.row.step}};
-}
-
-template <class Exec, class T>
-void multiply_each_column(const char* routine, const Exec& exec, const Matmul<T>& p) {
-  for (index_t j = 0; j < p.n(); ++j)
-    multiply_vector(routine, exec, p.alpha, p.a, column_of(p.b.stored, j), p.beta, column_of(p.c, j));
-}
-
-/// With a few columns the time goes to reading A, and level 2 reads its triangle once. Returns whether it did the work.
-template <class Exec, class T>
-bool multiply_few_columns(Generic /*schedule*/, const char* routine, const Exec& exec, const Matmul<T>& matmul) {
-  if (matmul.n() == 1) multiply_each_column(routine, exec, matmul);
-  return matmul.n() == 1;
 }
 
 }  // namespace weft::blas::detail

@@ -3,8 +3,8 @@
 #include <weft/blas/detail/generic/matvec.hpp>
 #include <weft/detail/exec/lease.hpp>
 
-#include "generic/partial_sums.hpp"
-#include "generic/tile_sums.hpp"
+#include "blas/src/generic/partial_sums.hpp"
+#include "blas/src/generic/tile_sums.hpp"
 
 namespace weft::blas::detail {
 
@@ -48,13 +48,13 @@ template <class Exec, class T>
 void multiply_rows(const Exec& exec, const Operand<T>& a, Span rows, Span cols, const Vector<const T>& x,
                    const Scaling<T>& scaling, const Vector<T>& y) {
   /// Lanes lie along a row and threads down a column, so the way that memory runs gets more of them.
-  constexpr int most_lanes_along_memory = 32;
-  constexpr int most_lanes_across_memory = 8;
-  const index_t length = least(a.stored.diagonals(), cols.size());
+  constexpr int max_lanes_along_memory = 32;
+  constexpr int max_lanes_across_memory = 8;
+  const index_t length = min(a.stored.diagonals(), cols.size());
   const bool along_rows = !a.stored.runs_down_columns() && !a.stored.runs_along_diagonals();
-  const int most_lanes = along_rows ? most_lanes_along_memory : most_lanes_across_memory;
+  const int max_lanes = along_rows ? max_lanes_along_memory : max_lanes_across_memory;
   int lanes = 1;
-  while (lanes < most_lanes && lanes * terms_in_flight < length) lanes *= 2;
+  while (lanes < max_lanes && lanes * terms_in_flight < length) lanes *= 2;
   const TeamWish team{matvec_team_lanes / lanes, lanes};
   for_each_block("weft::blas::matvec::rows", exec, ceil_div(rows.size(), team.threads), team.threads * length, team,
                  MultiplyRows<T>{a, rows, cols, x, scaling, y, team.threads});
@@ -80,8 +80,8 @@ struct MultiplyTiles {
       const TileSums<T> to{matvec.by_rows ? sums.of_rows + number * sums.strips.height : nullptr,
                            matvec.by_columns ? &sums.of_column(tile.place_in_strip, tile.col, 0) : nullptr,
                            matvec.conjugate_by_rows, matvec.conjugate_by_columns};
-      sum_tile(where, a, {tile.row, least(a.rows, tile.row + sums.strips.height)},
-               {tile.col, least(a.cols, tile.col + side)},
+      sum_tile(where, a, {tile.row, min(a.rows, tile.row + sums.strips.height)},
+               {tile.col, min(a.cols, tile.col + side)},
                Vector<const T>{matvec.x.data(), {matvec.x.extent(0)}, {matvec.x.stride(0)}}, to);
     });
   }
@@ -105,7 +105,7 @@ struct AddTileSums {
       const index_t first_strip = a.first_col(i) / side;
       const bool has_row = matvec.by_rows && a.first_col(i) < a.end_col(i);
       const index_t of_row = has_row ? ceil_div(a.end_col(i), side) - first_strip : 0;
-      const index_t height = matvec.by_columns ? greatest(0, strips.bottom(a, i / side) - strips.top(a, i / side)) : 0;
+      const index_t height = matvec.by_columns ? max(0, strips.bottom(a, i / side) - strips.top(a, i / side)) : 0;
       const index_t count = of_row + ceil_div(height, side);
       const auto partial = [&](index_t k) {
         return k < of_row ? &sums.of_row(first_strip + k, i - strips.top(a, first_strip + k), 0)
@@ -125,29 +125,26 @@ struct AddTileSums {
 };
 
 template <class Exec, class T>
-void run_matvec(Generic /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& a,
-                const Vector<const T>& x, const Scaling<T>& scaling, const Vector<T>& y) {
+void multiply_by_generic_tiles(const Exec& exec, const Matvec<T>& matvec) {
   using Tiles = MultiplyTiles<T>;
-  /// A shorter line leaves too much of its first and last tile empty.
-  constexpr index_t shortest_for_tiles = 4 * Tiles::side;
-  const Region region(exec, routine, "generic");
-  const Matvec<T> matvec(a, one_column(x), scaling, one_column(y));
-  if (matvec.longest_line() >= shortest_for_tiles && !a.stored.runs_along_diagonals()) {
-    // With no sums of columns, low tiles cost nothing and give a device more threads.
-    const Strips strips(matvec.a, Tiles::side, matvec.by_columns || is_host<Exec> ? Tiles::side : Tiles::side / 2);
-    const Lease lease(exec, bytes_of<T>(PartialSums<T, 1>::count(matvec, strips)));
-    const Tiles tiles{matvec, PartialSums<T, 1>::at(lease.as<T>(), matvec, strips)};
-    for_each_block("weft::blas::matvec::tiles", exec, ceil_div(strips.tiles(), Tiles::team.threads),
-                   Tiles::team.threads * strips.width * strips.height, Tiles::team, tiles);
-    using Add = AddTileSums<T>;
-    return for_each_block("weft::blas::matvec::add_partial_sums", exec, ceil_div(y.extent(0), Add::team.threads),
-                          Add::team.threads * index_t{strips.tiles_in_strip.value()}, Add::team,
-                          Add{matvec, tiles.sums});
-  }
-  const bool in_place = x.data() == y.data();
-  const Lease lease(exec, in_place ? bytes_of<T>(x.extent(0)) : 0);
-  multiply_rows(exec, a, {0, y.extent(0)}, {0, x.extent(0)}, in_place ? copied(exec, matvec.x, lease.as<T>()) : x,
-                scaling, y);
+  using Add = AddTileSums<T>;
+  // With no sums of columns, low tiles cost nothing and give a device more threads.
+  const Strips strips(matvec.a, Tiles::side, matvec.by_columns || is_host<Exec> ? Tiles::side : Tiles::side / 2);
+  const Lease lease(exec, bytes_of<T>(PartialSums<T, 1>::count(matvec, strips)));
+  const Tiles tiles{matvec, PartialSums<T, 1>::at(lease.as<T>(), matvec, strips)};
+  for_each_block("weft::blas::matvec::tiles", exec, ceil_div(strips.tiles(), Tiles::team.threads),
+                 Tiles::team.threads * strips.width * strips.height, Tiles::team, tiles);
+  for_each_block("weft::blas::matvec::add_partial_sums", exec, ceil_div(matvec.outputs(), Add::team.threads),
+                 Add::team.threads * index_t{strips.tiles_in_strip.value()}, Add::team, Add{matvec, tiles.sums});
+}
+
+template <class Exec, class T>
+void multiply_by_generic_rows(const Exec& exec, Matvec<T> matvec) {
+  const index_t inputs = matvec.x.extent(0);
+  const Lease lease(exec, matvec.is_in_place() ? bytes_of<T>(inputs) : 0);
+  if (matvec.is_in_place()) copy_input(exec, matvec, lease.as<T>());
+  multiply_rows(exec, matvec.whole, {0, matvec.outputs()}, {0, inputs}, first_column(matvec.x), matvec.scaling,
+                first_column(matvec.y));
 }
 
 }  // namespace weft::blas::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "generic/stored_matvec.hpp"
-#include "generic/strips.hpp"
+#include "blas/src/generic/stored_matvec.hpp"
+#include "blas/src/generic/strips.hpp"
 
 namespace weft::blas::detail {
 

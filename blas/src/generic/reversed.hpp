@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tuple>
-#include <weft/blas/detail/algorithms.hpp>
+#include "blas/src/generic/algorithms.hpp"
 
 namespace weft::blas::detail {
 

@@ -4,7 +4,7 @@
 
 #include <weft/blas/detail/generic/solve.hpp>
 
-#include "generic/matvec.hpp"
+#include "blas/src/generic/matvec.hpp"
 
 namespace weft::blas::detail {
 

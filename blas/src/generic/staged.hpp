@@ -1,152 +1,60 @@
 #pragma once
 
-// What a thread does to a staged member of a product or a triangle. A has the first slots, and the others go by
-// columns.
+// A schedule may stage small members: copy each one's elements to consecutive slots, where its work needs few
+// instructions in any storage. `staged_slots` counts those of a task, and is 0 if it has no such form. Its `stage`
+// lists its operands and gives the work, to a staging that has
+//   `Value`, the type of a slot: the scalar, or one of each of several members;
+//   `add(matrix, pointer, is_read)`, which gives slots to the operand of that number in the plan, row by row, and
+//   returns the first. The last operand is the output;
+//   `run(work)`, which calls `work(slots)` for each member. What that returns, if anything, is `info`.
 
-#include <weft/blas/detail/generic/staged.hpp>
-
-#include "generic/reversed.hpp"
+#include <algorithm>
+#include "blas/src/generic/batch.hpp"
 
 namespace weft::blas::detail {
 
-inline constexpr index_t fewest_staged_products = 40;
-inline constexpr index_t fewest_staged_factors = 32;
-
-template <class T>
-struct StagedProduct {
-  int rows;
-  int cols;
-  int terms;
-  int first_of_b;
-  int first_of_c;
-  int below;  // of C
-  int above;
-  bool is_mirrored;
-  bool is_hermitian;
-  bool conjugates;
-  bool conjugates_b;
-  Scaling<T> scaling;
-  bool real_diagonal;
-  bool adds_adjoint;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(T* slots) const {
-    T* target = slots + first_of_c;
-    WEFT_UNROLL_BY(1)
-    for (int j = 0; j < cols; ++j) {
-      WEFT_UNROLL_BY(1)
-      for (int i = Kokkos::max(0, j - above); i < Kokkos::min(rows, j + below + 1); ++i) {
-        T total = scaled(scaling.alpha, is_mirrored ? mirrored_sum(slots, i, j) : sum(slots, i, j));
-        if (adds_adjoint) total += conjugate_if(real_diagonal, scaled(scaling.alpha, sum(slots, j, i)));
-        Scaling<T>{T(1), scaling.beta}.store(*target++, total, real_diagonal && i == j);
-      }
-    }
-  }
-
- private:
-  KOKKOS_FORCEINLINE_FUNCTION T sum(const T* slots, int i, int j) const {
-    return with_row(-T(0), slots + i * terms, conjugates, slots + first_of_b + j * terms, terms, conjugates_b);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION T mirrored_sum(const T* slots, int i, int j) const {
-    const T* row = slots + i * (i + 1) / 2;
-    const T* x = slots + first_of_b + j * terms;
-    const T diagonal = select(is_hermitian, real_part(row[i]), conjugate_if(conjugates, row[i]));
-    return with_column(with_row(diagonal * x[i], row, conjugates, x, i), row + i, conjugates != is_hermitian, x, i,
-                       terms);
-  }
+/// An element of the first member.
+struct StagedElement {
+  index_t bytes;
+  int slot;
 };
 
-template <class Staging, class T>
-bool stage(Staging& staging, const Product<T>& task) {
-  Operand<T> a = task.a;
-  if (a.is_mirrored() && a.stored.above > 0) a = {a.stored.transposed(), a.structure, a.mirror_is_conjugated()};
-  const Matrix<T>& c = task.out.c;
-  const index_t terms = a.stored.cols;
-  const index_t of_a = a.is_mirrored() ? triangle_number(terms) : c.rows * terms;
-  const index_t of_c = c.holds_all() ? c.rows * c.cols : triangle_number(c.rows);
-  if (terms == 0 || of_c == 0 || task.out.scaling.alpha == T(0) ||
-      !(a.is_mirrored() ? is_lower_triangle(a.stored) : a.stored.holds_all()) ||
-      !staging.holds(of_a + terms * c.cols + of_c, fewest_staged_products))
-    return false;
-  staging.add(a.stored, 0);
-  const int first_of_b = staging.add(task.b.stored.transposed(), 1);
-  const int first_of_c = staging.add(c.transposed(), 2, task.out.scaling.reads_old());
-  const auto narrow = [](index_t value) { return static_cast<int>(value); };
-  staging.run(StagedProduct<typename Staging::Value>{narrow(c.rows),
-                                                     narrow(c.cols),
-                                                     narrow(terms),
-                                                     first_of_b,
-                                                     first_of_c,
-                                                     narrow(c.below),
-                                                     narrow(c.above),
-                                                     a.is_mirrored(),
-                                                     a.structure == Structure::Hermitian,
-                                                     a.conjugated,
-                                                     task.b.conjugated,
-                                                     {task.out.scaling.alpha, task.out.scaling.beta},
-                                                     task.out.real_diagonal,
-                                                     task.adds_adjoint});
-  return true;
+/// Lists what `a` holds from `slot` on, and returns the next slot. Unless members interleave, the list is in the order
+/// of memory.
+template <class Element>
+int list_elements(const Matrix<Element>& a, const Stepping& stepping, StagedElement* elements, int slot) {
+  StagedElement* const first = elements + slot;
+  for (index_t i = 0; i < a.rows; ++i) {
+    for (index_t j = a.first_col(i); j < a.end_col(i); ++j, ++slot)
+      elements[slot] = {bytes_of<Element>(a.row(i) + a.col(j)), slot};
+  }
+  if (!stepping.interleaves() && !stepping.is_shared())
+    std::sort(first, elements + slot, [](const StagedElement& x, const StagedElement& y) { return x.bytes < y.bytes; });
+  return slot;
 }
 
-/// Of a lower triangle.
-template <class T>
-struct StagedTriangle {
-  int n;
-  int cols;
-  T alpha;
-  bool solves;
-  bool is_factor;
-  bool is_unit;
-  bool conjugates;
+/// Whether it holds the whole of its lower triangle, and nothing else.
+template <class Element>
+bool is_lower_triangle(const Matrix<Element>& a) {
+  return a.rows > 0 && a.above == 0 && a.below >= a.rows - 1;
+}
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(T* slots) const {
-    T* const end = slots + n * (n + 1) / 2;
-    WEFT_UNROLL_BY(1)
-    for (T* x = end; x != end + cols * n; x += n) {
-      if (solves) solve(slots, x);
-      if (!solves || is_factor) go_up(end, x);
-    }
-  }
+/// `sum` and the products of `count` elements of a row in scratch with a vector there.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar with_row(Scalar sum, const Scalar* row, bool conjugates, const Scalar* x, int count,
+                                            bool conjugates_x = false) {
+  WEFT_UNROLL_BY(4)
+  for (int k = 0; k < count; ++k) add_product(sum, conjugate_if(conjugates, row[k]), conjugate_if(conjugates_x, x[k]));
+  return sum;
+}
 
- private:
-  KOKKOS_FORCEINLINE_FUNCTION void solve(const T* row, T* x) const {
-    WEFT_UNROLL_BY(1)
-    for (int i = 0; i < n; row += ++i) {
-      const T rest = -with_row(-scaled(alpha, x[i]), row, conjugates, x, i);
-      x[i] = is_unit ? rest : divide(rest, conjugate_if(conjugates, row[i]));
-    }
-  }
-
-  /// A product, or the solve with a factor's adjoint.
-  KOKKOS_FORCEINLINE_FUNCTION void go_up(const T* row, T* x) const {
-    WEFT_UNROLL_BY(1)
-    for (int i = n - 1; i >= 0; --i) {
-      row -= i + 1;
-      if (is_factor) {
-        x[i] = divide(-with_column(-x[i], row + i, !conjugates, x, i, n), conjugate_if(!conjugates, row[i]));
-      } else {
-        x[i] = scaled(alpha,
-                      with_row(select(is_unit, x[i], conjugate_if(conjugates, row[i]) * x[i]), row, conjugates, x, i));
-      }
-    }
-  }
-};
-
-template <class Staging, class T>
-bool stage(Staging& staging, const Triangles<T>& task) {
-  const index_t n = task.b.rows;
-  if (n == 0 || task.b.cols == 0 || task.alpha == T(0) || task.a.stored.diagonals() < n ||
-      !staging.holds(triangle_number(n) + n * task.b.cols,
-                     task.is_factor ? fewest_staged_factors : fewest_staged_products))
-    return false;
-  const Triangular<T> t = as_lower<T>(task);
-  staging.add(t.a.stored, 0);
-  staging.add(t.b.transposed(), 1);
-  staging.run(StagedTriangle<typename Staging::Value>{static_cast<int>(n), static_cast<int>(t.b.cols), t.alpha,
-                                                      t.action == Action::Solve, task.is_factor,
-                                                      t.a.structure == Structure::UnitDiagonal, t.a.conjugated});
-  return true;
+/// The same for a triangle of order n that is staged by rows, down the column under its element (j, j).
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Scalar with_column(Scalar sum, const Scalar* diagonal, bool conjugates, const Scalar* x,
+                                               int j, int n) {
+  WEFT_UNROLL_BY(4)
+  for (int i = j + 1; i < n; ++i) add_product(sum, conjugate_if(conjugates, *(diagonal += i)), x[i]);
+  return sum;
 }
 
 }  // namespace weft::blas::detail

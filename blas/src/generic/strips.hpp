@@ -4,8 +4,8 @@
 
 namespace weft::blas::detail {
 
-/// Covers the held part of a matrix with tiles. A strip is `width` columns; its tiles start at its first held row.
-/// Each strip has the same number of tiles, and those past its last held row are empty.
+/// Covers the stored part of a matrix with tiles. A strip is `width` columns; its tiles start at its first stored row.
+/// Each strip has the same number of tiles, and those past its last stored row are empty.
 struct Strips {
   int width;
   int height;
@@ -17,7 +17,7 @@ struct Strips {
       : width(strip_width),
         height(tile_height),
         count(ceil_div(a.cols, width)),
-        tiles_in_strip(ceil_div(greatest(1, least(a.rows, a.diagonals() + width - 1)), height)) {}
+        tiles_in_strip(ceil_div(max(1, min(a.rows, a.diagonals() + width - 1)), height)) {}
 
   KOKKOS_FUNCTION index_t tiles() const { return count * tiles_in_strip.value(); }
 
@@ -27,7 +27,7 @@ struct Strips {
   }
   template <class T>
   KOKKOS_FUNCTION index_t bottom(const Matrix<T>& a, index_t strip) const {
-    return a.end_row(least(a.cols, (strip + 1) * width) - 1);
+    return a.end_row(min(a.cols, (strip + 1) * width) - 1);
   }
 
   struct Tile {

@@ -71,9 +71,7 @@ class ColumnGroup {
   /// A lane then has 128 bytes in flight, or 256 of complex floats, whose arithmetic takes longest.
   static constexpr int rows_together = !is_complex<T> ? 2 : sizeof(T) == 8 ? 4 : 1;
 
-  KOKKOS_FORCEINLINE_FUNCTION int clamped(index_t c) const {
-    return static_cast<int>(greatest(-m_height, least(c, width)));
-  }
+  KOKKOS_FORCEINLINE_FUNCTION int clamped(index_t c) const { return static_cast<int>(max(-m_height, min(c, width))); }
 
   /// Such a row holds all the columns, and so needs no test for each.
   KOKKOS_FORCEINLINE_FUNCTION bool is_whole(int k) const { return k >= m_first_whole && k < m_end_whole; }
@@ -110,17 +108,17 @@ class ColumnGroup {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_row(int k, Sums& own) const {
-    const auto is_held = [&](int c) { return c < m_count && c >= k + m_lowest && c <= k + m_highest; };
+    const auto is_stored = [&](int c) { return c < m_count && c >= k + m_lowest && c <= k + m_highest; };
     const T* address = m_corner + k * m_a.row.step;
     Spacing::Walk walk = m_a.col.walk(m_first, 1);
     T element[width];
     WEFT_UNROLL
-    for (int c = 0; c < width; ++c, address += walk.next()) element[c] = is_held(c) ? *address : T(0);
+    for (int c = 0; c < width; ++c, address += walk.next()) element[c] = is_stored(c) ? *address : T(0);
     T sum = m_to.of_rows != nullptr ? m_to.of_rows[k] : T(0);
     const T input = m_to.of_columns != nullptr ? m_x(m_top + k) : T(0);
     WEFT_UNROLL
     for (int c = 0; c < width; ++c) {
-      if (is_held(c)) add_term(element[c], c, input, sum, own);
+      if (is_stored(c)) add_term(element[c], c, input, sum, own);
     }
     if (m_to.of_rows != nullptr) m_to.of_rows[k] = sum;
   }
@@ -153,7 +151,7 @@ KOKKOS_FORCEINLINE_FUNCTION void sum_tile(const Where& where, const Matrix<const
   }
   WEFT_UNROLL_BY(1)
   for (index_t first = cols.first; first < cols.end; first += Sums::count) {
-    const int count = static_cast<int>(least(Sums::count, cols.end - first));
+    const int count = static_cast<int>(min(Sums::count, cols.end - first));
     const ColumnGroup<T, lanes> group(a, rows, first, count, x, to);
     if (to.of_columns == nullptr) {
       Sums unused;

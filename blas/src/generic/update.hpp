@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/blas/detail/generic/update.hpp>
+#include "blas/src/generic/update_block.hpp"
 
 namespace weft::blas::detail {
 

@@ -2,11 +2,13 @@
 
 // A diagonal block of a lower triangle in scratch, which lanes of a warp apply to columns in their registers.
 
-#include <weft/blas/detail/algorithms.hpp>
+#include "blas/src/generic/algorithms.hpp"
 
-#include <weft/blas/detail/gpu/lanes.hpp>
-#include "generic/reversed.hpp"
-#include "gpu/pivot.hpp"
+#include <weft/blas/detail/scalars.hpp>
+#include <weft/detail/gpu/cursor.hpp>
+#include <weft/detail/gpu/launch.hpp>
+#include "blas/src/generic/reversed.hpp"
+#include "blas/src/gpu/pivot.hpp"
 
 namespace weft::blas::detail {
 
@@ -25,7 +27,7 @@ class DiagonalBlock {
   KOKKOS_FORCEINLINE_FUNCTION void load(const Operand<T>& whole, index_t top, int rank) {
     constexpr int lines_apart = Threads / block_order;
     constexpr int in_flight = 16;
-    const auto order = static_cast<int>(least(block_order, whole.stored.rows - top));
+    const auto order = static_cast<int>(min(block_order, whole.stored.rows - top));
     const Matrix<const T> a = whole.stored.block(top, top, order, order);
     const T diagonal = rank < order ? whole.diagonal(top + rank) : T(1);
     const bool down = a.runs_down_columns();
@@ -54,24 +56,25 @@ class DiagonalBlock {
     if (rank == 0) m_shape = {order, reach, whole.structure == Structure::UnitDiagonal};
   }
 
-  /// By a whole warp. `load(values)` gives the right-hand sides, and may be called twice.
+  /// `load(values)` gives the right-hand sides, and may be called twice.
   template <int Lanes, int Columns, class Load>
-  KOKKOS_FORCEINLINE_FUNCTION void solve(Values<Lanes, Columns>& values, int lane, const Load& load) const {
+  KOKKOS_FORCEINLINE_FUNCTION void solve(Values<Lanes, Columns>& values, SubGroup sub_group, const Load& load) const {
     load(values);
     if constexpr (Lanes == warp_size && is_complex<T>) {  // the longest chain
-      if (m_shape.is_unit) return substitute<Lanes, Columns, Quotient::None>(values, lane);
+      if (m_shape.is_unit) return substitute<Lanes, Columns, Quotient::None>(values, sub_group);
     }
-    substitute<Lanes, Columns, Quotient::ByReciprocal>(values, lane);
+    substitute<Lanes, Columns, Quotient::ByReciprocal>(values, sub_group);
     bool finite = true;
     WEFT_UNROLL
     for (int k = 0; k < block_order / Lanes * Columns; ++k) finite &= is_finite(values[k / Columns][k % Columns]);
-    if (warp_ballot(!finite) == 0) return;
+    if (!sub_group.any(!finite)) return;
     load(values);
-    substitute<Lanes, Columns, Quotient::ByDivision>(values, lane);
+    substitute<Lanes, Columns, Quotient::ByDivision>(values, sub_group);
   }
 
   template <int Lanes, int Columns>
-  KOKKOS_FORCEINLINE_FUNCTION void multiply(Values<Lanes, Columns>& values, int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION void multiply(Values<Lanes, Columns>& values, SubGroup sub_group) const {
+    const int lane = sub_group.lane();
     const Shape shape = m_shape;
     WEFT_UNROLL
     for (int r = block_order / Lanes - 1; r >= 0; --r) {
@@ -86,7 +89,7 @@ class DiagonalBlock {
       for (int source = 0; source < Lanes; ++source) {
         T factor[Columns];
         WEFT_UNROLL
-        for (int c = 0; c < Columns; ++c) factor[c] = scalar_from_lane(input[c], lane / Lanes * Lanes + source);
+        for (int c = 0; c < Columns; ++c) factor[c] = sub_group.shuffle(input[c], lane / Lanes * Lanes + source);
         add_column<Lanes, Columns>(values, r, source, lane % Lanes, shape.reach, factor);
       }
     }
@@ -130,13 +133,14 @@ class DiagonalBlock {
 
   /// A row is divided once when it is needed, and again by its own lane after its group, off the chain.
   template <int Lanes, int Columns, Quotient How>
-  KOKKOS_FORCEINLINE_FUNCTION void substitute(Values<Lanes, Columns>& values, int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION void substitute(Values<Lanes, Columns>& values, SubGroup sub_group) const {
     constexpr bool divides = How == Quotient::ByDivision;
     /// A whole warp on one real column waits for its shuffles, so each lane solves a few rows after each round of them.
     constexpr int together = Lanes == warp_size && !is_complex<T> && !divides ? 4 : 1;
     const auto quotient = [&](int row, const T& value) {
       return How == Quotient::None ? value : m_pivot[row].template quotient<divides>(value);
     };
+    const int lane = sub_group.lane();
     const Shape shape = m_shape;
     WEFT_UNROLL
     for (int r = 0; r < block_order / Lanes; ++r) {
@@ -149,7 +153,7 @@ class DiagonalBlock {
         for (int k = 0; k < together; ++k) {
           WEFT_UNROLL
           for (int c = 0; c < Columns; ++c) {
-            T rest = scalar_from_lane(values[r][c], lane / Lanes * Lanes + source + k);
+            T rest = sub_group.shuffle(values[r][c], lane / Lanes * Lanes + source + k);
             WEFT_UNROLL
             for (int before = 0; before < k; ++before) {
               const T element = element_in<Lanes>(r, j + k, j + before);

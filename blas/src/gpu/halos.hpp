@@ -4,8 +4,10 @@
 
 #include <weft/detail/exec/lease.hpp>
 
-#include <weft/blas/detail/gpu/lanes.hpp>
-#include "generic/stored_matvec.hpp"
+#include <weft/blas/detail/scalars.hpp>
+#include <weft/detail/gpu/cursor.hpp>
+#include <weft/detail/gpu/launch.hpp>
+#include "blas/src/generic/stored_matvec.hpp"
 
 namespace weft::blas::detail {
 
@@ -51,7 +53,7 @@ class SavedHalos {
   SavedHalos(const Exec& exec, const Matvec<T>& matvec, int outputs_per_team)
       : m_halos{nullptr,
                 matvec.is_in_place() && matvec.outputs() > outputs_per_team
-                    ? static_cast<int>(greatest(0, greatest(matvec.a.below, matvec.a.above)))
+                    ? static_cast<int>(max(0, max(matvec.a.below, matvec.a.above)))
                     : 0,
                 outputs_per_team},
         m_slots(ceil_div(matvec.outputs(), outputs_per_team) * m_halos.reach),

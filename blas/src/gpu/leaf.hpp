@@ -1,26 +1,52 @@
 #pragma once
 
-#include "generic/leaf.hpp"
+// The GPU's leaves, each compiled in a file of its own. B may be C, and is for a solve.
+
+#include "blas/src/generic/matmul.hpp"
+#include "blas/src/gpu/row_block.hpp"
 
 namespace weft::blas::detail {
 
-template <class Exec, class T>
-class Leaf<OnGpu, Exec, T> {
- public:
-  Leaf(const Exec& exec, const Matmul<T>& matmul, Action action);
+/// How many earlier values of its column a row of a `BandLeaf` may need.
+inline constexpr int max_taps = 16;
 
-  bool suits() const { return m_kernel != Kernel::None; }
+template <class T>
+index_t lag_of(const Operand<T>& a) {
+  return a.is_symmetric() ? a.stored.diagonals() - 1 : 0;
+}
+template <class T>
+index_t taps_of(const Operand<T>& a) {
+  return a.stored.diagonals() - 1 + lag_of(a);
+}
+
+/// A narrow band, with a thread for each column.
+template <class T>
+struct BandLeaf {
+  const Matmul<T>& p;
+  Action action;
+
   PerOperand<index_t> workspace() const;
-  void run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const;
+  void run(const char* routine, const Device& exec, const Buffers<T>& buffer) const;
+};
 
- private:
-  enum class Kernel { None, Band, Columns, Blocks };
+/// One diagonal block in place, with a few lanes for each column.
+template <class T>
+struct ColumnsLeaf {
+  const Matmul<T>& p;
+  Action action;
 
-  bool is_in_place() const { return m_matmul.b.stored.data == m_matmul.c.data; }
+  PerOperand<index_t> workspace() const { return {}; }
+  void run(const char* routine, const Device& exec, const Buffers<T>& buffer) const;
+};
 
-  const Matmul<T>& m_matmul;
-  Action m_action;
-  Kernel m_kernel = Kernel::None;
+/// Any matrix, with a team for each block of rows and group of columns.
+template <class T>
+struct BlocksLeaf {
+  const Matmul<T>& p;
+  Action action;
+
+  PerOperand<index_t> workspace() const;
+  void run(const char* routine, const Device& exec, const Buffers<T>& buffer) const;
 };
 
 }  // namespace weft::blas::detail

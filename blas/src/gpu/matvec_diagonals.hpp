@@ -4,20 +4,20 @@
 // each output would take longer than the memory does. So a team keeps its part of x in scratch, and each thread adds
 // one diagonal at a time to a few outputs.
 
-#include "gpu/matvec_lines.hpp"
+#include "blas/src/gpu/matvec_lines.hpp"
 
 namespace weft::blas::detail {
 
 /// The diagonals on either side of the main one.
-inline constexpr int most_diagonals_aside = 128;
+inline constexpr int max_diagonals_aside = 128;
 
-template <class T, bool IsMirrored>
+template <class T, bool IsSymmetric>
 struct MatvecDiagonals {
   static constexpr int per_thread = 4;
   static constexpr int outputs = team_size * per_thread;
-  static constexpr int margin = most_diagonals_aside;
+  static constexpr int margin = max_diagonals_aside;
   /// 40 registers a thread, or 64 for complex doubles. A mirror's elements take 8 or 16 more.
-  static constexpr int resident = (sizeof(T) == 16 ? 4 : 6) - (IsMirrored && sizeof(T) > 4 ? 1 : 0);
+  static constexpr int occupancy = (sizeof(T) == 16 ? 4 : 6) - (IsSymmetric && sizeof(T) > 4 ? 1 : 0);
   struct Scratch {
     T x[margin + outputs + margin];
   };
@@ -30,9 +30,9 @@ struct MatvecDiagonals {
     const int rank = team.team_rank();
     const index_t first = index_t{team.league_rank()} * outputs;
     // The team's inputs and outputs that exist, counted from its first.
-    const int first_input = static_cast<int>(greatest(-margin, -first));
-    const int end_input = static_cast<int>(greatest(-margin, least(outputs + margin, matvec.x.extent(0) - first)));
-    const int end_output = static_cast<int>(least(outputs, matvec.outputs() - first));
+    const int first_input = static_cast<int>(max(-margin, -first));
+    const int end_input = static_cast<int>(max(-margin, min(outputs + margin, matvec.x.extent(0) - first)));
+    const int end_output = static_cast<int>(min(outputs, matvec.outputs() - first));
 
     T sum[per_thread];
     const Cursor<const T> own_x(&matvec.x(first + rank, 0));
@@ -40,7 +40,7 @@ struct MatvecDiagonals {
     for (int k = 0; k < per_thread; ++k) {
       sum[k] = rank + k * team_size < end_input ? *own_x.at(bytes_of<T>(k * team_size) * matvec.x.stride(0)) : T(0);
     }
-    halos.load(matvec, team, outputs, static_cast<int>(greatest(matvec.a.below, matvec.a.above)), x);
+    halos.load(matvec, team, outputs, static_cast<int>(max(matvec.a.below, matvec.a.above)), x);
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) {
       x[rank + k * team_size] = sum[k];
@@ -80,7 +80,7 @@ struct MatvecDiagonals {
       own.advance(bytes_of<T>(a.col.step));
       return element;
     };
-    if constexpr (IsMirrored) {
+    if constexpr (IsSymmetric) {
       // A diagonal's second read follows its first at once, and so hits the cache.
       Cursor<const T> mirror = diagonal_of(a.transposed(), -d);
       WEFT_UNROLL_BY(1)
@@ -111,7 +111,7 @@ struct MatvecDiagonals {
         const index_t i = first + rank + k * team_size;
         if (sum[k] != T(0) || i >= matvec.outputs()) continue;
         const T input = x[rank + k * team_size];
-        if (matvec.lone.holds(i)) sum[k] = matvec.whole.diagonal(i) * input;
+        if (matvec.lone.contains(i)) sum[k] = matvec.whole.diagonal(i) * input;
         if (matvec.whole.structure == Structure::UnitDiagonal && input == T(0)) sum[k] = input;
       }
     }
@@ -129,28 +129,12 @@ struct MatvecDiagonals {
   }
 };
 
-template <class Exec, class T>
-bool suits_diagonals(const Exec& exec, const Matvec<T>& matvec) {
-  /// With more, a warp's load from a column-major band touches too many cache lines.
-  constexpr index_t few_diagonals = 6;
-  /// With a longer step along a diagonal, a team's part of the band leaves the L1 cache before its next pass.
-  constexpr index_t longest_step_bytes = sizeof(T) == 4 ? 24 : 16;
-  /// No threads share an output, so many diagonals need outputs for all of the device.
-  constexpr index_t output_bytes_for_thread = 8;
-  const Matrix<const T>& a = matvec.a;
-  if (a.is_packed() || greatest(a.below, a.above) > most_diagonals_aside) return false;
-  if (a.diagonals() > few_diagonals)
-    return a.runs_along_diagonals() && bytes_of<T>(matvec.outputs()) >= output_bytes_for_thread * exec.concurrency();
-  if (is_small(matvec)) return matvec.is_in_place();
-  return bytes_of<T>(Kokkos::abs(a.row.step + a.col.step)) <= longest_step_bytes;
-}
-
-template <bool IsMirrored, class Exec, class T>
+template <bool IsSymmetric, class Exec, class T>
 void launch_diagonals(const Exec& exec, const Matvec<T>& matvec) {
-  using Kernel = MatvecDiagonals<T, IsMirrored>;
+  using Kernel = MatvecDiagonals<T, IsSymmetric>;
   const SavedHalos<T> saved(exec, matvec, Kernel::outputs);
-  launch_teams<Kernel::resident>("weft::blas::matvec::diagonals", exec, ceil_div(matvec.outputs(), Kernel::outputs),
-                                 Kernel{matvec, saved.get()});
+  launch_teams<Kernel::occupancy>("weft::blas::matvec::diagonals", exec, ceil_div(matvec.outputs(), Kernel::outputs),
+                                  Kernel{matvec, saved.get()});
 }
 
 }  // namespace weft::blas::detail

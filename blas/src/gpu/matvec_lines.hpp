@@ -5,16 +5,9 @@
 
 #include <weft/detail/exec/lease.hpp>
 
-#include "gpu/halos.hpp"
+#include "blas/src/gpu/halos.hpp"
 
 namespace weft::blas::detail {
-
-/// Whether a GPU is done in little more than the time of a launch.
-template <class T>
-bool is_small(const Matvec<T>& matvec) {
-  constexpr index_t most_elements = index_t{1} << 20;
-  return matvec.outputs() * greatest(1, matvec.longest_line()) <= most_elements;
-}
 
 enum class LineKind { Strided, StridedWithHalos, AnyStorage };
 
@@ -58,7 +51,7 @@ struct MatvecLines {
       const Matrix<const T>& m = matrix[w];
       const index_t end = m.end_col(output);
       const index_t first = w == 0 ? end - 1 : m.first_col(output);
-      const auto count = static_cast<unsigned>(active ? greatest(0, end - m.first_col(output)) : 0);
+      const auto count = static_cast<unsigned>(active ? max(0, end - m.first_col(output)) : 0);
       const index_t offset = Kind == LineKind::AnyStorage ? m.row(output) : output * m.row.step + first * m.col.step;
       walk[w] = {Cursor<const T>(m.data + offset), Cursor<const T>(&matvec.x(first, 0)), first, count, 0};
       if (w == 0 && staggered && count > 0) walk[w].start = static_cast<unsigned>(end - m.end_col(team_first)) % count;
@@ -81,8 +74,8 @@ struct MatvecLines {
         WEFT_UNROLL
         for (int b = 0; b < Batch; ++b) {
           const unsigned step = done + b * lanes;
-          const unsigned turned = step + walk[w].start;
-          const unsigned distance = w == 0 ? Kokkos::min(turned, turned - walk[w].count) : step;
+          const unsigned rotated = step + walk[w].start;
+          const unsigned distance = w == 0 ? Kokkos::min(rotated, rotated - walk[w].count) : step;
           const index_t to_a = Kind == LineKind::AnyStorage
                                    ? bytes_of<T>(matrix[w].col(walk[w].first + sign * index_t{distance}))
                                    : a_bytes[w] * distance;
@@ -100,7 +93,7 @@ struct MatvecLines {
         for (int b = 0; b < Batch; ++b) add_product(sum, conjugate_if(conjugate[w], a[w][b]), x[w][b]);
       }
     }
-    sum = sum_over_lanes(sum, team.team_rank() % warp_size, static_cast<int>(lanes));
+    sum = team.sub_group().sum(sum, static_cast<int>(lanes));
     if constexpr (Kind == LineKind::StridedWithHalos || Threads != team_size)
       team.team_barrier();  // all of x has been read
     if (writes) matvec.store(output, 0, sum, rest);
@@ -112,15 +105,15 @@ inline constexpr int short_batch = 4;
 inline constexpr int long_batch = 9;
 
 /// The lanes of one output lie in one warp.
-inline constexpr int most_lane_bits = std::countr_zero(unsigned{warp_size});
+inline constexpr int max_lane_bits = std::countr_zero(unsigned{warp_size});
 
 /// A lone team can work in place with no second kernel.
 template <class T>
 bool fits_one_team(const Matvec<T>& matvec) {
   /// What one SM reads in the time of a launch.
-  constexpr index_t most_elements = index_t{192} * 192;
+  constexpr index_t max_elements = index_t{192} * 192;
   return matvec.is_in_place() && matvec.outputs() <= largest_team &&
-         matvec.outputs() * matvec.longest_line() <= most_elements;
+         matvec.outputs() * matvec.longest_line() <= max_elements;
 }
 
 /// The base-2 logarithm of the lanes for each output.
@@ -136,12 +129,12 @@ int line_lane_bits(const Exec& exec, const Matvec<T>& matvec) {
     bits = length > middling_line ? 1 : 0;
     if (!matvec.by_rows) bits += (length > short_line ? 1 : 0) + (length > long_line ? 1 : 0);
     // With more lanes fewer outputs are at work, so a mirror's second read finds its element still in the cache.
-    constexpr index_t mirrored_bytes_for_bit = 768;
-    if (matvec.whole.is_mirrored()) bits += static_cast<int>(least(2, bytes_of<T>(length) / mirrored_bytes_for_bit));
+    constexpr index_t symmetric_bytes_for_bit = 768;
+    if (matvec.whole.is_symmetric()) bits += static_cast<int>(min(2, bytes_of<T>(length) / symmetric_bytes_for_bit));
   }
   // More where the outputs leave most of the device idle, while a lane keeps a batch of terms.
   const index_t enough_threads = exec.concurrency() / 4;
-  while (bits < most_lane_bits && matvec.outputs() << bits < enough_threads && length >> bits > short_batch) ++bits;
+  while (bits < max_lane_bits && matvec.outputs() << bits < enough_threads && length >> bits > short_batch) ++bits;
   return bits;
 }
 
@@ -149,7 +142,7 @@ template <int Walks, LineKind Kind, int Threads, class Exec, class T>
 void launch_lines(const Exec& exec, const Matvec<T>& p, int lane_bits, const Halos<T>& halos) {
   constexpr int batch = Walks == 2 || sizeof(T) == 16 || Kind == LineKind::AnyStorage ? short_batch : long_batch;
   /// 64 registers a thread. Packed storage takes what it needs.
-  constexpr int resident = Threads != team_size ? 1 : Kind == LineKind::AnyStorage ? 0 : 4;
+  constexpr int occupancy = Threads != team_size ? 1 : Kind == LineKind::AnyStorage ? 0 : 4;
   MatvecLines<T, Walks, Kind, batch, Threads> kernel{
       p, {}, {}, {}, {}, lane_bits, p.by_rows && !p.a.runs_along_diagonals(), halos};
   for (int w = 0; w < Walks; ++w) {
@@ -160,18 +153,18 @@ void launch_lines(const Exec& exec, const Matvec<T>& p, int lane_bits, const Hal
     kernel.a_bytes[w] = element_bytes * kernel.matrix[w].col.step;
     kernel.x_bytes[w] = element_bytes * p.x.stride(0);
   }
-  launch_teams<resident, Threads>("weft::blas::matvec::lines", exec, ceil_div(p.outputs(), Threads >> lane_bits),
-                                  kernel);
+  launch_teams<occupancy, Threads>("weft::blas::matvec::lines", exec, ceil_div(p.outputs(), Threads >> lane_bits),
+                                   kernel);
 }
 
 template <class Exec, class T>
-void multiply_by_lines(const Exec& exec, Matvec<T> matvec) {
+void multiply_by_lines(const Exec& exec, Matvec<T> matvec, bool is_small) {
   constexpr LineKind any = LineKind::AnyStorage;
   constexpr LineKind strided = LineKind::Strided;
   if (fits_one_team(matvec)) {
     int lane_bits = 0;
     while (matvec.outputs() << (lane_bits + 1) <= largest_team &&
-           matvec.longest_line() >> lane_bits > 2 * short_batch && lane_bits < most_lane_bits)
+           matvec.longest_line() >> lane_bits > 2 * short_batch && lane_bits < max_lane_bits)
       ++lane_bits;
     if (matvec.a.is_packed()) return launch_lines<1, any, largest_team>(exec, matvec, lane_bits, {});
     return launch_lines<1, strided, largest_team>(exec, matvec, lane_bits, {});
@@ -188,7 +181,7 @@ void multiply_by_lines(const Exec& exec, Matvec<T> matvec) {
   if (matvec.is_in_place()) copy_input(exec, matvec, lease.as<T>());
   const bool both = matvec.by_rows && matvec.by_columns;
   const auto launch =
-      matvec.a.is_packed() || is_small(matvec)
+      matvec.a.is_packed() || is_small
           ? (both ? launch_lines<2, any, team_size, Exec, T> : launch_lines<1, any, team_size, Exec, T>)
           : (both ? launch_lines<2, strided, team_size, Exec, T> : launch_lines<1, strided, team_size, Exec, T>);
   launch(exec, matvec, lane_bits, {});

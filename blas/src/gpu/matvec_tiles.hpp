@@ -3,24 +3,26 @@
 // A product on the GPU that reads each element once: a team sums one tile along its rows, its columns or both, and a
 // second kernel adds the tiles' partial sums in a fixed order. For large triangles and wide bands.
 
-#include <weft/detail/base/packet.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/gpu/cache_hints.hpp>
 
-#include <weft/blas/detail/gpu/lanes.hpp>
-#include "generic/partial_sums.hpp"
-#include "generic/stored_matvec.hpp"
+#include <weft/blas/detail/scalars.hpp>
+#include <weft/detail/gpu/cursor.hpp>
+#include <weft/detail/gpu/launch.hpp>
+#include "blas/src/generic/partial_sums.hpp"
+#include "blas/src/generic/stored_matvec.hpp"
 
 namespace weft::blas::detail {
 
 /// `XCols` is the most columns of x that one pass takes. A lane keeps `RowsPerLane` rows' sums and inputs in registers,
-/// and a warp loads `Batch` columns at once. `Resident` teams must fit on an SM.
-template <int XCols, int RowsPerLane, int Batch, int Resident, int Widest>
+/// and a warp loads `Batch` columns at once. `Occupancy` teams must fit on an SM.
+template <int XCols, int RowsPerLane, int Batch, int Occupancy, int Widest>
 struct TileShape {
   static constexpr int x_cols = XCols;
   static constexpr int rows_per_lane = RowsPerLane;
   static constexpr int batch = Batch;
-  static constexpr int resident = Resident;
+  static constexpr int occupancy = Occupancy;
   static constexpr int warps = team_size / warp_size;
   static constexpr int height = rows_per_lane * warp_size;
   static constexpr int narrowest = warps * batch;
@@ -41,19 +43,20 @@ using FewColumnTiles =
 
 /// Sums N values over the warp in little more than N shuffles. A lane returns the sum of value `lane * N / 32`.
 template <int Lanes = warp_size, class T, int N>
-KOKKOS_FORCEINLINE_FUNCTION T sum_each_over_warp(const T (&values)[N], int lane) {
+KOKKOS_FORCEINLINE_FUNCTION T sum_each_over_warp(const T (&values)[N], SubGroup sub_group) {
   if constexpr (N == 1) {
-    return sum_over_lanes(values[0], lane, Lanes);
+    return sub_group.sum(values[0], Lanes);
   } else {
     // Half of the lanes keep the lower values and send the upper; the others do the reverse.
-    const bool keeps_upper = (lane & Lanes / 2) != 0;
+    const bool keeps_upper = (sub_group.lane() & Lanes / 2) != 0;
     T kept[N / 2];
     WEFT_UNROLL
     for (int k = 0; k < N / 2; ++k) {
       const T sent = select(keeps_upper, values[k], values[k + N / 2]);
-      kept[k] = select(keeps_upper, values[k + N / 2], values[k]) + scalar_from_lane(sent, lane ^ Lanes / 2);
+      kept[k] =
+          select(keeps_upper, values[k + N / 2], values[k]) + sub_group.shuffle(sent, sub_group.lane() ^ Lanes / 2);
     }
-    return sum_each_over_warp<Lanes / 2>(kept, lane);
+    return sum_each_over_warp<Lanes / 2>(kept, sub_group);
   }
 }
 
@@ -63,9 +66,9 @@ struct SumTiles {
   static constexpr int rows_per_lane = Shape::rows_per_lane;
   static constexpr int batch = Shape::batch;
   /// The part of a column in this tile, worked out once for all lanes.
-  struct alignas(packet_bytes) Column {
+  struct alignas(vector_access_bytes) Column {
     const T* top;
-    int first_held;
+    int first_stored;
     unsigned held;
   };
   struct Scratch {
@@ -84,7 +87,7 @@ struct SumTiles {
     Scratch& scratch = team.scratch<Scratch>();
     const int lane = team.team_rank() % warp_size;
     const int warp = team.team_rank() / warp_size;
-    const int width = static_cast<int>(least(sums.strips.width, a.cols - tile.col));
+    const int width = static_cast<int>(min(sums.strips.width, a.cols - tile.col));
 
     // Conjugating x, and then the sum, spares conjugating each element.
     T x_of_row[rows_per_lane][x_cols];
@@ -108,17 +111,17 @@ struct SumTiles {
         finite = finite && is_finite(value);
       }
     }
-    // Elements that are not held count as zeros, unless an input that is not finite would turn that into NaN.
+    // Elements that are not stored count as zeros, unless an input that is not finite would turn that into NaN.
     const bool must_skip = team.any(!finite);
 
     WEFT_UNROLL_BY(1)
     for (int first = warp * batch; first < width; first += Shape::narrowest) {
       T element[batch][rows_per_lane];
-      Held held[batch];
+      StoredRows held[batch];
       WEFT_UNROLL
       for (int c = 0; c < batch; ++c) {
         const Column column = scratch.columns[first + c];
-        held[c] = {column.first_held - lane, column.held};
+        held[c] = {column.first_stored - lane, column.held};
         Cursor<const T> cursor(column.top + lane * a.row.step);
         WEFT_UNROLL
         for (int r = 0; r < rows_per_lane; ++r) {
@@ -146,7 +149,7 @@ struct SumTiles {
       must_skip ? add_products(std::true_type{}) : add_products(std::false_type{});
       if constexpr (ByColumns) {
         constexpr int lanes_per_sum = warp_size / (batch * x_cols);
-        const T total = sum_each_over_warp(column_sum, lane);
+        const T total = sum_each_over_warp(column_sum, team.sub_group());
         const int k = lane / lanes_per_sum;
         if (lane % lanes_per_sum == 0 && first + k / x_cols < width) {
           sums.of_column(tile.place_in_strip, tile.col + first + k / x_cols, k % x_cols) =
@@ -158,8 +161,8 @@ struct SumTiles {
   }
 
  private:
-  /// The held rows of one column, counted from a lane's first.
-  struct Held {
+  /// The stored rows of one column, counted from a lane's first.
+  struct StoredRows {
     int first;
     unsigned count;
     KOKKOS_FORCEINLINE_FUNCTION bool operator()(int r) const {
@@ -173,13 +176,13 @@ struct SumTiles {
     if (first >= sums.strips.width) return;
     const Column column = scratch.columns[first + lane / lanes_per_column];
     const int row = lane % lanes_per_column * (Shape::height / lanes_per_column);
-    if (static_cast<unsigned>(row - column.first_held) < column.held) prefetch(column.top + row * matvec.a.row.step);
+    if (static_cast<unsigned>(row - column.first_stored) < column.held) prefetch(column.top + row * matvec.a.row.step);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Column column_in_tile(index_t j, index_t top) const {
-    const index_t first = greatest(0, matvec.a.first_row(j) - top);
-    const index_t end = least(Shape::height, matvec.a.end_row(j) - top);
-    const index_t held = j < matvec.a.cols ? greatest(0, end - first) : 0;
+    const index_t first = max(0, matvec.a.first_row(j) - top);
+    const index_t end = min(Shape::height, matvec.a.end_row(j) - top);
+    const index_t held = j < matvec.a.cols ? max(0, end - first) : 0;
     return {&matvec.a(top, j), static_cast<int>(first), static_cast<unsigned>(held)};
   }
 
@@ -238,7 +241,7 @@ struct AddPartialSums {
       sum += add_up(lane, static_cast<index_t>(rows + sums.strips.height - 1) >> height_bits, lanes,
                     [&](index_t place) { return sums.of_column(place, i, w); });
     }
-    sum = sum_over_lanes(sum, team.team_rank() % warp_size, lanes);
+    sum = team.sub_group().sum(sum, lanes);
     if (writes) matvec.store(i, w, sum, rest);
   }
 
@@ -269,9 +272,9 @@ class TiledMatvec {
   TiledMatvec(const Exec& exec, const Matvec<T>& matvec)
       : m_matvec(matvec), m_strips(matvec.a, Shape::widest, Shape::height) {
     /// The manual promises a few MiB beyond a share of the matrix, and 1 MiB, less the pool's eighth, for a triangle.
-    constexpr index_t small_for_mirrored = index_t{4} << 20;
+    constexpr index_t small_for_symmetric = index_t{4} << 20;
     constexpr index_t small_for_triangular = (index_t{1} << 20) / 8 * 7;
-    const index_t small_bytes = matvec.by_rows && matvec.by_columns ? small_for_mirrored : small_for_triangular;
+    const index_t small_bytes = matvec.by_rows && matvec.by_columns ? small_for_symmetric : small_for_triangular;
     while (m_strips.width > Shape::narrowest && m_strips.tiles() * team_size < exec.concurrency() &&
            2 * bytes_of<T>(Sums::row_count(matvec, m_strips)) <= small_bytes * x_cols) {
       m_strips = Strips(matvec.a, m_strips.width / 2, Shape::height);
@@ -284,15 +287,15 @@ class TiledMatvec {
   void run(const Exec& exec) const {
     const Lease lease(exec, workspace_bytes());
     const Sums sums = Sums::at(lease.as<T>(), m_matvec, m_strips);
-    launch_teams<Shape::resident>("weft::blas::matvec::tiles", exec, m_strips.tiles(),
-                                  SumTiles<T, Shape, ByRows, ByColumns>{m_matvec, sums});
+    launch_teams<Shape::occupancy>("weft::blas::matvec::tiles", exec, m_strips.tiles(),
+                                   SumTiles<T, Shape, ByRows, ByColumns>{m_matvec, sums});
 
     const index_t terms = m_matvec.longest_line() / m_strips.width;
     const index_t slots = m_matvec.outputs() * x_cols;
     /// More lanes for an output would split the sectors of its partial sums.
-    constexpr int most_bits = 3;
+    constexpr int max_bits = 3;
     int lane_bits = 0;
-    while (lane_bits < most_bits && terms >> lane_bits > 2 && slots << lane_bits < exec.concurrency()) ++lane_bits;
+    while (lane_bits < max_bits && terms >> lane_bits > 2 && slots << lane_bits < exec.concurrency()) ++lane_bits;
     launch_teams(
         "weft::blas::matvec::add_partial_sums", exec, ceil_div(slots << lane_bits, team_size),
         AddPartialSums<T, x_cols>{m_matvec, sums, lane_bits, std::countr_zero(static_cast<unsigned>(m_strips.width)),

@@ -6,7 +6,7 @@ namespace weft::blas::detail {
 
 /// Kept out of the loops that only fall back on it.
 template <class T>
-__noinline__ KOKKOS_FUNCTION T divide_slowly(T a, T b) {
+[[gnu::noinline]] KOKKOS_FUNCTION T divide_slowly(T a, T b) {
   return divide(a, b);
 }
 
@@ -23,8 +23,9 @@ class Pivot {
     Real real = Kokkos::real(divisor);
     if constexpr (is_complex<T>) {
       // Near 1, so that it does not take a product out of range.
-      m_turn = divisor.imag() == 0 ? T(1) : Kokkos::conj(divisor) * Kokkos::exp2(-Kokkos::logb(larger_part(divisor)));
-      real = (divisor * m_turn).real();
+      m_rotation =
+          divisor.imag() == 0 ? T(1) : Kokkos::conj(divisor) * Kokkos::exp2(-Kokkos::logb(larger_part(divisor)));
+      real = (divisor * m_rotation).real();
     }
     m_high = is_moderate(divisor) ? 1 / real : Real(NAN);
     // With both parts of one sign, a zero keeps its own.
@@ -39,8 +40,8 @@ class Pivot {
     if constexpr (Divides) {
       return divide_slowly(value, m_divisor);
     } else if constexpr (is_complex<T>) {
-      const T turned = value * m_turn;
-      return T(of_real(turned.real()), of_real(turned.imag()));
+      const T rotated = value * m_rotation;
+      return T(of_real(rotated.real()), of_real(rotated.imag()));
     } else {
       return of_real(value);
     }
@@ -51,7 +52,7 @@ class Pivot {
 
   alignas(2 * sizeof(Real)) Real m_high;
   Real m_low;
-  T m_turn;  // makes a complex divisor real
+  T m_rotation;  // makes a complex divisor real
   T m_divisor;
 };
 

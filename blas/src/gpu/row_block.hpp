@@ -2,9 +2,9 @@
 
 // A team's sums for a block of rows and a few columns, to which it adds one square block of A at a time.
 
-#include <weft/detail/base/packet.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
 
-#include "gpu/diagonal_block.hpp"
+#include "blas/src/gpu/diagonal_block.hpp"
 
 namespace weft::blas::detail {
 
@@ -20,10 +20,10 @@ class RowBlock {
   static constexpr int per_thread = block_order / parts;
   static constexpr int inputs = block_order * Columns;
   /// 128 registers a thread.
-  static constexpr int resident = 2;
+  static constexpr int occupancy = 2;
 
   struct Scratch {
-    alignas(Packet<T, Columns>) T input[2][block_order][Columns];  // for two blocks in turn
+    alignas(AlignedVector<T, Columns>) T input[2][block_order][Columns];  // for two blocks in turn
     T sums[parts][Columns][block_order];
 
     KOKKOS_FORCEINLINE_FUNCTION T total(int row, int c) const {
@@ -41,20 +41,18 @@ class RowBlock {
     for (T& sum : m_sum) sum = -T(0);
   }
 
-  /// Starts to load the block from column `left` on. With `IsPlain`, it is off the diagonal and A is not mirrored.
+  /// Starts to load the block from column `left` on. With `IsPlain`, it is off the diagonal and A is not symmetric.
   template <bool IsPlain>
   KOKKOS_FORCEINLINE_FUNCTION void load(index_t left) {
     const Matrix<const T>& a = m_a.stored;
     const index_t i = m_top + m_row;
     const index_t first = left + m_part;
-    const index_t reach = greatest(a.below, a.above);
-    const bool mirrors = !IsPlain && m_a.is_mirrored();
-    const auto count_before = [&](index_t j) {
-      return (greatest(0, least(j - first, block_order)) + parts - 1) / parts;
-    };
+    const index_t reach = max(a.below, a.above);
+    const bool mirrors = !IsPlain && m_a.is_symmetric();
+    const auto count_before = [&](index_t j) { return (max(0, min(j - first, block_order)) + parts - 1) / parts; };
     const auto bits_before = [&](index_t j) { return (1U << static_cast<int>(count_before(j))) - 1; };
     const auto bits_of = [&](index_t begin, index_t end) {
-      return i < a.rows ? bits_before(least(end, a.cols)) & ~bits_before(begin) : 0;
+      return i < a.rows ? bits_before(min(end, a.cols)) & ~bits_before(begin) : 0;
     };
     const unsigned held = bits_of(i - a.below, i + a.above + 1);
     m_terms = mirrors ? bits_of(i - reach, i + reach + 1) : held;
@@ -81,7 +79,8 @@ class RowBlock {
   KOKKOS_FORCEINLINE_FUNCTION void add(const T (&input)[block_order][Columns]) {
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) {
-      const Packet<T, Columns> factor = reinterpret_cast<const Packet<T, Columns>&>(input[m_part + k * parts]);
+      const AlignedVector<T, Columns> factor =
+          reinterpret_cast<const AlignedVector<T, Columns>&>(input[m_part + k * parts]);
       const T element = conjugate_if((m_conjugated >> k & 1U) != 0, m_element[k]);
       WEFT_UNROLL
       for (int c = 0; c < Columns; ++c) {

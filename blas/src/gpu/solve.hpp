@@ -6,7 +6,7 @@
 #include <Kokkos_BitManipulation.hpp>
 #include <weft/detail/exec/lease.hpp>
 
-#include "gpu/row_block.hpp"
+#include "blas/src/gpu/row_block.hpp"
 
 namespace weft::blas::detail {
 
@@ -20,10 +20,10 @@ class Mailbox {
  public:
   KOKKOS_FUNCTION void clear() { m_bits = empty; }
   KOKKOS_FORCEINLINE_FUNCTION void send(Real value) {
-    store_fresh(&m_bits, Kokkos::min(Kokkos::Experimental::bit_cast_builtin<Bits>(value), Bits{empty - 1}));
+    publish(&m_bits, Kokkos::min(Kokkos::Experimental::bit_cast_builtin<Bits>(value), Bits{empty - 1}));
   }
   KOKKOS_FORCEINLINE_FUNCTION bool receive(Real& value) const {
-    const Bits bits = load_fresh(&m_bits);
+    const Bits bits = load_published(&m_bits);
     value = Kokkos::Experimental::bit_cast_builtin<Real>(bits);
     return bits != empty;
   }
@@ -37,7 +37,7 @@ struct SolveMail {
   using Box = Mailbox<typename RealOf<T>::type>;
   static constexpr int parts = parts_of<T>;
   Box* boxes;
-  int* started;  // teams take blocks in the order that they start, so none waits for a team that is not running
+  int* started;  // counts the tickets
 
   KOKKOS_FUNCTION void operator()(index_t box) const {
     boxes[box].clear();
@@ -64,6 +64,7 @@ struct SolveBlocks {
   struct Scratch {
     DiagonalBlock<T> block;
     typename Rows::Scratch rows;
+    int ticket;
   };
 
   Triangular<T> t;  // lower
@@ -73,7 +74,8 @@ struct SolveBlocks {
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     Scratch& scratch = team.scratch<Scratch>();
     const int rank = team.team_rank();
-    const std::uint32_t number = mail.started == nullptr ? team.league_rank() : take_number(team, scratch);
+    const std::uint32_t number =
+        mail.started == nullptr ? team.league_rank() : team.take_ticket(mail.started, scratch.ticket);
     const auto own = static_cast<int>(groups.quotient(number));
     const index_t top = index_t{own} * block_order;
     const auto place_in_mail = [&](int block) {
@@ -99,7 +101,7 @@ struct SolveBlocks {
       rows.template load<true>(index_t{earlier} * block_order);
       auto& input = scratch.rows.input[earlier % 2];
       if (rank < Rows::inputs)
-        input[rank / Columns][rank % Columns] = -await(place_in_mail(earlier) + rank, own - earlier);
+        input[rank / Columns][rank % Columns] = -await(team.sub_group(), place_in_mail(earlier) + rank, own - earlier);
       team.team_barrier();
       rows.add(input);
     }
@@ -108,7 +110,7 @@ struct SolveBlocks {
     if (c >= Columns) return;
 
     T solution[block_order / warp_size][1];
-    scratch.block.template solve<warp_size, 1>(solution, lane, [&](auto& values) {
+    scratch.block.template solve<warp_size, 1>(solution, team.sub_group(), [&](auto& values) {
       WEFT_UNROLL
       for (int r = 0; r < block_order / warp_size; ++r)
         values[r][0] = given[r] + scratch.rows.total(r * warp_size + lane, c);
@@ -122,23 +124,14 @@ struct SolveBlocks {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t take_number(const GpuTeam& team, Scratch& scratch) const {
-    auto& number = reinterpret_cast<int&>(scratch.rows.sums);
-    if (team.team_rank() == 0) number = Kokkos::atomic_fetch_add(mail.started, 1);
-    team.team_barrier();
-    const int taken = number;
-    team.team_barrier();
-    return taken;
-  }
-
   /// The further its turn, the more rarely a team asks. Otherwise all would queue at one slice of the cache. A warp
   /// waits as a whole: nvcc 13.0 can let it pass the next barrier while some of its lanes sleep.
-  KOKKOS_FORCEINLINE_FUNCTION T await(index_t place, int blocks_to_go) const {
+  KOKKOS_FORCEINLINE_FUNCTION T await(SubGroup sub_group, index_t place, int blocks_to_go) const {
     constexpr int nanoseconds_for_block = 100;
-    constexpr int most_blocks = 16;
+    constexpr int max_blocks = 16;
     T value;
-    while (warp_ballot(!mail.receive(place, value)) != 0) {
-      if (blocks_to_go > 1) sleep_nanoseconds(nanoseconds_for_block * Kokkos::min(blocks_to_go, +most_blocks));
+    while (sub_group.any(!mail.receive(place, value))) {
+      if (blocks_to_go > 1) sleep_nanoseconds(nanoseconds_for_block * Kokkos::min(blocks_to_go, +max_blocks));
     }
     return value;
   }
@@ -160,17 +153,9 @@ void solve_by_blocks(const Exec& exec, const Triangular<T>& t, T* workspace) {
     for_each_index("weft::blas::solve::clear", exec, (size - 1) * Mail::parts, mail);
   }
   const index_t groups = ceil_div(t.b.cols, Columns);
-  launch_teams<RowBlock<T, Columns>::resident>("weft::blas::solve::blocks", exec,
-                                               ceil_div(t.b.rows, block_order) * groups,
-                                               SolveBlocks<T, Columns>{as_lower(t), Divisor(groups), mail});
-}
-
-template <class Exec, class T>
-void run_solve(OnGpu /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& a, const Vector<T>& x) {
-  const Region region(exec, routine, "blocks");
-  const Matrix<T> b = full_matrix(x.data(), x.extent(0), 1, x.stride(0), 0);
-  const Lease lease(exec, bytes_of<T>(mail_size<1>(b)));
-  solve_by_blocks<1>(exec, Triangular<T>{Action::Solve, T(1), a, b}, lease.as<T>());
+  launch_teams<RowBlock<T, Columns>::occupancy>("weft::blas::solve::blocks", exec,
+                                                ceil_div(t.b.rows, block_order) * groups,
+                                                SolveBlocks<T, Columns>{as_lower(t), Divisor(groups), mail});
 }
 
 }  // namespace weft::blas::detail

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/blas/detail/generic/update.hpp>
-#include <weft/detail/base/packet.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/gpu/cursor.hpp>
 #include <weft/detail/gpu/launch.hpp>
+#include "blas/src/generic/update_block.hpp"
 
 namespace weft::blas::detail {
 
@@ -29,7 +29,7 @@ struct UpdateElements {
     for (int k = 0; k < per_thread; ++k) element[k] = is_inside(k) ? *own.at(k * bytes_apart) : T(0);
 
     // An estimate that is never too high, which the loop then raises. No memory holds an order past 2^31.
-    int j = static_cast<int>(Kokkos::sqrt(static_cast<float>(2 * greatest(first, 0))) * 0.999999F - 0.5F);
+    int j = static_cast<int>(Kokkos::sqrt(static_cast<float>(2 * max(first, 0))) * 0.999999F - 0.5F);
     int i = static_cast<int>(first - triangle_number(j));
     typename Update<T, RankTwo>::Factors factors{};
     int factors_column = -1;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/blas/detail/generic/assign.hpp>
 #include <weft/detail/host/transpose.hpp>
+#include "blas/src/generic/assign_block.hpp"
 
-#include "generic/strips.hpp"
+#include "blas/src/generic/strips.hpp"
 
 namespace weft::blas::detail {
 
@@ -15,10 +15,10 @@ template <class T>
 bool assign_plain_tile(const Operand<T>& src, const Output<T>& out, index_t top, index_t left) {
   const index_t bottom = top + tile_side - 1;
   const index_t right = left + tile_side - 1;
-  if (!out.holds(bottom, left) || !out.holds(top, right) || (top <= right && left <= bottom)) return false;
-  const bool held = src.stored.holds(bottom, left) && src.stored.holds(top, right);
+  if (!out.stores(bottom, left) || !out.stores(top, right) || (top <= right && left <= bottom)) return false;
+  const bool held = src.stored.stores(bottom, left) && src.stored.stores(top, right);
   const Matrix<const T> from = held ? src.stored : src.stored.transposed();
-  if (!held && !(src.is_mirrored() && from.holds(bottom, left) && from.holds(top, right))) return false;
+  if (!held && !(src.is_symmetric() && from.stores(bottom, left) && from.stores(top, right))) return false;
   const bool conjugate = held ? src.conjugated : src.mirror_is_conjugated();
   const bool down = from.runs_down_columns();
 
@@ -27,18 +27,18 @@ bool assign_plain_tile(const Operand<T>& src, const Output<T>& out, index_t top,
     prefetch_lines(&out.c(top, left + j), bytes_of<T>(tile_side));
     prefetch_lines(down ? &from(top + tile_side, left + j) : &from(top + tile_side + j, left), bytes_of<T>(tile_side));
   }
-  alignas(cache_line) std::byte turned[sizeof(T) * tile_side * tile_side];
+  alignas(cache_line) std::byte transposed[sizeof(T) * tile_side * tile_side];
   if (!down) {
-    const std::byte* rows[tile_side + turn_side];
-    for (int i = 0; i < tile_side + turn_side; ++i) rows[i] = bytes_at(&from(top + i, left));
-    turn<T>([&](index_t i) { return rows[i]; }, bytes_of<T>(from.col.step), tile_side, tile_side, turned,
-            constant<sizeof(T)>, bytes_of<T>(tile_side));
+    const std::byte* rows[tile_side + transpose_side];
+    for (int i = 0; i < tile_side + transpose_side; ++i) rows[i] = bytes_at(&from(top + i, left));
+    transpose_block<T>([&](index_t i) { return rows[i]; }, bytes_of<T>(from.col.step), tile_side, tile_side, transposed,
+                       constant<sizeof(T)>, bytes_of<T>(tile_side));
   }
   const Scaling<T> scaling{T(1), out.scaling.beta};
   const index_t in_step = down ? from.row.step : 1;
   const index_t out_step = out.c.row.step;
   for (int j = 0; j < tile_side; ++j) {
-    const T* in = down ? &from(top, left + j) : reinterpret_cast<const T*>(turned) + j * tile_side;
+    const T* in = down ? &from(top, left + j) : reinterpret_cast<const T*>(transposed) + j * tile_side;
     T* column = &out.c(top, left + j);
     for (int i = 0; i < tile_side; ++i) scaling.store(column[i * out_step], conjugate_if(conjugate, in[i * in_step]));
   }

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 #include <weft/blas/detail/generic/solve.hpp>
-#include <weft/blas/detail/host/staging.hpp>
 #include <weft/detail/host/writer.hpp>
+#include "blas/src/host/staging.hpp"
 
 namespace weft::blas::detail {
 
@@ -39,7 +39,7 @@ class MemberRun {
     const Operand<T> a = of_first(task.a);
     for (index_t l = 0; l < a.stored.cols; ++l)
       visit(1, task.b.stored(l, j), l, [&](const T& given, T& x) { x = conjugate_if(task.b.conjugated, given); });
-    multiply(a, a.is_mirrored());
+    multiply(a, a.is_symmetric());
     for (index_t i = 0; i < a.stored.rows; ++i) {
       visit(2, task.out.c(i, j), a.stored.cols + i,
             [scaling = task.out.scaling](T& target, const T& sum) { scaling.store(target, sum); });
@@ -112,7 +112,7 @@ class MemberRun {
     const Operand<T> held{has_own_diagonal ? a.stored.strict() : a.stored, a.structure, a.conjugated};
     for (index_t i = 0; i < a.stored.rows; ++i) {
       T* const sums = row(a.stored.cols + i);
-      a.is_mirrored() ? add_row<true>(held, i, sums) : add_row<false>(held, i, sums);
+      a.is_symmetric() ? add_row<true>(held, i, sums) : add_row<false>(held, i, sums);
     }
   }
 
@@ -170,26 +170,24 @@ class MemberRun {
   T* m_work;
 };
 
-inline constexpr index_t run_work_bytes = most_cached_bytes / 2;
+inline constexpr index_t run_work_bytes = max_cached_bytes / 2;
 
-/// Whether A has runs of half a cache line at least, whose work a core's cache holds.
+/// Whether A's members are neighbours, and a core's cache holds the work of a line of them.
 template <class T>
-bool suits_runs(const Matrix<const T>& a, const BatchPlan& plan) {
-  return is_one_run<T>(plan.of_pointer[0]) && bytes_of<T>(plan.size) >= cache_line / 2 &&
-         (a.rows + a.cols) * cache_line <= run_work_bytes;
+bool has_runs(const Matrix<const T>& a, const BatchPlan& plan) {
+  return is_one_run<T>(plan.of_pointer[0]) && (a.rows + a.cols) * cache_line <= run_work_bytes;
 }
 
 template <class Exec, template <class> class Task, class T>
-void run_in_runs(const char* routine, const Exec& exec, const Task<T>& task, const BatchPlan& plan) {
-  const Region region(exec, routine, "runs");
+void run_in_runs(const Exec& exec, const Task<T>& task, const BatchPlan& plan) {
   const Matrix<const T>& a = task.a.stored;
   const index_t columns = task.pieces().cols;
   constexpr index_t in_line = cache_line / sizeof(T);
   const index_t lines = ceil_div(plan.size, in_line);
-  const index_t most_lines = least(page_bytes, run_work_bytes / (a.rows + a.cols)) / cache_line;
-  const index_t weight = least(host_grain, a.rows * least(a.cols, a.diagonals()) * columns);
-  const index_t threads = least(lines, host_threads(exec, plan.size * weight));
-  const index_t length = ceil_div(lines, round_up(ceil_div(lines, most_lines), threads)) * in_line;
+  const index_t max_lines = min(page_bytes, run_work_bytes / (a.rows + a.cols)) / cache_line;
+  const index_t weight = min(host_grain, a.rows * min(a.cols, a.diagonals()) * columns);
+  const index_t threads = min(lines, host_threads(exec, plan.size * weight));
+  const index_t length = ceil_div(lines, round_up(ceil_div(lines, max_lines), threads)) * in_line;
   const index_t work = (a.rows + a.cols) * length;
   const Lease lease(exec, bytes_of<T>(threads * work));
   host_task_queue("weft::blas::batch::runs", exec, threads, ceil_div(plan.size, length),

@@ -21,7 +21,7 @@ index_t columns_ahead(const Matrix<T>& a) {
   return is_band && a.row.step == 1 && bytes <= longest_bytes && bytes * a.cols > cached_bytes ? ahead : 0;
 }
 
-/// Adds a(i, j) factor(j) to `row_sums[i]`, and a(i, j) x[i] to `column_sums[j]`, over the held elements of a block.
+/// Adds a(i, j) factor(j) to `row_sums[i]`, and a(i, j) x[i] to `column_sums[j]`, over the stored elements of a block.
 template <class T, bool ByRows, bool ByColumns>
 struct ColumnPass {
   /// Enough to load each row's sum and input seldom, and few enough for the vector registers.
@@ -57,8 +57,8 @@ struct ColumnPass {
   template <class Step>
   void run(index_t first_col, index_t end_col, index_t first_row, index_t end_row, Step step) const {
     const ColumnPass local = *this;
-    const auto top = [&](index_t j) { return greatest(first_row, local.a.first_row(j)); };
-    const auto bottom = [&](index_t j) { return least(end_row, local.a.end_row(j)); };
+    const auto top = [&](index_t j) { return max(first_row, local.a.first_row(j)); };
+    const auto bottom = [&](index_t j) { return min(end_row, local.a.end_row(j)); };
     for (index_t j = first_col; j < end_col;) {
       const index_t shared_top = top(j + group - 1);
       const index_t shared_bottom = bottom(j);
@@ -128,7 +128,7 @@ struct ColumnPass {
   [[gnu::always_inline]] index_t add_vectors(Columns<Count>& columns, index_t i, index_t end) const {
     using Real = typename RealOf<T>::type;
     constexpr int widest_bytes = is_complex<T> && Count > 1 ? 64 : 32;  // wider vectors leave more rows over
-    using Vectors = HostVector<Real, least(widest_bytes, host_vector_bytes)>;
+    using Vectors = HostVector<Real, min(widest_bytes, host_vector_bytes)>;
     using Lanes = typename Vectors::type;
     constexpr index_t rows = sizeof(Lanes) / sizeof(T);
     if (i + rows > end) return i;
@@ -170,11 +170,11 @@ struct ColumnPass {
 
 inline constexpr index_t usual_parts_per_thread = 8;
 
-/// Up to `most_each` parts for each thread, so that a core which is held up costs little. Small work gets one.
-inline index_t parts_for(index_t threads, index_t work, index_t most_each) {
+/// Up to `max_each` parts for each thread, so that a core which is stored up costs little. Small work gets one.
+inline index_t parts_for(index_t threads, index_t work, index_t max_each) {
   /// Each part starts with cold prefetchers.
   constexpr index_t smallest_part = 16 * host_grain;
-  return threads == 1 ? 1 : threads * greatest(1, least(most_each, work / threads / smallest_part));
+  return threads == 1 ? 1 : threads * max(1, min(max_each, work / threads / smallest_part));
 }
 
 /// Splits the columns into `parts` ranges that hold about the same number of elements.
@@ -186,7 +186,7 @@ index_t balanced_split(const Matrix<T>& a, index_t part, index_t parts) {
     const auto triangle = [](index_t side) {
       return side > 0 ? 0.5 * static_cast<double>(side) * static_cast<double>(side + 1) : 0;
     };
-    const index_t j = least(end, a.rows + a.above);
+    const index_t j = min(end, a.rows + a.above);
     return static_cast<double>(end) + static_cast<double>(j) * static_cast<double>(a.diagonals()) -
            (triangle(a.above) - triangle(a.above - j)) - triangle(j + a.below - a.rows);
   };

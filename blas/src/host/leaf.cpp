@@ -1,9 +1,9 @@
-#include "host/leaf.hpp"
+#include "blas/src/host/leaf.hpp"
 
-#include <weft/blas/detail/instantiate.hpp>
+#include "blas/src/generic/instantiate.hpp"
 
-#include "host/register_block.hpp"
-#include "host/store.hpp"
+#include "blas/src/host/micro_kernel.hpp"
+#include "blas/src/host/store.hpp"
 
 namespace weft::blas::detail {
 namespace {
@@ -19,12 +19,12 @@ Matrix<T> upside_down(const Matrix<T>& a) {
 template <class T>
 class Panels {
   using Real = typename RealOf<T>::type;
-  using Registers = RegisterBlock<Real>;
+  using Kernel = MicroKernel<Real>;
   static constexpr int parts = is_complex<T> ? 2 : 1;
-  static constexpr int group = Registers::count / parts;
+  static constexpr int group = Kernel::count / parts;
 
  public:
-  static constexpr int width = Registers::length / parts;
+  static constexpr int width = Kernel::length / parts;
   using Row = T[width];
 
   Panels(const Matmul<T>& p, Action action)
@@ -36,32 +36,32 @@ class Panels {
       m_out.c = upside_down(m_out.c);
     }
     m_shape = m_a.stored;
-    if (m_a.is_mirrored()) m_shape.below = m_shape.above = greatest(m_shape.below, m_shape.above);
+    if (m_a.is_symmetric()) m_shape.below = m_shape.above = max(m_shape.below, m_shape.above);
     m_terms = m_solves || is_unit() ? m_shape.strict() : m_shape;
   }
 
   index_t groups() const { return ceil_div(m_shape.rows, group); }
-  index_t group_size() const { return group * least(m_shape.cols, m_shape.diagonals() + group - 1); }
+  index_t group_size() const { return group * min(m_shape.cols, m_shape.diagonals() + group - 1); }
   /// Of a thread's panels of B and of C.
   index_t rows_in_buffer() const { return round_up(m_b.rows + (m_solves ? 0 : m_out.c.rows), Lease::alignment); }
 
   void pack(index_t number, T* packed) const {
     const Span rows = part_of(m_shape.rows, group, number);
     const Span terms = terms_of(rows);
-    const Span shared = m_a.is_mirrored() ? Span{} : shared_by(rows);
+    const Span shared = m_a.is_symmetric() ? Span{} : shared_by(rows);
     // Padding repeats a row, since a zero would meet an infinity in a product that nobody asked for.
     index_t row[group];
     const T* start[group];
     for (int r = 0; r < group; ++r)
-      start[r] = m_a.stored.data + m_a.stored.row(row[r] = least(rows.first + r, rows.end - 1));
+      start[r] = m_a.stored.data + m_a.stored.row(row[r] = min(rows.first + r, rows.end - 1));
     T* to = packed + number * group_size();
     for (index_t l = terms.first; l < terms.end; ++l, to += group) {
-      if (shared.holds(l)) {
+      if (shared.contains(l)) {
         const index_t offset = m_a.stored.col(l);
         for (int r = 0; r < group; ++r) to[r] = conjugate_if(m_a.conjugated, start[r][offset]);
       } else {
         for (int r = 0; r < group; ++r)
-          to[r] = (is_unit() ? m_terms : m_shape).holds(row[r], l) ? m_a(row[r], l) : T(0);
+          to[r] = (is_unit() ? m_terms : m_shape).stores(row[r], l) ? m_a(row[r], l) : T(0);
       }
     }
   }
@@ -114,15 +114,15 @@ class Panels {
 
   void apply_group(Span rows, const T* packed, const Row* x, Row* result) const {
     /// Fewer terms do not repay the registers' way through memory.
-    constexpr index_t fewest_shared = 4;
+    constexpr index_t min_shared = 4;
     const T* a = packed - terms_of(rows).first * group;
     const Span shared = shared_by(rows);
-    const bool shares = shared.size() >= fewest_shared;
-    alignas(cache_line) typename Registers::Sums block;
+    const bool shares = shared.size() >= min_shared;
+    alignas(cache_line) typename Kernel::Sums block;
     if (shares) {
-      Registers::template multiply<Registers::count>(reinterpret_cast<const Real*>(x + shared.first),
-                                                     reinterpret_cast<const Real*>(a + shared.first * group),
-                                                     shared.size(), false, block);
+      Kernel::template multiply<Kernel::count>(reinterpret_cast<const Real*>(x + shared.first),
+                                               reinterpret_cast<const Real*>(a + shared.first * group), shared.size(),
+                                               false, block);
     }
     for (index_t i = rows.first, r = 0; i < rows.end; ++i, ++r) {
       alignas(cache_line) Row sum;
@@ -143,7 +143,7 @@ class Panels {
     }
   }
 
-  [[gnu::always_inline]] static T from_block(const typename Registers::Sums& block, index_t r, int lane) {
+  [[gnu::always_inline]] static T from_block(const typename Kernel::Sums& block, index_t r, int lane) {
     if constexpr (is_complex<T>) {
       return T(block[2 * r][2 * lane] - block[2 * r + 1][2 * lane + 1],
                block[2 * r][2 * lane + 1] + block[2 * r + 1][2 * lane]);
@@ -160,7 +160,7 @@ class Panels {
     for (int lane = 0; lane < width; ++lane) x[lane] -= sum[lane];
     if (is_unit()) return;
     if (Kokkos::imag(diagonal) == 0) {
-      for (int k = 0; k < Registers::length; ++k) reinterpret_cast<Real*>(x)[k] /= Kokkos::real(diagonal);
+      for (int k = 0; k < Kernel::length; ++k) reinterpret_cast<Real*>(x)[k] /= Kokkos::real(diagonal);
     } else {
       for (int lane = 0; lane < width; ++lane) x[lane] = divide(x[lane], diagonal);
     }
@@ -182,24 +182,23 @@ class Panels {
 }  // namespace
 
 template <class Exec, class T>
-Leaf<OnHost, Exec, T>::Leaf(const Exec& exec, const Matmul<T>& matmul, Action action)
+PanelLeaf<Exec, T>::PanelLeaf(const Exec& exec, const Matmul<T>& matmul, Action action)
     : m_matmul(matmul), m_action(action) {
   /// A thread adds about this many terms in the time that it moves an element.
   constexpr index_t terms_per_element = 16;
   const index_t work = matmul.m() * matmul.n() * (1 + matmul.a.stored.diagonals() / terms_per_element);
-  m_threads = least(host_threads(exec, work), ceil_div(matmul.n(), Panels<T>::width));
+  m_threads = min(host_threads(exec, work), ceil_div(matmul.n(), Panels<T>::width));
 }
 
 template <class Exec, class T>
-PerOperand<index_t> Leaf<OnHost, Exec, T>::workspace() const {
+PerOperand<index_t> PanelLeaf<Exec, T>::workspace() const {
   const Panels<T> panels(m_matmul, m_action);
   return {round_up(panels.groups() * panels.group_size(), Lease::alignment),
           m_threads * panels.rows_in_buffer() * Panels<T>::width, 0};
 }
 
 template <class Exec, class T>
-void Leaf<OnHost, Exec, T>::run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const {
-  const Region region(exec, routine, "panels");
+void PanelLeaf<Exec, T>::run(const char* /*routine*/, const Exec& exec, const Buffers<T>& buffer) const {
   const Panels<T> panels(m_matmul, m_action);
   for_each_block("weft::blas::leaf::pack", exec, panels.groups(), panels.group_size(), {},
                  [&](Sequential /*alone*/, index_t number) { panels.pack(number, buffer.a); });
@@ -209,7 +208,7 @@ void Leaf<OnHost, Exec, T>::run(const char* routine, const Exec& exec, const Buf
       [&](index_t panel, index_t thread) { panels.apply(panel, buffer.a, rows + thread * panels.rows_in_buffer()); });
 }
 
-#define WEFT_INSTANTIATE(Exec, T) template class Leaf<OnHost, Exec, T>;
+#define WEFT_INSTANTIATE(Exec, T) template class PanelLeaf<Exec, T>;
 WEFT_FOR_EACH_SCALAR(WEFT_FOR_EACH_HOST_SPACE, WEFT_INSTANTIATE)
 
 }  // namespace weft::blas::detail

@@ -6,10 +6,10 @@
 #include <span>
 #include <weft/detail/exec/lease.hpp>
 
-#include "generic/stored_matvec.hpp"
-#include "host/columns.hpp"
-#include "host/sharing.hpp"
-#include "host/store.hpp"
+#include "blas/src/generic/stored_matvec.hpp"
+#include "blas/src/host/columns.hpp"
+#include "blas/src/host/sharing.hpp"
+#include "blas/src/host/store.hpp"
 
 namespace weft::blas::detail {
 
@@ -33,7 +33,7 @@ template <class T>
   for (index_t i = lone.first; i < lone.end; ++i) {
     if (sums[i - rows.first] == T(0)) sums[i - rows.first] = matvec.whole.diagonal(i) * matvec.x(i, 0);
   }
-  if (matvec.whole.is_mirrored()) {
+  if (matvec.whole.is_symmetric()) {
     const Matrix<const T>& a = matvec.whole.stored;
     const bool is_real = structure == Structure::Hermitian;
     const auto add_diagonal = [&](const auto& element) {
@@ -56,7 +56,7 @@ void for_each_output_block(const Exec& exec, const Matvec<T>& matvec, index_t we
     const Matvec<T> local = matvec;
     alignas(Lease::alignment) std::byte storage[host_block<T> * sizeof(T)];  // an array of complex would be zeroed
     for (index_t first = begin; first < last; first += host_block<T>) {
-      const index_t end = least(last, first + host_block<T>);
+      const index_t end = min(last, first + host_block<T>);
       T* sums = reinterpret_cast<T*>(storage);
       std::fill_n(sums, end - first, T(0));
       add(sums, first, end);
@@ -78,12 +78,12 @@ void multiply_by_diagonals(const Exec& exec, Matvec<T> matvec) {
     // A block of a diagonal is too short for the CPU's own prefetcher, so each piece asks for its part of the next.
     constexpr index_t lines_in_piece = 8;
     const index_t piece = step == 1 ? lines_in_piece * cache_line / bytes_of<T>(1) : host_block<T>;
-    for (index_t d = greatest(-a.below, 1 - end); d <= least(a.above, a.cols - 1 - first); ++d) {
+    for (index_t d = max(-a.below, 1 - end); d <= min(a.above, a.cols - 1 - first); ++d) {
       const T* diagonal = a.data + d * a.col.step;
-      const index_t stop = least(end, a.cols - d);
-      for (index_t top = greatest(first, -d); top < stop; top += piece) {
+      const index_t stop = min(end, a.cols - d);
+      for (index_t top = max(first, -d); top < stop; top += piece) {
         if (step == 1) prefetch_lines(diagonal + a.col.step + top, bytes_of<T>(piece));
-        const index_t bottom = least(stop, top + piece);
+        const index_t bottom = min(stop, top + piece);
         for (index_t i = top; i < bottom; ++i)
           add_product(sums[i - first], conjugate_if(conjugate, diagonal[i * step]), x(i + d, 0));
       }
@@ -101,36 +101,36 @@ void multiply_by_columns(const Exec& exec, Matvec<T> matvec) {
   const Matrix<const T> a = matvec.a;
   /// The sums must stay under 2% of a triangle, and a thread must get more than one share.
   constexpr index_t narrowest_share = 80;
-  constexpr index_t fewest_columns_per_thread = 128;
+  constexpr index_t min_columns_per_thread = 128;
   /// A share costs more where it has sums of its own for the rows.
   constexpr index_t shares_per_thread = ByRows ? 6 : 12;
-  const index_t most_shares = ceil_div(a.cols, narrowest_share);
+  const index_t max_shares = ceil_div(a.cols, narrowest_share);
   const index_t work = work_to_share<T>(a.cols * matvec.longest_line() / 2);
-  const index_t threads = least(host_threads(exec, work), ceil_div(a.cols, fewest_columns_per_thread));
+  const index_t threads = min(host_threads(exec, work), ceil_div(a.cols, min_columns_per_thread));
   struct Share {
     index_t first_col, end_col, first_row, end_row, sums_at;
   };
-  const index_t count = least(parts_for(threads, work, shares_per_thread), most_shares);
+  const index_t count = min(parts_for(threads, work, shares_per_thread), max_shares);
   const Lease several(exec, count > 1 ? bytes_of<Share>(count) : 0);
   Share only;
   const std::span<Share> shares(count > 1 ? several.as<Share>() : &only, count);
   index_t elements = ByColumns ? a.cols : 0;  // the column sums come first
   for (index_t s = 0, first = 0; s < std::ssize(shares); first = shares[s++].end_col) {
     const index_t end = balanced_split(a, s + 1, std::ssize(shares));
-    const index_t top = least(a.rows, a.first_row(first));
-    const index_t bottom = ByRows ? greatest(top, a.end_row(end - 1)) : top;
+    const index_t top = min(a.rows, a.first_row(first));
+    const index_t bottom = ByRows ? max(top, a.end_row(end - 1)) : top;
     shares[s] = {first, end, top, bottom, elements};
     elements += bottom - top;
   }
   const bool strided = matvec.x.stride(0) != 1;
-  const Lease lease(exec, bytes_of<T>(greatest(1, elements + (strided ? matvec.x.extent(0) : 0))));  // never null
+  const Lease lease(exec, bytes_of<T>(max(1, elements + (strided ? matvec.x.extent(0) : 0))));  // never null
   T* sums = lease.as<T>();
   if (strided) copy_input(exec, matvec, sums + elements);
 
   const index_t ahead = columns_ahead(a);
   // If it were read with the outputs, the diagonal of a narrow band would fetch most of the band again.
   const Operand<T> whole = matvec.whole;
-  if (whole.is_mirrored() && ahead != 0) matvec.whole.structure = Structure::General;
+  if (whole.is_symmetric() && ahead != 0) matvec.whole.structure = Structure::General;
 
   const auto add_share = [&](index_t s, index_t /*thread*/) {
     const Share& share = shares[s];
@@ -150,34 +150,13 @@ void multiply_by_columns(const Exec& exec, Matvec<T> matvec) {
   host_task_queue("weft::blas::matvec::columns", exec, threads, std::ssize(shares), add_share);
   for_each_output_block(exec, matvec, threads, [&](T* total, index_t first, index_t end) {
     for (const Share& share : shares) {
-      const index_t stop = least(end, share.end_row);
-      for (index_t i = greatest(first, share.first_row); i < stop; ++i)
+      const index_t stop = min(end, share.end_row);
+      for (index_t i = max(first, share.first_row); i < stop; ++i)
         total[i - first] += sums[share.sums_at + i - share.first_row];
     }
     if constexpr (ByColumns) {
       for (index_t i = first; i < end; ++i) total[i - first] += sums[i];
     }
-  });
-}
-
-template <class T>
-bool suits_diagonals(const Matvec<T>& matvec) {
-  /// A shorter column is too short for a vector loop.
-  constexpr index_t shortest_column = 12;
-  return matvec.a.runs_along_diagonals() || (!matvec.a.is_packed() && matvec.a.diagonals() < shortest_column);
-}
-
-template <class Exec, class T>
-void run_matvec(OnHost /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& a,
-                const Vector<const T>& x, const Scaling<T>& scaling, const Vector<T>& y) {
-  const Matvec<T> matvec(a, one_column(x), scaling, one_column(y));
-  if (suits_diagonals(matvec)) {
-    const Region region(exec, routine, "diagonals");
-    return multiply_by_diagonals(exec, matvec);
-  }
-  const Region region(exec, routine, "columns");
-  with_directions(matvec, [&](auto by_rows, auto by_columns) {
-    multiply_by_columns<decltype(by_rows)::value, decltype(by_columns)::value>(exec, matvec);
   });
 }
 

@@ -3,9 +3,15 @@
 #include <weft/blas/detail/generic/solve.hpp>
 #include <weft/detail/exec/lease.hpp>
 
-#include "host/columns.hpp"
+#include "blas/src/host/columns.hpp"
 
 namespace weft::blas::detail {
+
+/// The order in which a host's thread takes a triangle's elements.
+enum class SolveOrder { Rows, Diagonals, ShortColumns, Columns, Groups };
+constexpr auto labels_of(SolveOrder /*any*/) {
+  return std::array{"rows", "diagonals", "short columns", "columns", "groups of columns"};
+}
 
 /// Substitution by one host thread. It holds -x in the unknowns' place, so that ColumnPass's sums subtract.
 template <class T>
@@ -19,26 +25,28 @@ class HostSolve {
         m_push{a.stored, a.conjugated, false, x, nullptr, x, nullptr, ahead_in(a.stored)},
         m_pull{a.stored.transposed(), false, a.conjugated, nullptr, x, nullptr, x, ahead_in(a.stored.transposed())} {}
 
-  /// Each schedule runs on a copy of its own, which no store can alias, so that the members stay in registers.
-  void operator()() const {
-    /// A column's vectors wait for the last column's stores, which they straddle. A row's must be summed up.
-    constexpr index_t shortest_column_for_vectors = is_complex<T> ? 13 : 22;
-    constexpr index_t shortest_row_for_vectors = is_complex<T> ? 13 : 32;
-    const index_t shortest_for_vectors = m_pushes ? shortest_column_for_vectors : shortest_row_for_vectors;
-    /// Up to here a row's terms take no longer than the division.
-    constexpr index_t longest_row_of_columns = 6;
+  /// Of a band whose memory runs along its diagonals: a line or two of each.
+  static constexpr index_t rows_together = 8;
+
+  /// Each order runs on a copy of its own, which no store can alias, so that the members stay in registers. The first
+  /// three need storage that is not packed.
+  void operator()(SolveOrder order) const {
     const Matrix<const T> a = m_a.stored;
-    const bool is_short = !a.is_packed() && a.diagonals() < shortest_for_vectors;
     const auto stored = [a](index_t i, index_t j) { return a.data[i * a.row.step + j * a.col.step]; };
-    // With no chain the time is that of the instructions, and a known width saves many.
-    if (a.diagonals() == 1 && !a.is_packed()) return HostSolve(*this).by_rows(0, a.rows, stored, 0, 0);
-    if (a.runs_along_diagonals() && a.diagonals() > 2 * rows_together) return HostSolve(*this).by_diagonals(stored);
-    if (a.runs_along_diagonals() || (is_short && (!m_pushes || a.diagonals() <= longest_row_of_columns)))
-      return HostSolve(*this).by_rows(0, a.rows, stored, a.diagonals() - 1, 0);
-    if (is_short) return HostSolve(*this).by_short_columns();
-    // Columns that share pages are fastest one after the other.
-    if (m_pushes ? bytes_of<T>(a.diagonals()) < page_bytes : m_pull.ahead != 0) return HostSolve(*this).by_columns();
-    HostSolve(*this).by_groups();
+    switch (order) {
+      case SolveOrder::Rows:
+        // With no chain the time is that of the instructions, and a known width saves many.
+        if (a.diagonals() == 1) return HostSolve(*this).by_rows(0, a.rows, stored, 0, 0);
+        return HostSolve(*this).by_rows(0, a.rows, stored, a.diagonals() - 1, 0);
+      case SolveOrder::Diagonals:
+        return HostSolve(*this).by_diagonals(stored);
+      case SolveOrder::ShortColumns:
+        return HostSolve(*this).by_short_columns();
+      case SolveOrder::Columns:
+        return HostSolve(*this).by_columns();
+      case SolveOrder::Groups:
+        return HostSolve(*this).by_groups();
+    }
   }
 
   /// Takes the solved unknowns `cols` to the `rows`, which come later.
@@ -47,10 +55,8 @@ class HostSolve {
   }
 
  private:
-  /// Of a band whose memory runs along its diagonals: a line or two of each.
-  static constexpr index_t rows_together = 8;
   /// Half of the vector registers.
-  static constexpr index_t most_sum_bytes = 256;
+  static constexpr index_t max_sum_bytes = 256;
 
   index_t direction() const { return m_forward ? 1 : -1; }
   index_t ahead_in(const Matrix<const T>& a) const { return direction() * columns_ahead(a); }
@@ -66,8 +72,8 @@ class HostSolve {
     for (index_t done = before; done < before + end - first; ++done, i += step) {
       const auto element = [&](index_t back) { return conjugate_if(m_a.conjugated, stored(i, i - back * step)); };
       T sum = m_x[i];
-      for (index_t back = least(done, width); back > 1; --back) add_product(sum, element(back), m_x[i - back * step]);
-      if (least(done, width) > 0) add_product(sum, element(1), last);
+      for (index_t back = min(done, width); back > 1; --back) add_product(sum, element(back), m_x[i - back * step]);
+      if (min(done, width) > 0) add_product(sum, element(1), last);
       m_x[i] = last = m_a.structure == Structure::UnitDiagonal ? -sum : divide(-sum, element(0));
     }
   }
@@ -78,7 +84,7 @@ class HostSolve {
     const index_t n = m_a.stored.rows;
     for (index_t done = 0; done < n; done += rows_together) {
       if (done > 0) add_diagonals<rows_together>(done);
-      const index_t count = least(rows_together, n - done);
+      const index_t count = min(rows_together, n - done);
       const index_t first = m_forward ? done : n - done - count;
       by_rows(first, first + count, stored, rows_together - 1, done);
     }
@@ -87,21 +93,21 @@ class HostSolve {
   /// To the `Rows` rows after the `done` ones, from the diagonals that are too near for twice as many.
   template <index_t Rows>
   void add_diagonals(index_t done) const {
-    constexpr bool is_widest = bytes_of<T>(Rows * parts_of<T>) >= most_sum_bytes;
+    constexpr bool is_widest = bytes_of<T>(Rows * parts_of<T>) >= max_sum_bytes;
     const Matrix<const T>& a = m_a.stored;
     if constexpr (!is_widest) {
       if (done % (2 * Rows) == 0 && a.diagonals() > 2 * Rows) add_diagonals<2 * Rows>(done);
     }
     const index_t along = a.row.step + a.col.step;
-    const index_t count = least(Rows, a.rows - done);
+    const index_t count = min(Rows, a.rows - done);
     const index_t first = m_forward ? done : a.rows - done - count;
-    const index_t end = least(is_widest ? a.rows : 2 * Rows, least(a.diagonals(), done + count));
-    const index_t end_of_whole = count == Rows && along == 1 ? greatest(Rows, least(end, done + 1)) : Rows;
+    const index_t end = min(is_widest ? a.rows : 2 * Rows, min(a.diagonals(), done + count));
+    const index_t end_of_whole = count == Rows && along == 1 ? max(Rows, min(end, done + 1)) : Rows;
     add_whole_diagonals<Rows>(first, end_of_whole);
     for (index_t back = end_of_whole; back < end; ++back) {
       const index_t j = first - back * direction();
       const T* diagonal = a.data + first * a.row.step + j * a.col.step;
-      for (index_t r = greatest(0, -j); r < least(count, a.rows - j); ++r)
+      for (index_t r = max(0, -j); r < min(count, a.rows - j); ++r)
         add_product(m_x[first + r], conjugate_if(m_a.conjugated, diagonal[r * along]), m_x[j + r]);
     }
   }
@@ -110,13 +116,13 @@ class HostSolve {
   template <index_t Rows>
   [[gnu::always_inline]] void add_whole_diagonals(index_t first, index_t end) const {
     using Real = typename RealOf<T>::type;
-    using Vectors = HostVector<Real, least(32, host_vector_bytes)>;
+    using Vectors = HostVector<Real, min(32, host_vector_bytes)>;
     using Lanes = typename Vectors::type;
     constexpr index_t in_vector = sizeof(Lanes) / sizeof(T);
     /// There are too many diagonals for the CPU's own prefetcher.
     constexpr index_t bytes_ahead = 256;
     const Matrix<const T>& a = m_a.stored;
-    const index_t ahead = greatest(Rows, bytes_ahead / bytes_of<T>(1)) * direction();
+    const index_t ahead = max(Rows, bytes_ahead / bytes_of<T>(1)) * direction();
     Lanes sums[Rows / in_vector]{};
     Lanes cross_sums[Rows / in_vector]{};
     for (index_t back = Rows; back < end; ++back) {
@@ -156,7 +162,7 @@ class HostSolve {
         add_product(m_x[j + on * step], element(on), found);
         asm volatile("");  // else GCC uses vectors
       };
-      const index_t count = least(later, a.diagonals() - 1);
+      const index_t count = min(later, a.diagonals() - 1);
       index_t on = 1;
       for (; on + 3 <= count; on += 4) push(on), push(on + 1), push(on + 2), push(on + 3);
       for (; on <= count; ++on) push(on);
@@ -178,8 +184,8 @@ class HostSolve {
     const Matrix<const T>& a = m_a.stored;
     const index_t n = a.rows;
     for (index_t done = 0; done < n; done += group) {
-      const index_t first = m_forward ? done : greatest(0, n - done - group);
-      const index_t end = m_forward ? least(n, done + group) : n - done;
+      const index_t first = m_forward ? done : max(0, n - done - group);
+      const index_t end = m_forward ? min(n, done + group) : n - done;
       if (!m_pushes) m_pull(first, end, m_forward ? 0 : end, m_forward ? first : n);
       by_rows(first, end, a, a.diagonals() - 1, 0);
       if (m_pushes) m_push(first, end, m_forward ? end : 0, m_forward ? n : first);
@@ -194,25 +200,20 @@ class HostSolve {
   ColumnPass<T, false, true> m_pull;  // the unknowns found so far into a row's sum
 };
 
+/// One thread solves each diagonal block of that `size`, and then all take it to the rows that follow.
 template <class Exec, class T>
-void run_solve(OnHost /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& a, const Vector<T>& x) {
-  const Region region(exec, routine, "blocks");
+void solve_on_host(const Exec& exec, const Operand<T>& a, const Vector<T>& x, index_t size, SolveOrder order) {
   const index_t n = x.extent(0);
   const bool strided = x.stride(0) != 1;
   const Lease lease(exec, strided ? bytes_of<T>(n) : 0);
   T* work = strided ? lease.as<T>() : x.data();
-  /// The threads share what lies beside a diagonal block of this order. Lines that long are as fast as whole ones.
-  constexpr index_t shared_order = page_bytes / sizeof(T);
-  const bool shares =
-      exec.concurrency() > 1 && a.stored.diagonals() >= 4 * shared_order && !a.stored.runs_along_diagonals();
-  const index_t size = shares ? shared_order : n;
   const index_t blocks = ceil_div(n, size);
   for (index_t done = 0; done < blocks; ++done) {
     const Span own = part_of(n, size, runs_forward(a) ? done : blocks - 1 - done);
     host_tasks("weft::blas::solve", exec, 1, [&](index_t /*only*/) {
       for (index_t i = 0; done == 0 && strided && i < n; ++i) work[i] = x(i);
       HostSolve<T>({a.stored.block(own.first, own.first, own.size(), own.size()), a.structure, a.conjugated},
-                   work + own.first)();
+                   work + own.first)(order);
       for (index_t i = 0; done == blocks - 1 && i < n; ++i) x(i) = -work[i];
     });
     const Span later =

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/blas/detail/generic/update.hpp>
+#include "blas/src/generic/update_block.hpp"
 
-#include "host/columns.hpp"
-#include "host/sharing.hpp"
+#include "blas/src/host/columns.hpp"
+#include "blas/src/host/sharing.hpp"
 
 namespace weft::blas::detail {
 
@@ -20,7 +20,7 @@ void update_columns(Update<T, RankTwo> update, Matrix<T> a, index_t first_col, i
     const auto factors = update.factors(j);
     T* column = a.data + a.col(j);
     for (index_t first = a.first_row(j); first < a.end_row(j); first += stretch) {
-      const index_t end = least(a.end_row(j), first + stretch);
+      const index_t end = min(a.end_row(j), first + stretch);
       if (prefetches) prefetch_lines(column + first + page, bytes_of<T>(end - first));
       WEFT_SIMD
       for (index_t i = first; i < end; ++i) column[i * step] = update.updated(column[i * step], i, factors);

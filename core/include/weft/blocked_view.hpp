@@ -79,7 +79,7 @@ class BlockedView {
 
   /// The records from i to the end of their block, as a matrix with a column for each component.
   friend detail::Strided<value_type, 2> weft_lanes_from(const BlockedView& view, index_t i) {
-    const index_t lanes = detail::least(view.m_records - i, Width - (view.m_first + i) % Width);
+    const index_t lanes = detail::min(view.m_records - i, Width - (view.m_first + i) % Width);
     return {view.address(view.m_first + i), {lanes, detail::components_of<Member>}, {1, view.step()}};
   }
 

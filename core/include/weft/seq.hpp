@@ -1,10 +1,12 @@
 #pragma once
 
+#include <weft/config.hpp>
+
 namespace weft {
 
-/// Stands in for an instance or a team where the calling thread does all the work.
+/// The type of `seq`.
 struct Sequential {};
-/// Pass it by value: device code cannot refer to it.
-inline constexpr Sequential seq{};
+/// Stands in for an instance or a team where the calling thread does all the work.
+WEFT_GLOBAL_CONSTANT Sequential seq{};
 
 }  // namespace weft

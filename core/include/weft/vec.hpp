@@ -230,9 +230,9 @@ KOKKOS_FORCEINLINE_FUNCTION auto norm(const Vector& v) {
       std::conditional_t<std::is_integral_v<typename Vector::value_type>, double, typename Vector::value_type>;
   const auto sizes = detail::by_components(v, v, [](Number x, Number /*same*/) { return Kokkos::abs(x); });
   using Real = typename decltype(sizes)::value_type;
-  constexpr Real least_exact = Kokkos::Experimental::norm_min_v<Real> / Kokkos::Experimental::epsilon_v<Real>;
+  constexpr Real min_exact = Kokkos::Experimental::norm_min_v<Real> / Kokkos::Experimental::epsilon_v<Real>;
   const Real square = weft::dot(sizes, sizes);
-  if (square >= least_exact && square <= Kokkos::Experimental::finite_max_v<Real>) return Kokkos::sqrt(square);
+  if (square >= min_exact && square <= Kokkos::Experimental::finite_max_v<Real>) return Kokkos::sqrt(square);
   Real length = 0;
   for (int k = 0; k < detail::vec_length<Vector>; ++k) length = Kokkos::hypot(length, sizes[k]);
   return length;

@@ -1,6 +1,6 @@
 // A device that weft knows only through Kokkos: nothing is captured, and to wait is to fence.
 
-#include "device_queue.hpp"
+#include "core/src/device_queue.hpp"
 
 namespace weft::detail {
 

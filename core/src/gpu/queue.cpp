@@ -1,6 +1,6 @@
 #include <weft/detail/gpu/errors.hpp>
 
-#include "device_queue.hpp"
+#include "core/src/device_queue.hpp"
 
 namespace weft::detail {
 namespace {

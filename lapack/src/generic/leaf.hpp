@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/blas/detail/steps.hpp>
 #include <weft/lapack/detail/generic/cholesky.hpp>
+#include "blas/src/generic/steps.hpp"
 
 namespace weft::lapack::detail {
 
@@ -20,20 +20,9 @@ struct FactorLeaf {
   }
 };
 
-inline constexpr int leaf_diagonals = 32;
-
-template <class T>
-bool is_leaf(Generic /*schedule*/, const Matrix<T>& a) {
-  return a.diagonals() <= leaf_diagonals;
-}
-
-inline index_t leaf_workspace_bytes(Generic /*schedule*/, index_t /*order*/) { return 0; }
-
 template <class Exec, class T>
-void factor_leaf(Generic /*schedule*/, const char* routine, const Exec& exec, const FactorLeaf<T>& leaf,
-                 const Lease& /*workspace*/) {
-  const Region region(exec, routine, "generic");
-  for_each_block("weft::lapack::factor", exec, 1, 1, {leaf_diagonals, 1}, leaf);
+void factor_by_one_team(const Exec& exec, const FactorLeaf<T>& leaf) {
+  for_each_block("weft::lapack::factor", exec, 1, 1, {32, 1}, leaf);
 }
 
 }  // namespace weft::lapack::detail

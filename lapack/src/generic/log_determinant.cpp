@@ -1,9 +1,9 @@
 // A tree of sums in doubles, whose shape only the order decides.
 
-#include <weft/blas/detail/instantiate.hpp>
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/exec/teams.hpp>
-#include <weft/lapack/detail/algorithms.hpp>
+#include <weft/lapack/detail/generic/cholesky.hpp>
+#include "blas/src/generic/instantiate.hpp"
 
 namespace weft::lapack::detail {
 
@@ -31,12 +31,13 @@ struct AddLogarithms {
 };
 
 template <class Exec, class T>
-void log_determinant(const char* routine, const Exec& exec, const Matrix<const T>& a,
-                     typename RealOf<T>::type* result) {
+void run_single(const char* routine, const Exec& exec, const LogDeterminant<T>& task,
+                typename RealOf<T>::type* result) {
+  const Matrix<const T>& a = task.a;
   const Region region(exec, routine, "generic");
   const Lease lease(exec, bytes_of<double>(2 * ceil_div(a.rows, terms_in_sum)));
   for (AddLogarithms<T> level{a, nullptr, a.rows, lease.as<double>(), result};;) {
-    const index_t sums = greatest(1, ceil_div(level.count, terms_in_sum));
+    const index_t sums = max(1, ceil_div(level.count, terms_in_sum));
     for_each_index("weft::lapack::log_determinant", exec, sums, level, terms_in_sum);
     if (sums == 1) return;
     level = {a, level.sums, sums, level.sums + sums, result};
@@ -44,7 +45,8 @@ void log_determinant(const char* routine, const Exec& exec, const Matrix<const T
 }
 
 #define WEFT_INSTANTIATE(Exec, T) \
-  template void log_determinant(const char*, const Exec&, const Matrix<const T>&, RealOf<T>::type*);
+  template void run_single(const char*, const Exec&, const LogDeterminant<T>&, RealOf<T>::type*);
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+#undef WEFT_INSTANTIATE
 
 }  // namespace weft::lapack::detail

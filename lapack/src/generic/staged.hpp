@@ -2,9 +2,9 @@
 
 // What a thread does to a staged member of a factorisation or a tridiagonal solve. Each returns `info`.
 
-#include <weft/blas/detail/generic/staged.hpp>
 #include <weft/lapack/detail/generic/cholesky.hpp>
 #include <weft/lapack/detail/generic/tridiagonal.hpp>
+#include "blas/src/generic/staged.hpp"
 
 namespace weft::lapack::detail {
 
@@ -25,8 +25,6 @@ struct FirstFailure {
 /// The square root of a pivot, and division by it. Each schedule defines it for the reals of its slots.
 template <class Real>
 struct PivotRoot;
-
-inline constexpr index_t fewest_staged_factorisations = 64;
 
 template <class T>
 struct StagedCholesky {
@@ -53,13 +51,15 @@ struct StagedCholesky {
   }
 };
 
+template <class T>
+index_t staged_slots(const Factorisation<T>& task) {
+  return is_lower_triangle(task.a) ? triangle_number(task.a.rows) : 0;
+}
+
 template <class Staging, class T>
-bool stage(Staging& staging, const Factorisation<T>& task) {
-  if (!is_lower_triangle(task.a) || !staging.holds(triangle_number(task.a.rows), fewest_staged_factorisations))
-    return false;
+void stage(Staging& staging, const Factorisation<T>& task) {
   staging.add(task.a, 0);
   staging.run(StagedCholesky<typename Staging::Value>{static_cast<int>(task.a.rows)});
-  return true;
 }
 
 /// U takes the places of the matrix: the slots are the diagonal, those under it and those over it, and then B.
@@ -119,36 +119,39 @@ struct StagedDefinite {
   }
 };
 
-/// With fewer in a team, the chains of divisions take longer than reading the members twice.
-inline constexpr index_t fewest_staged_chains = 24;
-
 /// `count` of its elements from `first` on.
 template <class Element>
 Matrix<Element> as_row(const Vector<Element>& x, index_t first, index_t count) {
   return full_matrix(count == 0 ? x.first : &x(first), 1, count, 0, x.stride(0));
 }
 
+template <class T>
+index_t staged_slots(const GeneralTridiagonal<T>& task) {
+  return task.b.rows > 0 && task.b.cols == 1 ? 4 * task.b.rows - 2 : 0;
+}
+
 template <class Staging, class T>
-bool stage(Staging& staging, const GeneralTridiagonal<T>& task) {
+void stage(Staging& staging, const GeneralTridiagonal<T>& task) {
   const index_t n = task.b.rows;
-  if (n == 0 || task.b.cols != 1 || !staging.holds(4 * n - 2, fewest_staged_chains)) return false;
   staging.add(as_row(task.diagonal, 0, n), 1);
   staging.add(as_row(task.lower, 1, n - 1), 0);
   staging.add(as_row(task.upper, 0, n - 1), 2);
   staging.add(task.b, 3);
   staging.run(StagedGeneral<typename Staging::Value>{static_cast<int>(n)});
-  return true;
+}
+
+template <class T>
+index_t staged_slots(const DefiniteTridiagonal<T>& task) {
+  return task.b.rows > 0 && task.b.cols == 1 ? 3 * task.b.rows - 1 : 0;
 }
 
 template <class Staging, class T>
-bool stage(Staging& staging, const DefiniteTridiagonal<T>& task) {
+void stage(Staging& staging, const DefiniteTridiagonal<T>& task) {
   const index_t n = task.b.rows;
-  if (n == 0 || task.b.cols != 1 || !staging.holds(3 * n - 1, fewest_staged_chains)) return false;
   staging.add(as_row(task.diagonal, 0, n), 0);
   staging.add(as_row(task.lower, 0, n - 1), 1);
   staging.add(task.b, 2);
   staging.run(StagedDefinite<typename Staging::Value>{static_cast<int>(n)});
-  return true;
 }
 
 }  // namespace weft::lapack::detail

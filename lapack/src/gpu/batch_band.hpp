@@ -5,41 +5,41 @@
 
 #include <weft/lapack/detail/generic/band_lu.hpp>
 
-#include "gpu/runs.hpp"
+#include "lapack/src/gpu/runs.hpp"
 
 namespace weft::lapack::detail {
 
 template <class T, bool IsTransposed>
 struct BandRuns {
-  using Crew = RunCrew<T>;
-  using Line = typename Crew::Line;
+  using Group = RunGroup<T>;
+  using Line = typename Group::Line;
   static constexpr int run = Line::size();
   /// U has twice as many diagonals as L.
-  static constexpr int most_terms = 2 * run;
-  static constexpr int terms_for_thread = ceil_div(run * most_terms, run_threads);
+  static constexpr int max_terms = 2 * run;
+  static constexpr int terms_for_thread = ceil_div(run * max_terms, run_threads);
   struct Scratch {
-    typename Crew::Tile tiles[run_threads / run];
-    alignas(packet_bytes) T terms[run][most_terms];  // of each step, from the diagonal outwards
+    typename Group::Tile tiles[run_threads / run];
+    alignas(vector_access_bytes) T terms[run][max_terms];  // of each step, from the diagonal outwards
     T diagonal[run];
     int exchanged[run];  // how far under the step's own row
   };
 
-  CrewPlan plan;
+  GroupPlan plan;
   Operand<T> factors;
   Vector<const index_t> pivots;
   PieceVectors<T> b;
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    const Crew crew(team, 0, team.scratch<Scratch>().tiles);
-    const CrewPiece piece(plan.order, team.league_rank() * run_threads + team.team_rank());
-    pass<true>(team, crew, piece);
-    pass<false>(team, crew, piece);
+    const Group group(team, 0, team.scratch<Scratch>().tiles);
+    const GroupPiece piece(plan.order, team.league_rank() * run_threads + team.team_rank());
+    pass<true>(team, group, piece);
+    pass<false>(team, group, piece);
   }
 
  private:
   /// A step with L writes to the rows under its own, so there the stores lag by a run.
   template <bool RunsDown>
-  KOKKOS_FORCEINLINE_FUNCTION void pass(const GpuTeam& team, const Crew& crew, const CrewPiece& piece) const {
+  KOKKOS_FORCEINLINE_FUNCTION void pass(const GpuTeam& team, const Group& group, const GroupPiece& piece) const {
     constexpr bool has_l = RunsDown != IsTransposed;
     constexpr int lag = has_l ? 1 : 0;
     Scratch& scratch = team.scratch<Scratch>();
@@ -58,12 +58,12 @@ struct BandRuns {
     T diagonal(1);
     int exchanged = 0;
     const auto start = [&](int done) {
-      loaded = b.start(crew, x, done < runs ? top_of(done) : n, n);
+      loaded = b.start(group, x, done < runs ? top_of(done) : n, n);
       const auto element = [&](int i, int j) { return conjugate_if(factors.conjugated, a(i, j)); };
       WEFT_UNROLL
       for (int number = 0; number < terms_for_thread; ++number) {
-        const int k = first_step(done) + (number * run_threads + rank) / most_terms;
-        const int away = 1 + rank % most_terms;
+        const int k = first_step(done) + (number * run_threads + rank) / max_terms;
+        const int away = 1 + rank % max_terms;
         const int other = RunsDown && !has_l ? k - away : k + away;
         const bool exists = away <= reach && Kokkos::min(k, other) >= 0 && Kokkos::max(k, other) < n;
         term[number] = !exists ? T(0) : has_l || IsTransposed ? element(other, k) : element(k, other);
@@ -81,13 +81,13 @@ struct BandRuns {
       team.team_barrier();
       WEFT_UNROLL
       for (int number = 0; number < terms_for_thread; ++number) {
-        if (number * run_threads + rank < run * most_terms)
+        if (number * run_threads + rank < run * max_terms)
           (&scratch.terms[0][0])[number * run_threads + rank] = term[number];
       }
       if (rank < run) scratch.diagonal[rank] = diagonal, scratch.exchanged[rank] = exchanged;
       team.team_barrier();
       constexpr int kept = has_l ? run : 2 * run;
-      const Line newest = b.finish(crew, loaded);
+      const Line newest = b.finish(group, loaded);
       WEFT_UNROLL
       for (int k = 0; k < kept + run; ++k) {
         const int at = RunsDown ? k : kept + run - 1 - k;
@@ -106,7 +106,7 @@ struct BandRuns {
       Line finished;
       WEFT_UNROLL
       for (int k = 0; k < run; ++k) finished[k] = window[(has_l && !RunsDown ? run : worked) + k];
-      b.store(crew, piece.is_idle ? nullptr : x, top_of(done - lag), n, finished);
+      b.store(group, piece.is_idle ? nullptr : x, top_of(done - lag), n, finished);
     }
     team.team_barrier();
   }
@@ -119,7 +119,7 @@ struct BandRuns {
     const auto for_each_term = [&](const auto& visit) {
       constexpr int together = 4;
       WEFT_UNROLL
-      for (int farthest = has_l ? run : most_terms; farthest > 0; farthest -= together) {
+      for (int farthest = has_l ? run : max_terms; farthest > 0; farthest -= together) {
         if (farthest - together >= reach) continue;
         T terms[together];
         WEFT_UNROLL
@@ -151,24 +151,24 @@ struct BandRuns {
   }
 };
 
-template <class Exec, class T>
-void run_members(OnGpu /*schedule*/, const char* routine, const Exec& exec, const BandSolve<T>& task,
-                 const BatchPlan& plan) {
-  using Plain = BandRuns<T, false>;
+template <class T>
+bool fits_runs(const BandSolve<T>& task, const BatchPlan& plan) {
+  using Kernel = BandRuns<T, false>;
   const Matrix<const T>& a = task.factors.stored;
-  if (!plan.of_pointer[0].is_shared() || !plan.of_pointer[1].is_shared() || a.rows == 0 ||
-      a.rows > Divisor::limit / 2 || a.below > Plain::run || a.above > Plain::most_terms ||
-      !CrewPlan::fits(plan, 1, task.b.cols))
-    return run_members(Generic{}, routine, exec, task, plan);
+  return a.rows != 0 && a.rows <= Divisor::limit / 2 && a.below <= Kernel::run && a.above <= Kernel::max_terms &&
+         GroupPlan::fits(plan, 1, task.b.cols);
+}
 
-  const Region region(exec, routine, "runs");
-  const CrewPlan crews(plan, 1, task.b.cols);
+template <class Exec, class T>
+void solve_by_runs(const Exec& exec, const BandSolve<T>& task, const BatchPlan& plan) {
+  const GroupPlan groups(plan, 1, task.b.cols);
   const auto launch = [&](const auto& kernel) {
-    launch_teams<8, run_threads>("weft::lapack::batch::band", exec, ceil_div(crews.order.count(), run_threads), kernel);
+    launch_teams<8, run_threads>("weft::lapack::batch::band", exec, ceil_div(groups.order.count(), run_threads),
+                                 kernel);
   };
   const PieceVectors<T> b(task.b, plan.of_pointer[2]);
-  task.is_transposed ? launch(BandRuns<T, true>{crews, task.factors, task.pivots, b})
-                     : launch(Plain{crews, task.factors, task.pivots, b});
+  task.is_transposed ? launch(BandRuns<T, true>{groups, task.factors, task.pivots, b})
+                     : launch(BandRuns<T, false>{groups, task.factors, task.pivots, b});
 }
 
 }  // namespace weft::lapack::detail

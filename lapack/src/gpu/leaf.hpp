@@ -4,11 +4,13 @@
 // tiles to its left, and then factors it or solves with the diagonal tile above it. Tiles pass from team to team in
 // strips of a few columns, so that the three steps from one diagonal tile to the next overlap.
 
-#include <weft/blas/detail/gpu/lanes.hpp>
-#include <weft/detail/base/packet.hpp>
+#include <weft/blas/detail/scalars.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
+#include <weft/detail/gpu/cursor.hpp>
+#include <weft/detail/gpu/launch.hpp>
 
-#include "generic/leaf.hpp"
-#include "gpu/pivot_root.hpp"
+#include "lapack/src/generic/leaf.hpp"
+#include "lapack/src/gpu/pivot_root.hpp"
 
 namespace weft::lapack::detail {
 
@@ -27,20 +29,24 @@ class TileShare {
   static constexpr int rows_in_warp = warp_size / parts;
   using Strip = Kokkos::Array<T, in_strip>;
 
-  /// A column of a tile in scratch. Each part loads its elements in packets, and from other banks than the others.
-  struct alignas(packet_bytes) Column {
-    T of[parts][per_thread + packet_bytes / sizeof(T)];
+  /// A column of a tile in scratch. Each part loads its elements in vectors, and from other banks than the others.
+  struct alignas(vector_access_bytes) Column {
+    T of[parts][per_thread + vector_access_bytes / sizeof(T)];
 
     KOKKOS_FORCEINLINE_FUNCTION T& operator[](unsigned i) { return of[i % parts][i / parts]; }
   };
 
+  SubGroup sub_group;
   int row;
   int part;
   T element[per_thread];  // of column k parts + part
 
   /// Of zeros.
-  KOKKOS_FORCEINLINE_FUNCTION explicit TileShare(int rank)
-      : row(rank / warp_size * rows_in_warp + rank % rows_in_warp), part(rank % warp_size / rows_in_warp), element{} {}
+  KOKKOS_FORCEINLINE_FUNCTION explicit TileShare(const GpuTeam& team)
+      : sub_group(team.sub_group()),
+        row(team.team_rank() / warp_size * rows_in_warp + team.team_rank() % rows_in_warp),
+        part(sub_group.lane() / rows_in_warp),
+        element{} {}
 
   /// This thread's elements. What A does not hold becomes 0.
   KOKKOS_FORCEINLINE_FUNCTION Strip load(const Matrix<T>& strip) const {
@@ -58,12 +64,12 @@ class TileShare {
 
   /// The `value` of the thread that has part `owner` of this row.
   KOKKOS_FORCEINLINE_FUNCTION T from_part(const T& value, int owner) const {
-    return scalar_from_lane(value, owner * rows_in_warp + row % rows_in_warp);
+    return sub_group.shuffle(value, owner * rows_in_warp + row % rows_in_warp);
   }
 
   /// Subtracts `factor` times the adjoint of `column`, from the columns after k parts + owner.
   KOKKOS_FORCEINLINE_FUNCTION void subtract(const T& factor, const Column& column, int k = 0, int owner = -1) {
-    const auto* multiple = static_cast<const T*>(__builtin_assume_aligned(column.of[part], packet_bytes));
+    const auto* multiple = static_cast<const T*>(__builtin_assume_aligned(column.of[part], vector_access_bytes));
     WEFT_UNROLL
     for (int later = k; later < per_thread; ++later) {
       const T other = conjugate_if(true, multiple[later]);
@@ -89,7 +95,7 @@ class TileShare {
  private:
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_element(const Matrix<T>& strip, const Visit& visit) const {
-    const auto first = static_cast<int>(least(strip_columns, strip.first_col(row)));
+    const auto first = static_cast<int>(min(strip_columns, strip.first_col(row)));
     const int count = row < strip.rows ? Kokkos::max(0, static_cast<int>(strip.end_col(row)) - first) : 0;
     T* address = &strip(row, part);
     Spacing::Walk walk = strip.col.walk(part, parts);
@@ -99,7 +105,7 @@ class TileShare {
   }
 };
 
-/// Teams take the tiles column by column in the order that they start, so none waits for one that is not running.
+/// Teams take the tiles column by column, by their tickets.
 struct TileProgress {
   int* started;
   int* finished;  // the strips of each row of tiles
@@ -115,8 +121,8 @@ struct TileProgress {
   KOKKOS_FORCEINLINE_FUNCTION int await(const GpuTeam& team, int i, int j, int strip, int& shared) const {
     if (const int rank = team.team_rank(); rank < warp_size) {
       int count = 0;
-      while (warp_ballot(count <= strip) != 0) count = load_fresh(finished + (rank == 0 ? i : j));
-      count = Kokkos::min(count, from_lane(count, 1));
+      while (team.sub_group().any(count <= strip)) count = load_published(finished + (rank == 0 ? i : j));
+      count = Kokkos::min(count, team.sub_group().shuffle(count, 1));
       Kokkos::memory_fence();
       if (rank == 0) shared = count;
     }
@@ -128,7 +134,7 @@ struct TileProgress {
     team.team_barrier();
     if (team.team_rank() != 0) return;
     Kokkos::memory_fence();
-    store_fresh(finished + i, strip + 1);
+    publish(finished + i, strip + 1);
   }
 };
 
@@ -154,15 +160,13 @@ struct FactorTiles {
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     Scratch& scratch = team.scratch<Scratch>();
-    const int rank = team.team_rank();
-    if (rank == 0) scratch.number = Kokkos::atomic_fetch_add(progress.started, 1);
-    team.team_barrier();
-    const auto j = static_cast<int>(height.quotient(scratch.number));
-    const auto i = static_cast<int>(j + height.remainder(scratch.number));
+    const int ticket = team.take_ticket(progress.started, scratch.number);
+    const auto j = static_cast<int>(height.quotient(ticket));
+    const auto i = static_cast<int>(j + height.remainder(ticket));
     if (index_t{i} * tile_order >= leaf.a.rows) return;
 
     // Small products would be lost if each were taken from a large element.
-    Share own(rank);
+    Share own(team);
     Strip given[strips_in_tile];
     WEFT_UNROLL
     for (int s = 0; s < strips_in_tile; ++s) given[s] = own.load(strip(i, j * strips_in_tile + s));
@@ -261,29 +265,20 @@ struct FactorTiles {
         own.subtract(column[own.row], column, k, owner);
         root = PivotRoot<Real>::of(pivot);
       }
-      if (k == Share::per_thread - 1 && team.team_rank() == 0 && failed != 0 && load_fresh(leaf.info) == 0)
+      if (k == Share::per_thread - 1 && team.team_rank() == 0 && failed != 0 && load_published(leaf.info) == 0)
         *leaf.info = leaf.first + index_t{j} * tile_order + failed;
       if ((k + 1) % in_strip == 0) pass_on(team, own, j, j, k / in_strip);
     }
   }
 };
 
-template <class T>
-bool is_leaf(OnGpu /*schedule*/, const Matrix<T>& a) {
-  /// With more, the products take longer than the chain of the diagonal tiles, and GEMM is faster at them.
-  constexpr index_t most_diagonals = 2048;
-  return a.diagonals() <= most_diagonals;
-}
-
-inline index_t leaf_workspace_bytes(OnGpu /*schedule*/, index_t order) { return bytes_of<int>(2 + order / tile_order); }
+inline index_t chain_workspace_bytes(index_t order) { return bytes_of<int>(2 + order / tile_order); }
 
 template <class Exec, class T>
-void factor_leaf(OnGpu /*schedule*/, const char* routine, const Exec& exec, const FactorLeaf<T>& leaf,
-                 const Lease& workspace) {
-  const Region region(exec, routine, "chain");
-  const index_t blocks = greatest(1, ceil_div(leaf.a.rows, tile_order));
+void factor_by_chain(const Exec& exec, const FactorLeaf<T>& leaf, const Lease& workspace) {
+  const index_t blocks = max(1, ceil_div(leaf.a.rows, tile_order));
   // Even without a second diagonal each tile follows the one before, so that the first failure is the one reported.
-  const index_t height = least(blocks, 1 + ceil_div(greatest(1, leaf.a.below), tile_order));
+  const index_t height = min(blocks, 1 + ceil_div(max(1, leaf.a.below), tile_order));
   const TileProgress progress{workspace.as<int>(), workspace.as<int>() + 1, leaf.first == 0 ? leaf.info : nullptr};
   for_each_index("weft::lapack::factor::clear", exec, blocks, progress);
   launch_teams<1>("weft::lapack::factor", exec, blocks * height, FactorTiles<T>{leaf, progress, Divisor(height)});

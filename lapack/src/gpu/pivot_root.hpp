@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/blas/detail/scalars.hpp>
-#include <weft/lapack/detail/algorithms.hpp>
+#include <weft/lapack/detail/generic/failure.hpp>
 
 namespace weft::lapack::detail {
 

@@ -1,11 +1,11 @@
 #pragma once
 
 // A thread that runs along a vector of its own takes a few elements at a time. Where those are adjacent in memory, its
-// crew loads each thread's together and trades them, so that a warp's loads are whole in any layout.
+// thread group loads each thread's together and trades them, so that a warp's loads are whole in any layout.
 
-#include <weft/blas/detail/gpu/block_crew.hpp>
 #include <weft/detail/gpu/cursor.hpp>
-#include <weft/lapack/detail/algorithms.hpp>
+#include <weft/lapack/detail/generic/failure.hpp>
+#include "blas/src/gpu/block_group.hpp"
 
 namespace weft::lapack::detail {
 
@@ -14,7 +14,7 @@ inline constexpr int run_threads = 64;
 
 /// A run of doubles is two sectors.
 template <class T>
-using RunCrew = BlockCrew<T, sizeof(T) == 16 ? 4 : 8>;
+using RunGroup = BlockGroup<T, sizeof(T) == 16 ? 4 : 8>;
 
 /// One vector of each piece.
 template <class Element>
@@ -34,45 +34,45 @@ struct PieceVectors {
   PieceVectors(const Vector<Element>& x, const Stepping& members)
       : PieceVectors(full_matrix(x.first, x.extent(0), 1, x.stride(0), 0), members) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Element* of(const CrewPiece& piece) const {
+  KOKKOS_FORCEINLINE_FUNCTION Element* of(const GroupPiece& piece) const {
     return moved(data + piece.j * column_step, stepping(piece.member));
   }
 
   /// Starts to load the run from element `top` on, with zeros from `end` on. `finish` gives this thread's own.
   template <class T, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION auto start(const BlockCrew<T, Count>& crew, Element* first, int top, int end) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto start(const BlockGroup<T, Count>& group, Element* first, int top, int end) const {
     Kokkos::Array<T, Count> run;
-    for_each(crew, first, top, end, [&](int k, bool exists, const Element* at) { run[k] = exists ? T(*at) : T(0); });
+    for_each(group, first, top, end, [&](int k, bool exists, const Element* at) { run[k] = exists ? T(*at) : T(0); });
     return run;
   }
 
   template <class T, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION auto finish(const BlockCrew<T, Count>& crew,
-                                          typename BlockCrew<T, Count>::Line run) const {
-    if (is_traded) run = crew.transposed(run);
+  KOKKOS_FORCEINLINE_FUNCTION auto finish(const BlockGroup<T, Count>& group,
+                                          typename BlockGroup<T, Count>::Line run) const {
+    if (is_traded) run = group.transposed(run);
     return run;
   }
 
   /// An idle thread's `first` is null.
   template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void store(const BlockCrew<Element, Count>& crew, Element* first, int top, int end,
-                                         const typename BlockCrew<Element, Count>::Line& own) const {
-    const auto run = finish(crew, own);
-    for_each<true>(crew, first, top, end, [&](int k, bool exists, Element* at) {
+  KOKKOS_FORCEINLINE_FUNCTION void store(const BlockGroup<Element, Count>& group, Element* first, int top, int end,
+                                         const typename BlockGroup<Element, Count>::Line& own) const {
+    const auto run = finish(group, own);
+    for_each<true>(group, first, top, end, [&](int k, bool exists, Element* at) {
       if (exists) *at = run[k];
     });
   }
 
  private:
   template <bool MayIdle = false, class T, int Count, class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each(const BlockCrew<T, Count>& crew, Element* first, int top, int end,
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(const BlockGroup<T, Count>& group, Element* first, int top, int end,
                                             const Visit& visit) const {
     if (is_traded) {
       WEFT_UNROLL
       for (int k = 0; k < Count; ++k) {
-        const auto other = from_lane(reinterpret_cast<std::uintptr_t>(first), crew.number * Count + k);
-        visit(k, top + crew.rank < end && (!MayIdle || other != 0),
-              Cursor<Element>(reinterpret_cast<Element*>(other)).at(bytes_of<Element>(top + crew.rank)));
+        const auto other = group.sub_group().shuffle(reinterpret_cast<std::uintptr_t>(first), group.number * Count + k);
+        visit(k, top + group.rank < end && (!MayIdle || other != 0),
+              Cursor<Element>(reinterpret_cast<Element*>(other)).at(bytes_of<Element>(top + group.rank)));
       }
     } else {
       Cursor<Element> cursor(first + top * step);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/blas/detail/host/staging.hpp>
 #include <weft/lapack/detail/generic/band_lu.hpp>
+#include "blas/src/host/staging.hpp"
 
-#include "generic/staged.hpp"
+#include "lapack/src/generic/staged.hpp"
 
 namespace weft::lapack::detail {
 
@@ -41,22 +41,15 @@ struct StagedBandSolve {
   }
 };
 
-template <class Exec, class Real>
-bool stage(HostStaging<Exec, Real>& staging, const BandSolve<Real>& task) {
-  if (!staging.shares(0) || !staging.shares(1) || task.is_transposed || least(task.b.rows, task.b.cols) == 0 ||
-      !staging.holds(task.b.rows * task.b.cols, 1))
-    return false;
-  staging.add(task.b.transposed(), 2);
-  staging.run(StagedBandSolve<Real>{task});
-  return true;
+template <class T>
+index_t staged_slots(const BandSolve<T>& task) {
+  return task.is_transposed ? 0 : task.b.rows * task.b.cols;
 }
 
-template <class Exec, template <class> class Task, std::floating_point Real>
-requires requires(HostStaging<Exec, Real>& staging, const Task<Real>& task) { stage(staging, task); }
-void run_members(OnHost /*schedule*/, const char* routine, const Exec& exec, const Task<Real>& task,
-                 const BatchPlan& plan) {
-  if (HostStaging<Exec, Real> staging(routine, exec, plan); !stage(staging, task))
-    run_members(Generic{}, routine, exec, task, plan);
+template <class Exec, class Real>
+void stage(HostStaging<Exec, Real>& staging, const BandSolve<Real>& task) {
+  staging.add(task.b.transposed(), 2);
+  staging.run(StagedBandSolve<Real>{task});
 }
 
 }  // namespace weft::lapack::detail

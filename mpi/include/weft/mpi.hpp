@@ -167,7 +167,7 @@ void migrate(const Exec& exec, MPI_Comm comm, const Ranks& ranks, RecordVector<R
     outgoing.emplace(exec, sent, rank);
     const index_t size = incoming.emplace(exec, received, rank).size() + sent[rank];
     staying.emplace(exec, q.records(), sent[rank]);
-    if (size > q.capacity()) grown.reserve(exec, detail::greatest(size, q.capacity() * 3 / 2));
+    if (size > q.capacity()) grown.reserve(exec, detail::max(size, q.capacity() * 3 / 2));
   });
 
   const detail::Place* places = sorted->places();

@@ -156,8 +156,8 @@ void Arguments::read_array(std::size_t place) {
   const bool is_lone_info = parameter.kind == Kind::Info && !m_routine->is_batched;
   if (is_lone_info && m_arrays[place].size() != 1) throw std::invalid_argument(name + " must have one element");
   const int rank = is_lone_info ? 0 : static_cast<int>(m_arrays[place].ndim());
-  const int least = parameter.least_rank;
-  const int most = parameter.most_rank;
+  const int least = parameter.min_rank;
+  const int most = parameter.max_rank;
   if (rank < least || rank > most) {
     const std::string from = least == most ? "" : std::to_string(least) + (least + 1 == most ? " or " : " to ");
     throw std::invalid_argument(name + " must have " + from + axes(most) + ", not " + std::to_string(rank));

@@ -9,7 +9,7 @@ namespace weft::python {
 /// The arguments of one call from Python. They stay alive as long as this does.
 class Arguments {
  public:
-  using Imports = std::array<nb::ndarray<nb::ro>, most_parameters>;
+  using Imports = std::array<nb::ndarray<nb::ro>, max_parameters>;
 
   /// Throws `WrongType` or `std::invalid_argument`, with the name of the argument.
   Arguments(const Routine& routine, const nb::args& positional, const nb::kwargs& keywords);
@@ -18,13 +18,13 @@ class Arguments {
   const Imports& imports() const { return m_arrays; }
 
   /// The object for each parameter, or null.
-  std::array<nb::handle, most_parameters> given;
+  std::array<nb::handle, max_parameters> given;
   Call call;
   /// Whether an array's library might use its memory again before the call's stream has done with it.
   bool must_outlive_call = false;
 
  private:
-  using Shared = std::array<nb::object, most_parameters>;
+  using Shared = std::array<nb::object, max_parameters>;
 
   void match(const nb::args& positional, const nb::kwargs& keywords);
   Shared share();

@@ -53,13 +53,13 @@ struct ArrayOf {
 
   Parameter describe(int batch_axes) const {
     const int least = Rank == one_or_two ? 1 : std::max(Rank, 0);
-    const int most = Rank == one_or_two ? 2 : Rank == any_rank ? most_axes : Rank;
+    const int most = Rank == one_or_two ? 2 : Rank == any_rank ? max_axes : Rank;
     return {name, Role, Of, least + batch_axes, most + batch_axes};
   }
 
   template <class Form>
   static auto get(const Value& value) {
-    constexpr int rank = Rank == one_or_two ? Form::chosen_rank : Rank == any_rank ? most_axes : Rank;
+    constexpr int rank = Rank == one_or_two ? Form::chosen_rank : Rank == any_rank ? max_axes : Rank;
     using Element = typename Form::template Type<Of>;
     return view_of<std::conditional_t<Role == Kind::Input, const Element, Element>, rank + Form::batch_axes,
                    typename Form::Space>(*value.array);

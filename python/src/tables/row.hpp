@@ -48,7 +48,7 @@ struct Rows {
   /// `Function` takes an instance, and an argument for each word. An `Info` comes last, after an output.
   template <class Function, class... Words>
   void operator()(const char* name, Function /*function*/, const char* doc, const Words&... words) const {
-    static_assert(sizeof...(Words) <= most_parameters);
+    static_assert(sizeof...(Words) <= max_parameters);
     const auto& last = std::get<sizeof...(Words) - 1>(std::tie(words...));
     const char* raises = nullptr;
     if constexpr (requires { last.raises; }) raises = last.raises;

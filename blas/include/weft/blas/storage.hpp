@@ -2,8 +2,7 @@
 
 // Indexing of packed and band storage, and copies between those and full storage.
 
-#include <weft/blas/detail/arguments.hpp>
-#include <weft/detail/base/faults.hpp>
+#include <weft/blas/detail/families.hpp>
 
 namespace weft::blas {
 
@@ -31,66 +30,55 @@ KOKKOS_INLINE_FUNCTION constexpr index_t packed_index(Uplo uplo, index_t n, inde
 /// The row of band storage in which (i, j) lies; its column is j.
 KOKKOS_INLINE_FUNCTION constexpr index_t band_row(index_t ku, index_t i, index_t j) { return ku + i - j; }
 
-namespace detail {
-
-/// Copies the elements that `shape` holds.
-template <class Exec, class Out, class From, class Shape>
-void copy_held(const Call<Exec, Out>& call, const Exec& exec, const From& from, Matrix<ScalarOf<Out>> to,
-               const Shape& shape) {
-  to.below = shape.below;
-  to.above = shape.above;
-  assign(call.routine(), exec, structured(from), ScalarOf<Out>(0), to);
-}
-
-}  // namespace detail
-
 /// Copies triangle `uplo` of A into AP.
-template <detail::DeviceWide Exec, class MatrixA, class PackedA>
-void pack(const Exec& exec, Uplo uplo, const MatrixA& a, const PackedA& ap) {
-  const detail::Call call("blas::pack", exec, ap, a);
-  const auto from = call.triangle(uplo, a, call.full(a).rows, ap);
-  detail::copy_held(call, exec, from, call.packed(uplo, ap, from.rows, a), from);
+template <class Where, class PackedA>
+KOKKOS_FORCEINLINE_FUNCTION void pack(const Where& where, Uplo uplo, const auto& a, PackedA&& ap) {
+  const auto call = detail::call_of("blas::pack", where, ap, a);
+  detail::require_order<Where, detail::InPacked, std::remove_reference_t<PackedA>,
+                        std::remove_reference_t<decltype(a)>>();
+  const auto from = call.stored(detail::InFull{}, uplo, a);
+  detail::copy_stored(call, from, call.packed(uplo, ap, from.rows, a), from, a, ap);
 }
+WEFT_FORMS(blas, pack, "uplo, A, AP");
 
 /// Copies AP into triangle `uplo` of A, and leaves the other triangle alone.
-template <detail::DeviceWide Exec, class PackedA, class MatrixA>
-void unpack(const Exec& exec, Uplo uplo, const PackedA& ap, const MatrixA& a) {
-  const detail::Call call("blas::unpack", exec, a, ap);
-  const auto to = call.triangle(uplo, a, call.full(a).rows, ap);
-  detail::copy_held(call, exec, call.packed(uplo, ap, to.rows, a), to, to);
+template <class Where, class MatrixA>
+KOKKOS_FORCEINLINE_FUNCTION void unpack(const Where& where, Uplo uplo, const auto& ap, MatrixA&& a) {
+  const auto call = detail::call_of("blas::unpack", where, a, ap);
+  detail::require_order<Where, detail::InPacked, std::remove_reference_t<decltype(ap)>,
+                        std::remove_reference_t<MatrixA>>();
+  const auto to = call.stored(detail::InFull{}, uplo, a);
+  detail::copy_stored(call, call.packed(uplo, ap, to.rows, a), to, to, ap, a);
 }
+WEFT_FORMS(blas, unpack, "uplo, AP, A");
 
 /// Copies the band of A into AB, and leaves AB's unused corners alone.
-template <detail::DeviceWide Exec, class MatrixA, class BandA>
-void pack_band(const Exec& exec, index_t kl, index_t ku, const MatrixA& a, const BandA& ab) {
-  const detail::Call call("blas::pack_band", exec, ab, a);
+template <class Where, class BandA>
+KOKKOS_FORCEINLINE_FUNCTION void pack_band(const Where& where, index_t kl, index_t ku, const auto& a, BandA&& ab) {
+  const auto call = detail::call_of("blas::pack_band", where, ab, a);
   const auto from = call.full(a);
   const auto to = call.band(kl, ku, ab, from.rows, from.cols, a);
-  detail::copy_held(call, exec, from, to, to);
+  detail::copy_stored(call, from, to, to, a, ab);
 }
+WEFT_FORMS(blas, pack_band, "kl, ku, A, AB");
 
 /// Copies AB into the band of A, and leaves the rest of A alone.
-template <detail::DeviceWide Exec, class BandA, class MatrixA>
-void unpack_band(const Exec& exec, index_t kl, index_t ku, const BandA& ab, const MatrixA& a) {
-  const detail::Call call("blas::unpack_band", exec, a, ab);
+template <class Where, class MatrixA>
+KOKKOS_FORCEINLINE_FUNCTION void unpack_band(const Where& where, index_t kl, index_t ku, const auto& ab, MatrixA&& a) {
+  const auto call = detail::call_of("blas::unpack_band", where, a, ab);
   const auto to = call.full(a);
   const auto from = call.band(kl, ku, ab, to.rows, to.cols, a);
-  detail::copy_held(call, exec, from, to, from);
+  detail::copy_stored(call, from, to, from, ab, a);
 }
+WEFT_FORMS(blas, unpack_band, "kl, ku, AB, A");
 
 /// Copies triangle `uplo` of A onto the other, without conjugating it.
-template <detail::DeviceWide Exec, class MatrixA>
-void symmetrize(const Exec& exec, Uplo uplo, const MatrixA& a) {
-  const detail::Call call("blas::symmetrize", exec, a);
-  const auto all = call.full(a);
-  const auto from = call.triangle(uplo, a, all.rows, a).strict().transposed();
-  detail::copy_held(call, exec, from, all, from);
+template <class Where, class MatrixA>
+KOKKOS_FORCEINLINE_FUNCTION void symmetrize(const Where& where, Uplo uplo, MatrixA&& a) {
+  const auto call = detail::call_of("blas::symmetrize", where, a);
+  const auto from = call.stored(detail::InFull{}, uplo, a).strict().transposed();
+  detail::copy_stored(call, from, call.full(a), from, a, a);
 }
-
-WEFT_USAGE(pack, "(exec, uplo, A, AP), of Views and weft's enums");
-WEFT_USAGE(unpack, "(exec, uplo, AP, A), of Views and weft's enums");
-WEFT_USAGE(pack_band, "(exec, kl, ku, A, AB), of Views and weft's enums");
-WEFT_USAGE(unpack_band, "(exec, kl, ku, AB, A), of Views and weft's enums");
-WEFT_USAGE(symmetrize, "(exec, uplo, A), of Views and weft's enums");
+WEFT_FORMS(blas, symmetrize, "uplo, A");
 
 }  // namespace weft::blas

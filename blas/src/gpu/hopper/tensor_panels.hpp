@@ -3,8 +3,11 @@
 // The factors of tensor_tiles.hpp on their way from memory to scratch.
 
 #include <Kokkos_BitManipulation.hpp>
-#include <weft/blas/detail/gpu/lanes.hpp>
-#include "gpu/hopper/tensor_instructions.hpp"
+#include <weft/blas/detail/scalars.hpp>
+#include <weft/detail/gpu/async_copy.hpp>
+#include <weft/detail/gpu/cursor.hpp>
+#include <weft/detail/gpu/launch.hpp>
+#include "blas/src/gpu/hopper/tensor_instructions.hpp"
 
 namespace weft::blas::detail {
 
@@ -28,34 +31,34 @@ struct ByteSpacing {
   }
 };
 
-/// A factor as rows, each a list of the terms of a sum. A mirrored one is seen as holding its lower triangle.
+/// A factor as rows, each a list of the terms of a sum. A symmetric one is seen as holding its lower triangle.
 struct Panel {
   const char* data;
   int last_row;
   ByteSpacing row;
   ByteSpacing term;
   bool runs_along_terms;
-  bool is_mirrored;
+  bool is_symmetric;
   double sign;  // of the imaginary parts that it holds
 
   template <class T>
   static Panel of(const Operand<T>& factor) {
-    const bool turns = factor.is_mirrored() && factor.stored.above > 0;
-    const Matrix<const T> a = turns ? factor.stored.transposed() : factor.stored;
+    const bool is_upper = factor.is_symmetric() && factor.stored.above > 0;
+    const Matrix<const T> a = is_upper ? factor.stored.transposed() : factor.stored;
     return {reinterpret_cast<const char*>(a.data),
             static_cast<int>(a.rows - 1),
             ByteSpacing::of<T>(a.row),
             ByteSpacing::of<T>(a.col),
             !a.runs_down_columns(),
-            factor.is_mirrored(),
-            (turns ? factor.mirror_is_conjugated() : factor.conjugated) ? -1.0 : 1.0};
+            factor.is_symmetric(),
+            (is_upper ? factor.mirror_is_conjugated() : factor.conjugated) ? -1.0 : 1.0};
   }
 };
 
 enum class PanelKind {
   Plain,
-  /// The first factor may be mirrored.
-  Mirrored
+  /// The first factor may be symmetric.
+  Symmetric
 };
 
 /// `Terms` terms of `Rows` rows, in scratch. Neither the tensor cores' loads nor the copies meet in a bank.
@@ -77,7 +80,7 @@ struct PanelStep {
 };
 
 /// One of `Threads` threads' share of the copies of a tile's rows. Rows past the panel's repeat earlier ones of the
-/// tile, and as many as they can: a warp's copies from one address take turns.
+/// tile, and as many as they can: a warp's copies from one address are serialised.
 template <class T, int Rows, int Terms, int Threads, PanelKind Kind>
 class PanelCopier {
   static constexpr int count = Rows * Terms / Threads;
@@ -95,7 +98,7 @@ class PanelCopier {
     KOKKOS_FORCEINLINE_FUNCTION void copy(Step& step) {
       WEFT_UNROLL
       for (int k = 0; k < count; ++k) {
-        start_copy(step.at + slot[k], from[k].at(0), true);
+        start_copy<T, true>(step.at + slot[k], from[k].at(0));
         from[k].advance(bytes_to_next[k]);
         bytes_to_next[k] += growth;
       }
@@ -108,13 +111,13 @@ class PanelCopier {
   /// Starts to copy any step. Terms from `end` on are zeros.
   KOKKOS_FORCEINLINE_FUNCTION void copy(Step& step, int term, int end) const {
     for_each_element(term, [&](int /*k*/, int slot, const char* from, int own_term) {
-      start_copy(step.at + slot, from, own_term < end);
+      start_copy<T, true>(step.at + slot, from, own_term < end);
     });
   }
 
   /// How far a walk from `term` may go.
   KOKKOS_FORCEINLINE_FUNCTION int end_of_walk(int term, int end) const {
-    return is_mirrored() && term < m_first_row + Rows ? Kokkos::min(m_first_row, end) : end;
+    return is_symmetric() && term < m_first_row + Rows ? Kokkos::min(m_first_row, end) : end;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Walk walk_from(int term) const {
@@ -130,11 +133,11 @@ class PanelCopier {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION bool is_mirrored() const { return Kind == PanelKind::Mirrored && m_panel.is_mirrored; }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_symmetric() const { return Kind == PanelKind::Symmetric && m_panel.is_symmetric; }
 
   /// For most of the step.
   KOKKOS_FORCEINLINE_FUNCTION bool is_past_diagonal(int term) const {
-    return is_mirrored() && term >= m_first_row + Rows / 2;
+    return is_symmetric() && term >= m_first_row + Rows / 2;
   }
 
   template <class Visit>
@@ -150,7 +153,7 @@ class PanelCopier {
       const unsigned own_term = along_terms ? place % 4 + place / 16 % (Terms / 4) * 4 : place / Rows;
       const unsigned i = m_first_row + (row < rows ? row : row & repeated);
       const unsigned l = term + own_term;
-      const bool swaps = is_mirrored() && l > i;
+      const bool swaps = is_symmetric() && l > i;
       const std::uint64_t offset = m_panel.row(swaps ? l : i) + m_panel.term(swaps ? i : l);
       visit(k, Step::slot(own_term, row), m_panel.data + offset, static_cast<int>(l));
     }

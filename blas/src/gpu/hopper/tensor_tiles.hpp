@@ -5,9 +5,9 @@
 
 #include <Kokkos_BitManipulation.hpp>
 
-#include "generic/strips.hpp"
-#include "gpu/hopper/tensor_panels.hpp"
-#include "gpu/store_column.hpp"
+#include "blas/src/generic/strips.hpp"
+#include "blas/src/gpu/hopper/tensor_panels.hpp"
+#include "blas/src/gpu/store_column.hpp"
 
 namespace weft::blas::detail {
 
@@ -21,15 +21,15 @@ struct TensorArguments {
   Output<T> result;
   Strips strips;
   int terms;
-  /// With several slices, each takes a part of the terms and has a result of its own, `slice_step` after the last.
-  int terms_in_slice;
-  /// The teams of so many strips take turns, so that they share the rows of A while those are in the cache.
+  /// With several splits, each takes a part of the terms and has a result of its own, `slice_step` after the last.
+  int terms_in_split;
+  /// The teams of so many strips alternate, so that they share the rows of A while those are in the cache.
   Divisor strips_together;
   Divisor tiles;
-  index_t slice_step;
+  index_t split_step;
 };
 
-/// By its bits: a negation would take a turn of the tensor cores' own unit.
+/// By its bits: a negation would take a cycle of the tensor cores' own unit.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real negated_if(bool negates, Real value) {
   using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
@@ -45,7 +45,7 @@ struct TensorTiles : TensorArguments<T> {
   static constexpr int blocks_down = Rows / WarpsDown / 16;
   static constexpr int blocks_across = Cols / WarpsAcross / 8;
   static constexpr int groups = Terms / 4;
-  /// An even number of groups, so that the two sets of fragments take turns.
+  /// An even number of groups, so that the two sets of fragments alternate.
   static constexpr int terms_in_pass = groups == 1 ? 8 : Terms;
   using CopierOfA = PanelCopier<T, Rows / parts, Terms, threads, Kind>;
   using CopierOfB = PanelCopier<T, Cols / parts, Terms, threads, PanelKind::Plain>;
@@ -78,7 +78,7 @@ struct TensorTiles : TensorArguments<T> {
       WEFT_UNROLL
       for (int m = 0; m < 2 * blocks_down; ++m) {
         Real value = a[m / 2][m % 2];
-        if constexpr (is_complex<T> && Kind == PanelKind::Mirrored)
+        if constexpr (is_complex<T> && Kind == PanelKind::Symmetric)
           value = past_diagonal == 4 * m ? Real(0) : negated_if(past_diagonal > 4 * m, value);
         wide[m / 2][m % 2] = value;
       }
@@ -93,20 +93,20 @@ struct TensorTiles : TensorArguments<T> {
     const Strips::Tile tile = tile_of(this->tiles.remainder(team.league_rank()));
     if (tile.is_empty || tile.col >= this->result.c.cols) return;
     const int rank = team.team_rank();
-    const auto slice = static_cast<int>(this->tiles.quotient(team.league_rank()));
+    const auto split = static_cast<int>(this->tiles.quotient(team.league_rank()));
     prefetch_tile<Rows / parts, threads>(this->result, tile.row, tile.col, Cols / parts, rank);
     Sums sums = {};
     WEFT_UNROLL_BY(1)
     for (int product = 0; product < this->products; ++product) {
       if (product != 0) team.team_barrier();
       add_product_of(team, CopierOfA(product == 0 ? this->a : this->b, rank, static_cast<int>(tile.row)),
-                     CopierOfB(product == 0 ? this->b : this->a, rank, static_cast<int>(tile.col)), slice,
+                     CopierOfB(product == 0 ? this->b : this->a, rank, static_cast<int>(tile.col)), split,
                      static_cast<int>(tile.row), sums);
     }
     Output<T> result = this->result;
-    result.c.data += slice * this->slice_step;
+    result.c.data += split * this->split_step;
     store(result, sums, static_cast<int>(tile.row) + row_of_warp(rank) / parts,
-          static_cast<int>(tile.col) + col_of_warp(rank) / parts, rank % warp_size);
+          static_cast<int>(tile.col) + col_of_warp(rank) / parts, team.sub_group());
   }
 
  private:
@@ -119,20 +119,20 @@ struct TensorTiles : TensorArguments<T> {
 
   KOKKOS_FORCEINLINE_FUNCTION Strips::Tile tile_of(std::uint32_t number) const {
     const Divisor& in_strip = this->strips.tiles_in_strip;
-    const std::uint32_t turn = this->strips_together.quotient(number);
+    const std::uint32_t place = this->strips_together.quotient(number);
     const std::uint32_t strip =
-        in_strip.quotient(turn) * this->strips_together.value() + this->strips_together.remainder(number);
-    return this->strips.tile(this->result.c, strip * in_strip.value() + in_strip.remainder(turn));
+        in_strip.quotient(place) * this->strips_together.value() + this->strips_together.remainder(number);
+    return this->strips.tile(this->result.c, strip * in_strip.value() + in_strip.remainder(place));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_product_of(const GpuTeam& team, const CopierOfA& from_a, const CopierOfB& from_b,
-                                                  int slice, int top, Sums& sums) const {
+                                                  int split, int top, Sums& sums) const {
     Stage* const stages = team.scratch<Scratch>().stages;
     const int lane = team.team_rank() % warp_size;
     const int warp_row = row_of_warp(team.team_rank());
     const int warp_col = col_of_warp(team.team_rank());
-    const int first = slice * this->terms_in_slice;
-    const int end = Kokkos::min(this->terms, first + this->terms_in_slice);
+    const int first = split * this->terms_in_split;
+    const int end = Kokkos::min(this->terms, first + this->terms_in_split);
     constexpr int never = -(1 << 30);
     int past_diagonal =
         this->a_is_hermitian && (lane & 4) != 0 ? first + lane % 4 - (top + warp_row / 2 + lane / 8) : never;
@@ -145,7 +145,7 @@ struct TensorTiles : TensorArguments<T> {
     WEFT_UNROLL_BY(1)
     for (int s = 0; s < Stages; ++s, term += Terms) {
       copy_any_step(stages[s]);
-      end_copy_batch();
+      commit_copies();
     }
     await_copies<Stages - 1>();
     team.team_barrier();
@@ -167,7 +167,7 @@ struct TensorTiles : TensorArguments<T> {
           now = now == Stages - 1 ? 0 : now + 1;
           // Before the fetch, or the assembler puts the copies off, which costs a tenth of the rate.
           refill(freed);
-          end_copy_batch();
+          commit_copies();
           term += Terms;
         }
         fetch(group + 1);
@@ -195,7 +195,9 @@ struct TensorTiles : TensorArguments<T> {
   }
 
   /// The warp's part of C starts at (i, j).
-  KOKKOS_FORCEINLINE_FUNCTION void store(const Output<T>& result, const Sums& sums, int i, int j, int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Output<T>& result, const Sums& sums, int i, int j,
+                                         SubGroup sub_group) const {
+    const int lane = sub_group.lane();
     WEFT_UNROLL
     for (int n = 0; n < blocks_across; ++n) {
       if constexpr (is_complex<T>) {
@@ -207,7 +209,7 @@ struct TensorTiles : TensorArguments<T> {
         for (int m = 0; m < blocks_down; ++m) {
           const Wide upper(sums[n][m][0][0], this->b.sign * sums[n][m][0][1]);
           const Wide lower(sums[n][m][1][0], this->b.sign * sums[n][m][1][1]);
-          const Wide traded = scalar_from_lane(select(imaginary, upper, lower), lane ^ 4);
+          const Wide traded = sub_group.shuffle(select(imaginary, upper, lower), lane ^ 4);
           const Wide of_real = select(imaginary, traded, upper);
           const Wide of_imaginary = select(imaginary, lower, traded);
           column[m] = T(static_cast<Real>(of_real.real() - this->a.sign * of_imaginary.imag()),
@@ -227,22 +229,22 @@ struct TensorTiles : TensorArguments<T> {
   }
 };
 
-/// Adds the slices' results, in a fixed order.
+/// Adds the splits' results, in a fixed order.
 template <class T>
-struct AddSlices {
+struct AddSplits {
   Output<T> result;
   const T* partial;
-  int slices;
-  index_t slice_step;
+  int splits;
+  index_t split_step;
   Divisor rows;
 
   KOKKOS_FUNCTION void operator()(index_t k) const {
     const auto i = static_cast<int>(rows.remainder(static_cast<std::uint32_t>(k)));
     const auto j = static_cast<int>(rows.quotient(static_cast<std::uint32_t>(k)));
-    if (!result.c.holds(i, j)) return;
+    if (!result.c.stores(i, j)) return;
     T sum(0);
     WEFT_UNROLL_BY(4)
-    for (int slice = 0; slice < slices; ++slice) sum += partial[slice * slice_step + k];
+    for (int split = 0; split < splits; ++split) sum += partial[split * split_step + k];
     result.store(i, j, sum);
   }
 };

@@ -26,7 +26,7 @@ void for_each_run(const Src& src, const Dst& dst, const CopyRun& copy_run) {
   if constexpr (is_aosoa<typename Dst::layout>) {
     if (!src.is_contiguous() || !dst.is_contiguous()) {
       constexpr index_t width = Dst::layout::width;
-      const index_t head = least(dst.size(), (width - detail::phase_of(dst)) % width);
+      const index_t head = min(dst.size(), (width - detail::phase_of(dst)) % width);
       const index_t tail = head + (dst.size() - head) / width * width;
       copy_range(0, head);
       copy_range(head, tail);

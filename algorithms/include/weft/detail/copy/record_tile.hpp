@@ -3,7 +3,7 @@
 // A device's thread that writes its own AoS record writes parts of many sectors, so a team assembles a tile of them in
 // scratch and stores it as consecutive words. The L1 cache does the same for reads.
 
-#include <weft/detail/base/packet.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/exec/loops.hpp>
 #include <weft/records.hpp>
 
@@ -12,7 +12,7 @@ namespace weft::detail {
 template <class Record>
 struct RecordTile {
   /// No wider than the struct's alignment, which any address of a record has.
-  using Word = std::conditional_t<alignof(Record) < 4, Packet<std::uint8_t, alignof(Record)>,
+  using Word = std::conditional_t<alignof(Record) < 4, AlignedVector<std::uint8_t, alignof(Record)>,
                                   std::conditional_t<alignof(Record) == 4, std::uint32_t, std::uint64_t>>;
   static constexpr int words = sizeof(Record) / sizeof(Word);
   /// An odd multiple of the alignment, so that neighbouring records start in different banks.
@@ -48,9 +48,9 @@ struct MoveRecordTile {
   using Tile = RecordTile<Record>;
   using Word = typename Tile::Word;
   /// Kokkos gives a team this much on each device.
-  static constexpr index_t most_bytes = 32 << 10;
+  static constexpr index_t max_bytes = 32 << 10;
   /// A thread for each. The count is a multiple of the usual width of a warp, and 0 for a record that is too large.
-  static constexpr int records = least(256, most_bytes / (Tile::pitch * sizeof(Word)) / 32 * 32);
+  static constexpr int records = min(256, max_bytes / (Tile::pitch * sizeof(Word)) / 32 * 32);
   struct Scratch {
     alignas(Record) Word words[records * Tile::pitch];
   };
@@ -61,7 +61,7 @@ struct MoveRecordTile {
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const index_t first = index_t{team.league_rank()} * records;
-    const int count = static_cast<int>(least(records, dst.size() - first));
+    const int count = static_cast<int>(min(records, dst.size() - first));
     WEFT_UNROLL_BY(1)
     for (int k = team.team_rank(); k < records; k += team.team_size()) {
       if (k < count) Tile::put(scratch.words, k, source[first + k]);  // as the loop's bound it would cost registers

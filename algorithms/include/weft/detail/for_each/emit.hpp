@@ -3,7 +3,7 @@
 // New records from sources that each make any number. Threads share out the records, so one busy source delays nobody.
 
 #include <cstring>
-#include <weft/detail/base/packet.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/copy/frame.hpp>
 #include <weft/detail/for_each/generic.hpp>
 #include <weft/detail/select/generic.hpp>
@@ -77,7 +77,7 @@ struct StoreStarts {
   }
 
  private:
-  using Pair = Packet<index_t, 2>;
+  using Pair = AlignedVector<index_t, 2>;
 };
 
 /// The records of one search among all sources.
@@ -120,7 +120,7 @@ struct EmitRun {
 
   KOKKOS_FUNCTION void operator()(index_t run) const {
     index_t source = found.of_runs[run];
-    for (index_t j = run * emit_run; j < least(records.size(), (run + 1) * emit_run); ++j) {
+    for (index_t j = run * emit_run; j < min(records.size(), (run + 1) * emit_run); ++j) {
       while (source + 1 < found.sources && found.starts[source + 1] <= j) ++source;
       detail::zero_row(records[j]);
       detail::call_on_row(function, records[j], source, j - found.starts[source]);

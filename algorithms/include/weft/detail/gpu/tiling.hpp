@@ -90,7 +90,7 @@ class TileGrid {
     WEFT_UNROLL_BY(1)
     for (int r = 0; r < m_rank; ++r) {
       const Step& step = m_step[r];
-      const index_t start = least(index_t{step.tiles.remainder(tile)} * step.size, step.last_start);
+      const index_t start = min(index_t{step.tiles.remainder(tile)} * step.size, step.last_start);
       tile = step.tiles.quotient(tile);
       WEFT_UNROLL
       for (int side = 0; side < tile_sides; ++side) offsets[side] += start * step.stride[side];
@@ -115,7 +115,7 @@ class TileGrid {
 /// an element's place is the thread's plus the pass's, and the latter is a constant of the kernel.
 class TileSweep {
  public:
-  static constexpr int most_passes = 32;
+  static constexpr int max_passes = 32;
 
   struct Place {
     index_t offset = 0;
@@ -160,7 +160,7 @@ class TileSweep {
 
   int m_rank = 0;
   Step m_step[std::bit_width(unsigned{team_size})]{};
-  Place m_pass[most_passes];
+  Place m_pass[max_passes];
 };
 
 }  // namespace weft::detail

@@ -21,7 +21,7 @@ struct RandomLine {
   index_t size;
   index_t stride;
   index_t first_index;  // of block 0, which may start before the output does
-  bool takes_packets;
+  bool takes_vectors;
 
   RandomLine(const Sequence& values, Value* first, const Axis<run_streams>& axis)
       : sequence(values),
@@ -29,7 +29,7 @@ struct RandomLine {
         size(axis.extent),
         stride(axis.stride[run_address]),
         first_index(-values.lane_of(0)),
-        takes_packets(stride == 1 &&
+        takes_vectors(stride == 1 &&
                       detail::misalignment(out, sizeof(RandomBlock<Value>)) == bytes_of<Value>(-first_index)) {}
 
   index_t blocks() const { return ceil_div(size - first_index, width); }
@@ -38,11 +38,11 @@ struct RandomLine {
   KOKKOS_FUNCTION void operator()(index_t call) const {
     const index_t block = detail::first_item<Exec>(call, per_call);
     const index_t first = first_index + block * width;
-    if (takes_packets && first >= 0 && first + ((per_call - 1) * apart + 1) * width <= size) {
-      auto* packets = reinterpret_cast<RandomBlock<Value>*>(out + first);
+    if (takes_vectors && first >= 0 && first + ((per_call - 1) * apart + 1) * width <= size) {
+      auto* accesses = reinterpret_cast<RandomBlock<Value>*>(out + first);
       const std::uint64_t number = sequence.place(first) / width;
       WEFT_UNROLL_BY(8)
-      for (int k = 0; k < per_call; ++k) packets[k * apart] = sequence.block(number + k * apart);
+      for (int k = 0; k < per_call; ++k) accesses[k * apart] = sequence.block(number + k * apart);
     } else {
       WEFT_UNROLL_BY(1)
       for (int k = 0; k < per_call && first + k * apart * width < size; ++k) store_block(block + k * apart);
@@ -60,20 +60,20 @@ struct RandomLine {
 };
 
 /// A few long columns, from the start of a block on. A thread takes as many rows as a block has values, and so makes
-/// whole blocks and stores whole packets.
+/// whole blocks and stores whole vectors.
 template <class Sequence>
 struct RandomRows {
   using Value = typename Sequence::Value;
   static constexpr int width = Sequence::width;
-  static constexpr int most_columns = 4;
+  static constexpr int max_columns = 4;
   Sequence sequence;
   Strided<Value, 2> out;
 
   KOKKOS_FUNCTION void operator()(index_t call) const {
     const index_t columns = out.extent(1);
-    RandomBlock<Value> blocks[most_columns] = {};
+    RandomBlock<Value> blocks[max_columns] = {};
     WEFT_UNROLL
-    for (int k = 0; k < most_columns; ++k) {
+    for (int k = 0; k < max_columns; ++k) {
       if (k < columns) blocks[k] = sequence.block(sequence.place(0) / width + call * columns + k);
     }
     columns == 2   ? store<2>(blocks, call * width)
@@ -82,21 +82,21 @@ struct RandomRows {
   }
 
   template <int Columns>
-  KOKKOS_FORCEINLINE_FUNCTION void store(const RandomBlock<Value> (&blocks)[most_columns], index_t row) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store(const RandomBlock<Value> (&blocks)[max_columns], index_t row) const {
     WEFT_UNROLL
     for (int column = 0; column < Columns; ++column) {
-      RandomBlock<Value> packet;
+      RandomBlock<Value> access;
       WEFT_UNROLL
       for (int k = 0; k < width; ++k)
-        packet.at[k] = blocks[(k * Columns + column) / width].at[(k * Columns + column) % width];
+        access.at[k] = blocks[(k * Columns + column) / width].at[(k * Columns + column) % width];
       Value* to = &out(row, column);
-      if (out.stride(0) == 1 && row + width <= out.extent(0) && detail::misalignment(to, sizeof(packet)) == 0) {
-        *reinterpret_cast<RandomBlock<Value>*>(to) = packet;
+      if (out.stride(0) == 1 && row + width <= out.extent(0) && detail::misalignment(to, sizeof(access)) == 0) {
+        *reinterpret_cast<RandomBlock<Value>*>(to) = access;
         continue;
       }
       WEFT_UNROLL
       for (int k = 0; k < width; ++k) {
-        if (row + k < out.extent(0)) to[k * out.stride(0)] = packet.at[k];
+        if (row + k < out.extent(0)) to[k * out.stride(0)] = access.at[k];
       }
     }
   }
@@ -117,7 +117,7 @@ struct RandomRuns {
 
   KOKKOS_FUNCTION void operator()(index_t run) const {
     const Offsets<run_streams> at = decode(static_cast<std::uint32_t>(run));
-    const int length = static_cast<int>(least(run_length, axis_extent - at[run_start]));
+    const int length = static_cast<int>(min(run_length, axis_extent - at[run_start]));
     const int lane = sequence.lane_of(at[run_index]);
     RandomBlock<Value> current = sequence.block_of(at[run_index]);
     for (int done = 0; done < length; done += width) {
@@ -145,7 +145,7 @@ void fill_random_nest(Generic /*schedule*/, const Exec& exec, const Sequence& se
   }
 
   using Rows = RandomRows<Sequence>;
-  const auto matrix = detail::as_columns(nest, out, Rows::most_columns);
+  const auto matrix = detail::as_columns(nest, out, Rows::max_columns);
   if (matrix && last_axis(nest) == 1 && sequence.lane_of(0) == 0) {
     return detail::for_each_index("weft::fill_random", exec, ceil_div(matrix->extent(0), width),
                                   Rows{sequence, *matrix}, matrix->extent(1) * width);

@@ -38,11 +38,11 @@ inline RandomNest cut_into_runs(RandomNest nest, index_t length) {
 
 /// The storage as a matrix whose rows follow each other in the sequence, if it is one with few columns.
 template <class Value>
-std::optional<Strided<Value, 2>> as_columns(const RandomNest& nest, Value* out, index_t most_columns) {
+std::optional<Strided<Value, 2>> as_columns(const RandomNest& nest, Value* out, index_t max_columns) {
   const int last = nest.rank == 2 ? last_axis(nest) : 1;
   const Axis<run_streams>& rows = nest.axis[1 - last];
   const Axis<run_streams>& columns = nest.axis[last];
-  if (nest.rank > 2 || columns.extent > most_columns) return std::nullopt;
+  if (nest.rank > 2 || columns.extent > max_columns) return std::nullopt;
   return Strided<Value, 2>{out, {rows.extent, columns.extent}, {rows.stride[run_address], columns.stride[run_address]}};
 }
 

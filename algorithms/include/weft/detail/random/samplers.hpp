@@ -3,7 +3,7 @@
 // From Philox's bits to values. A seed keeps its values in every release, so none of this arithmetic may change.
 
 #include <Kokkos_BitManipulation.hpp>
-#include <weft/detail/base/packet.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/random/philox.hpp>
 #include <weft/distributions.hpp>
 
@@ -18,7 +18,7 @@ template <class Value>
 inline constexpr int per_block = sizeof(Value) == 8 ? 2 : 4;
 
 template <class Value>
-using RandomBlock = Packet<Value, per_block<Value>>;
+using RandomBlock = AlignedVector<Value, per_block<Value>>;
 
 template <class Value>
 concept RandomReal = std::is_same_v<Value, float> || std::is_same_v<Value, double>;
@@ -185,7 +185,7 @@ class Sampler<Normal<Value>> {
 
 /// Element k of a block, by selects: a run-time index would move the block out of registers.
 template <class Value, int Count>
-KOKKOS_FORCEINLINE_FUNCTION Value pick(const Packet<Value, Count>& block, int k) {
+KOKKOS_FORCEINLINE_FUNCTION Value pick(const AlignedVector<Value, Count>& block, int k) {
   Value value = block.at[0];
   WEFT_UNROLL
   for (int lane = 1; lane < Count; ++lane) value = k == lane ? block.at[lane] : value;

@@ -26,7 +26,7 @@ struct SegmentsByIndex {
   FaultReport* report;
 
   KOKKOS_FUNCTION index_t bins() const { return detail::extent_of(out, 0); }
-  KOKKOS_FUNCTION index_t count() const { return least(size, bins()); }
+  KOKKOS_FUNCTION index_t count() const { return min(size, bins()); }
 
   KOKKOS_FUNCTION Segment operator[](index_t number) const {
     if (starts != nullptr) return run_of(number);

@@ -35,7 +35,7 @@ struct SearchStretch {
       return;
     }
     index_t unit = units.first + detail::first_item<Exec>(call, per_call);
-    const index_t end = least(units.end, unit + per_call * apart);
+    const index_t end = min(units.end, unit + per_call * apart);
     for (; unit + (Scan::per_thread - 1) * apart < end; unit += Scan::per_thread * apart) {
       typename Scan::Loaded loaded[Scan::per_thread];
       WEFT_UNROLL
@@ -72,13 +72,13 @@ void search_into(Generic /*schedule*/, const Exec& exec, const Probe& probe, con
   /// A launch takes as long as this many units.
   constexpr index_t first_end = 4096;
   constexpr index_t growth = 4;
-  constexpr index_t most_stretches = 32;
+  constexpr index_t max_stretches = 32;
   /// Enough to even out the load, and few enough for a kernel that has nothing to do to end at once.
   constexpr index_t calls_per_thread = 4;
 
   const Region region(exec, "search", "generic");
   const index_t size = probe.size();
-  const Lease lease(exec, bytes_of<index_t>(most_stretches));
+  const Lease lease(exec, bytes_of<index_t>(max_stretches));
   auto* found = lease.as<index_t>();
   const auto search_stretch = [&]<class Scan>(const Scan& scan, Span units) {
     if (units.size() <= 0) return;
@@ -87,12 +87,12 @@ void search_into(Generic /*schedule*/, const Exec& exec, const Probe& probe, con
                            SearchStretch<Exec, Scan>{scan, units, per_call, ++found},
                            per_call * Scan::width * weight_of<decltype(probe.test)>);
   };
-  detail::for_each_index("weft::search::start", exec, most_stretches, StartSearch{found, size});
+  detail::for_each_index("weft::search::start", exec, max_stretches, StartSearch{found, size});
   detail::with_scan(probe, [&](const auto& scan) {
     const ElementScan<Probe> edges{probe, 0};
     const index_t units = detail::units_of(scan);
-    search_stretch(edges, {0, least(size, scan.begin)});
-    for (Span next{0, least(units, first_end)}; next.size() > 0; next = {next.end, least(units, growth * next.end)}) {
+    search_stretch(edges, {0, min(size, scan.begin)});
+    for (Span next{0, min(units, first_end)}; next.size() > 0; next = {next.end, min(units, growth * next.end)}) {
       search_stretch(scan, next);
     }
     search_stretch(edges, {scan.begin + units * scan.width, size});

@@ -105,7 +105,7 @@ KOKKOS_FUNCTION ProbeOne<Test, First> probe_for(const Test& test, const First& a
 template <class Same, class First, class Second>
 KOKKOS_FUNCTION ProbeTwo<Not<Same>, First, Second> probe_for_difference(const Same& same, const First& a,
                                                                         const Second& b) {
-  return {{same}, a, b, least(detail::extent_of(a, 0), detail::extent_of(b, 0))};
+  return {{same}, a, b, min(detail::extent_of(a, 0), detail::extent_of(b, 0))};
 }
 
 /// The first hit in [first, last), or `last`, found by one thread.
@@ -133,9 +133,9 @@ KOKKOS_FUNCTION index_t first_hit_in_team(const Team& team, const Probe& probe) 
   for (index_t first = 0, length = first_stretch; first < size; first += length, length *= 2) {
     index_t found = size;
     Kokkos::parallel_reduce(
-        Kokkos::TeamVectorRange(team, first, least(size, first + length)),
+        Kokkos::TeamVectorRange(team, first, min(size, first + length)),
         [&](index_t i, index_t& lowest) {
-          if (probe(i)) lowest = least(lowest, i);
+          if (probe(i)) lowest = min(lowest, i);
         },
         Kokkos::Min<index_t>(found));
     if (found < size) return found;

@@ -1,9 +1,9 @@
 #pragma once
 
-// How a thread looks at a probe: in units of one element, or of one 16-byte packet where the inputs allow it.
+// How a thread looks at a probe: in units of one element, or of one 16-byte vector where the inputs allow it.
 
 #include <cstring>
-#include <weft/detail/base/packet.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/search/probes.hpp>
 
 namespace weft::detail {
@@ -14,7 +14,7 @@ struct ElementScan {
   static constexpr int width = 1;
   /// Eight elements of a byte or two would not cover the latency. A user's test is not unrolled further.
   static constexpr int loads_in_flight =
-      weight_of<decltype(Probe::test)> == 1 ? greatest(8, 32 / sizeof(value_of<decltype(Probe::a)>)) : 8;
+      weight_of<decltype(Probe::test)> == 1 ? max(8, 32 / sizeof(value_of<decltype(Probe::a)>)) : 8;
   static constexpr int per_thread = loads_in_flight / Probe::inputs;
   using Loaded = bool;
   Probe probe;
@@ -37,12 +37,12 @@ KOKKOS_FORCEINLINE_FUNCTION Words load_words(const void* first, index_t unit) {
 
 template <class Element>
 KOKKOS_FORCEINLINE_FUNCTION auto unpacked(const Words& words) {
-  Packet<Element, packet_bytes / sizeof(Element)> values;
-  memcpy(static_cast<void*>(&values), &words, packet_bytes);
+  AlignedVector<Element, vector_access_bytes / sizeof(Element)> values;
+  memcpy(static_cast<void*>(&values), &words, vector_access_bytes);
   return values;
 }
 
-/// Taking a packet apart into bytes is slower than memory, so plain equality of bytes works on whole words.
+/// Taking a vector apart into bytes is slower than memory, so plain equality of bytes works on whole words.
 template <class Element>
 inline constexpr bool is_byte = sizeof(Element) == 1 &&
                                 (std::is_integral_v<Element> || std::is_same_v<Element, std::byte>);
@@ -62,11 +62,11 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_byte(const Words& words, std::uint8_t byte)
   return (borrows & 0x80808080U) != 0;
 }
 
-/// `begin` is at a packet boundary of the first input. The second is read as whole packets too, and shifted into line.
+/// `begin` is at a vector boundary of the first input. The second is read as whole vectors too, and shifted into line.
 template <class Probe>
-struct PacketScan {
+struct VectorScan {
   using First = value_of<decltype(Probe::a)>;
-  static constexpr int width = packet_bytes / sizeof(First);
+  static constexpr int width = vector_access_bytes / sizeof(First);
   static constexpr int loads_in_flight = 4;
   static constexpr int per_thread = loads_in_flight / Probe::inputs;
   struct Loaded {
@@ -76,7 +76,7 @@ struct PacketScan {
   index_t begin;
 
   KOKKOS_FORCEINLINE_FUNCTION int shift() const {
-    return static_cast<int>(detail::misalignment(probe.b.data() + begin, packet_bytes));
+    return static_cast<int>(detail::misalignment(probe.b.data() + begin, vector_access_bytes));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Loaded load(index_t unit) const {
@@ -98,7 +98,7 @@ struct PacketScan {
       const Words aligned = shifted(loaded.b_low, loaded.b_high, shift());
       if constexpr (is_byte<First> && std::is_same_v<First, Second> && std::is_same_v<Test, Not<Equal>>) {
         WEFT_UNROLL
-        for (int w = 0; w < packet_bytes / 4; ++w) hit |= loaded.a.at[w] != aligned.at[w];
+        for (int w = 0; w < vector_access_bytes / 4; ++w) hit |= loaded.a.at[w] != aligned.at[w];
       } else {
         const auto b = detail::unpacked<Second>(aligned);
         WEFT_UNROLL
@@ -116,17 +116,18 @@ struct PacketScan {
 };
 
 template <class Operand, class Element = value_of<Operand>>
-inline constexpr bool comes_in_packets =
+inline constexpr bool comes_in_vectors =
     is_strided<Operand> && sizeof(Element) == alignof(Element) &&
-    sizeof(Element) <= packet_bytes&& std::is_trivially_copyable_v<Element>&& std::is_default_constructible_v<Element>;
+    sizeof(Element) <=
+        vector_access_bytes&& std::is_trivially_copyable_v<Element>&& std::is_default_constructible_v<Element>;
 
 template <class Probe>
-inline constexpr bool may_use_packets = false;
+inline constexpr bool may_use_vectors = false;
 template <class Test, class First>
-inline constexpr bool may_use_packets<ProbeOne<Test, First>> = comes_in_packets<First>;
+inline constexpr bool may_use_vectors<ProbeOne<Test, First>> = comes_in_vectors<First>;
 template <class Test, class First, class Second>
-inline constexpr bool may_use_packets<ProbeTwo<Test, First, Second>> =
-    comes_in_packets<First>&& comes_in_packets<Second> && sizeof(value_of<First>) == sizeof(value_of<Second>);
+inline constexpr bool may_use_vectors<ProbeTwo<Test, First, Second>> =
+    comes_in_vectors<First>&& comes_in_vectors<Second> && sizeof(value_of<First>) == sizeof(value_of<Second>);
 
 template <class Probe>
 bool has_unit_strides(const Probe& probe) {
@@ -142,22 +143,22 @@ inline constexpr index_t search_head = 256;
 /// Calls `visit(scan)` with the widest scan that the inputs allow.
 template <class Probe, class Visit>
 void with_scan(const Probe& probe, const Visit& visit) {
-  if constexpr (may_use_packets<Probe>) {
+  if constexpr (may_use_vectors<Probe>) {
     if (detail::has_unit_strides(probe)) {
       // From a whole cache line, so that neighbouring threads touch as few as they can.
       constexpr index_t line_bytes = 128;
       const index_t past_line =
-          detail::misalignment(probe.a.data(), line_bytes) / bytes_of<typename PacketScan<Probe>::First>(1);
-      return visit(PacketScan<Probe>{probe, search_head - past_line});
+          detail::misalignment(probe.a.data(), line_bytes) / bytes_of<typename VectorScan<Probe>::First>(1);
+      return visit(VectorScan<Probe>{probe, search_head - past_line});
     }
   }
   visit(ElementScan<Probe>{probe, search_head});
 }
 
-/// A shifted packet reads into the next, so the last is left to the edges too.
+/// A shifted vector reads into the next, so the last is left to the edges too.
 template <class Scan>
 index_t units_of(const Scan& scan) {
-  return greatest(0, (scan.probe.size() - scan.begin) / Scan::width - 1);
+  return max(0, (scan.probe.size() - scan.begin) / Scan::width - 1);
 }
 
 }  // namespace weft::detail

@@ -47,7 +47,7 @@ struct MarkGroup {
     int count = 0;
     for (index_t w = group * Marks::words_per_group; w < (group + 1) * Marks::words_per_group; ++w) {
       std::uint32_t word = 0;
-      const index_t bits = least(Marks::word_bits, marks.items - w * Marks::word_bits);
+      const index_t bits = min(Marks::word_bits, marks.items - w * Marks::word_bits);
       for (int bit = 0; bit < bits; ++bit) word |= std::uint32_t{selects(w * Marks::word_bits + bit)} << bit;
       marks.words[w] = word;
       count += Kokkos::Experimental::popcount_builtin(word);

@@ -2,6 +2,7 @@
 
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/select/frame.hpp>
+#include <weft/detail/thresholds.hpp>
 
 namespace weft::detail {
 
@@ -33,9 +34,7 @@ class Selection {
   /// Moves the selected items to the front where that needs no staging, and returns whether it did.
   template <class Items>
   bool compact(const Items& items) const {
-    /// With a smaller share, staging costs less than visiting each item again.
-    constexpr index_t one_in = 4;
-    return m_count * one_in >= m_marks.items &&
+    return m_count * GpuThresholds::compacted_one_in >= m_marks.items &&
            detail::move_marked_in_order(Schedule<Exec>{}, m_exec, m_marks, detail::reader(items),
                                         detail::writer(items));
   }

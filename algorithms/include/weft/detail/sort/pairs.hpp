@@ -10,7 +10,7 @@ namespace weft::detail {
 
 /// Half as wide as index_t, since moving them is much of a sort's time.
 using Place = std::uint32_t;
-inline constexpr index_t most_sorted = ~Place{0};
+inline constexpr index_t max_sorted = ~Place{0};
 
 template <class Word>
 struct Pairs {

@@ -3,8 +3,8 @@
 // Puts items in a new order in place: they pass through the workspace.
 
 #include <bit>
+#include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/base/items.hpp>
-#include <weft/detail/base/packet.hpp>
 #include <weft/detail/copy/copy_records.hpp>
 #include <weft/detail/copy/copy_views.hpp>
 #include <weft/detail/sort/move_each.hpp>
@@ -40,9 +40,10 @@ struct GatherItem {
 /// Columns that are staged side by side, since one random read costs the same for all of them.
 template <class Component>
 struct Bundle {
-  static constexpr int most = sizeof(Component) >= packet_bytes ? 1 : least(4, packet_bytes / sizeof(Component));
+  static constexpr int most =
+      sizeof(Component) >= vector_access_bytes ? 1 : min(4, vector_access_bytes / sizeof(Component));
   static constexpr std::size_t bytes = most * sizeof(Component);
-  struct alignas(std::has_single_bit(bytes) && bytes <= packet_bytes ? bytes : alignof(Component)) Item {
+  struct alignas(std::has_single_bit(bytes) && bytes <= vector_access_bytes ? bytes : alignof(Component)) Item {
     Component of[most];
   };
 
@@ -113,7 +114,7 @@ index_t permutation_bytes(const Items& items) {
   } else if constexpr (std::is_same_v<typename Items::layout, SoA>) {
     index_t widest = 0;
     detail::for_each_column(items, 0, items, 0, [&]<class Component>(const auto* /*same*/, Component* /*column*/) {
-      widest = greatest(widest, Bundle<Component>::bytes);
+      widest = max(widest, Bundle<Component>::bytes);
     });
     return widest * items.size();
   } else {

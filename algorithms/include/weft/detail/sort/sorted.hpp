@@ -112,7 +112,7 @@ class Sorted {
  private:
   template <class Keys>
   static index_t checked_size(const char* routine, const Keys& keys) {
-    detail::require(detail::extent_of(keys, 0) <= most_sorted, routine, "there must be fewer than 2^32 items", keys);
+    detail::require(detail::extent_of(keys, 0) <= max_sorted, routine, "there must be fewer than 2^32 items", keys);
     return detail::extent_of(keys, 0);
   }
 

@@ -11,10 +11,21 @@
 
 namespace weft::detail {
 
-template <class Chosen, class Terms>
-const char* segments_path(Chosen schedule, const Terms& /*terms*/, index_t /*segments*/) {
-  return detail::sum_path(schedule);
+#ifdef WEFT_ENABLE_TUNED
+enum class SegmentsPath { Generic, Masks };
+constexpr auto labels_of(SegmentsPath /*any*/) { return std::array{"generic", "masks"}; }
+
+template <class Exec, HasMaskedSum Real, class Segments>
+void finish_segments(OnHost /*schedule*/, const Exec& exec,
+                     const FinishSegment<Exec, Real, StoredTerms<Strided<const Real, 1>>, Segments>& finish) {
+  using Path = SegmentsPath;
+  const int rows = detail::masked_rows(finish.terms.values, finish.segments.count());
+  if (detail::choose<Path>("segments", {{Path::Masks, true, rows != 0}, {Path::Generic}}) == Path::Generic)
+    return detail::finish_segments(Generic{}, exec, finish);
+  const Region region(exec, "segment_sum", Path::Masks);
+  detail::finish_masked_segments(exec, rows, finish);
 }
+#endif
 
 /// Sums `terms(i, column)` over each segment of [0, size), calling it once for each. `segments` gives their `count()`,
 /// one by its number, and the one `around` a term if there is one, and it can `store` a sum.

@@ -113,7 +113,7 @@ struct FinishSegment {
     if constexpr (requires { terms.address_of(0); }) {
       constexpr index_t ahead = 256;
       if (segment.last - segment.first < 2 * sum_lanes) return;
-      const index_t end = least(levels.size, least(segment.last, segment.first + ahead) + ahead);
+      const index_t end = min(levels.size, min(segment.last, segment.first + ahead) + ahead);
       for (index_t i = segment.first + ahead; i < end; i += sum_lanes / 2) __builtin_prefetch(terms.address_of(i));
     }
   }
@@ -146,9 +146,9 @@ constexpr const char* sum_path(Generic /*schedule*/) { return "generic"; }
 
 template <class Exec, class Finish>
 void finish_segments(Generic /*schedule*/, const Exec& exec, const Finish& finish) {
-  const index_t mean_length = finish.levels.size / greatest(1, finish.segments.count());
+  const index_t mean_length = finish.levels.size / max(1, finish.segments.count());
   detail::for_each_index("weft::sum::finish", exec, finish.segments.count(), finish,
-                         finish.levels.columns * (sum_lanes + least(mean_length, finish.levels.rows * sum_lanes)));
+                         finish.levels.columns * (sum_lanes + min(mean_length, finish.levels.rows * sum_lanes)));
 }
 
 }  // namespace weft::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// Storage says where element (i, j) lives and which elements are held. Structure says what the rest means.
+// Storage says where element (i, j) lives and which elements are stored. Structure says what the rest means.
 
 #include <Kokkos_Core.hpp>
 #include <weft/detail/base/arithmetic.hpp>
@@ -60,15 +60,15 @@ struct Matrix {
   index_t above;
 
   KOKKOS_FORCEINLINE_FUNCTION Scalar& operator()(index_t i, index_t j) const { return data[row(i) + col(j)]; }
-  KOKKOS_FORCEINLINE_FUNCTION bool holds(index_t i, index_t j) const { return i - j <= below && j - i <= above; }
+  KOKKOS_FORCEINLINE_FUNCTION bool stores(index_t i, index_t j) const { return i - j <= below && j - i <= above; }
 
-  // The held part of a column or a row, which is empty where the end is not past the first.
-  KOKKOS_FORCEINLINE_FUNCTION index_t first_row(index_t j) const { return greatest(0, j - above); }
-  KOKKOS_FORCEINLINE_FUNCTION index_t end_row(index_t j) const { return least(rows, j + below + 1); }
-  KOKKOS_FORCEINLINE_FUNCTION index_t first_col(index_t i) const { return greatest(0, i - below); }
-  KOKKOS_FORCEINLINE_FUNCTION index_t end_col(index_t i) const { return least(cols, i + above + 1); }
+  // The stored part of a column or a row, which is empty where the end is not past the first.
+  KOKKOS_FORCEINLINE_FUNCTION index_t first_row(index_t j) const { return max(0, j - above); }
+  KOKKOS_FORCEINLINE_FUNCTION index_t end_row(index_t j) const { return min(rows, j + below + 1); }
+  KOKKOS_FORCEINLINE_FUNCTION index_t first_col(index_t i) const { return max(0, i - below); }
+  KOKKOS_FORCEINLINE_FUNCTION index_t end_col(index_t i) const { return min(cols, i + above + 1); }
 
-  KOKKOS_FUNCTION index_t diagonals() const { return greatest(0, below + above + 1); }
+  KOKKOS_FUNCTION index_t diagonals() const { return max(0, below + above + 1); }
   KOKKOS_FUNCTION bool is_packed() const { return row.curve != 0 || col.curve != 0; }
 
   /// Whether memory runs down the columns rather than along the rows.
@@ -77,7 +77,7 @@ struct Matrix {
   }
   /// Whether it runs along the diagonals rather than either, as a band in LayoutRight does.
   KOKKOS_FUNCTION bool runs_along_diagonals() const {
-    return !is_packed() && Kokkos::abs(row.step + col.step) < least(Kokkos::abs(row.step), Kokkos::abs(col.step));
+    return !is_packed() && Kokkos::abs(row.step + col.step) < min(Kokkos::abs(row.step), Kokkos::abs(col.step));
   }
 
   KOKKOS_FUNCTION Matrix transposed() const { return {data, cols, rows, col, row, above, below}; }
@@ -88,7 +88,7 @@ struct Matrix {
     return {data, rows, cols, row, col, above == 0 ? below : -1, above == 0 ? -1 : above};
   }
 
-  KOKKOS_FUNCTION bool holds_all() const { return below >= rows - 1 && above >= cols - 1; }
+  KOKKOS_FUNCTION bool is_dense() const { return below >= rows - 1 && above >= cols - 1; }
 
   KOKKOS_FUNCTION Matrix block(index_t i, index_t j, index_t block_rows, index_t block_cols) const {
     return {data + row(i) + col(j),
@@ -96,8 +96,8 @@ struct Matrix {
             block_cols,
             row.from(i),
             col.from(j),
-            least(below - (i - j), block_rows - 1),
-            least(above - (j - i), block_cols - 1)};
+            min(below - (i - j), block_rows - 1),
+            min(above - (j - i), block_cols - 1)};
   }
 };
 
@@ -108,7 +108,7 @@ KOKKOS_FUNCTION Matrix<Scalar> full_matrix(Scalar* data, index_t rows, index_t c
 }
 
 enum class Structure {
-  General,       ///< what is not held is zero
+  General,       ///< what is not stored is zero
   UnitDiagonal,  ///< the same, with ones on the diagonal
   Symmetric,
   Hermitian
@@ -159,7 +159,7 @@ struct Operand {
   Structure structure = Structure::General;
   bool conjugated = false;
 
-  KOKKOS_FUNCTION bool is_mirrored() const {
+  KOKKOS_FUNCTION bool is_symmetric() const {
     return structure == Structure::Symmetric || structure == Structure::Hermitian;
   }
   KOKKOS_FUNCTION bool mirror_is_conjugated() const { return conjugated != (structure == Structure::Hermitian); }
@@ -169,15 +169,15 @@ struct Operand {
   }
 
   /// Whether some elements are zeros or ones that no formula multiplies by, and so GEMM must not.
-  KOKKOS_FUNCTION bool has_gaps() const {
-    return is_mirrored() ? stored.diagonals() < stored.rows
-                         : structure == Structure::UnitDiagonal || !stored.holds_all();
+  KOKKOS_FUNCTION bool has_structural_zeros() const {
+    return is_symmetric() ? stored.diagonals() < stored.rows
+                          : structure == Structure::UnitDiagonal || !stored.is_dense();
   }
 
   /// Element (i, j) of the whole matrix, which has no unit diagonal.
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(index_t i, index_t j) const {
-    const bool held = stored.holds(i, j);
-    if (!held && !is_mirrored()) return Scalar(0);
+    const bool held = stored.stores(i, j);
+    if (!held && !is_symmetric()) return Scalar(0);
     const Scalar value = conjugate_if(held ? conjugated : mirror_is_conjugated(), stored(held ? i : j, held ? j : i));
     return i == j && structure == Structure::Hermitian ? real_part(value) : value;
   }

@@ -112,8 +112,8 @@ struct Output {
   Matrix<Scalar> c;
   bool real_diagonal = false;
 
-  KOKKOS_FORCEINLINE_FUNCTION bool holds(index_t i, index_t j) const {
-    return i < c.rows && j < c.cols && c.holds(i, j);
+  KOKKOS_FORCEINLINE_FUNCTION bool stores(index_t i, index_t j) const {
+    return i < c.rows && j < c.cols && c.stores(i, j);
   }
   KOKKOS_FORCEINLINE_FUNCTION void store(index_t i, index_t j, const Scalar& sum) const {
     scaling.store(c(i, j), sum, real_diagonal && i == j);

@@ -101,8 +101,8 @@ class Shapes {
                           cols,
                           view.row,
                           {view.col.step - view.row.step},
-                          least(kl, rows - 1),
-                          least(ku, cols - 1)};
+                          min(kl, rows - 1),
+                          min(ku, cols - 1)};
   }
 
   template <class View, class Sized>

@@ -21,8 +21,8 @@ template <index_t Value>
 inline constexpr std::integral_constant<index_t, Value> constant;
 
 // These take values: device code cannot bind a reference to a constexpr variable, as Kokkos::min would.
-KOKKOS_INLINE_FUNCTION constexpr index_t least(index_t a, index_t b) { return b < a ? b : a; }
-KOKKOS_INLINE_FUNCTION constexpr index_t greatest(index_t a, index_t b) { return a < b ? b : a; }
+KOKKOS_INLINE_FUNCTION constexpr index_t min(index_t a, index_t b) { return b < a ? b : a; }
+KOKKOS_INLINE_FUNCTION constexpr index_t max(index_t a, index_t b) { return a < b ? b : a; }
 
 /// Division by a run-time constant as a multiply and a shift. Exact while both numbers are at most `limit`.
 class Divisor {

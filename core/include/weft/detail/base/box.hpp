@@ -66,7 +66,7 @@ struct BlockedField {
       box.add_axis(components, step * element_bytes);
       visit(box);
     };
-    const index_t whole_first = least(round_up(first, width), end);
+    const index_t whole_first = min(round_up(first, width), end);
     const index_t whole_blocks = (end - whole_first) / width;
     const index_t whole_end = whole_first + whole_blocks * width;
     visit_part(first, 1, whole_first - first);

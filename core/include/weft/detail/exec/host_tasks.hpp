@@ -14,7 +14,7 @@ inline constexpr index_t host_grain = 8192;
 /// How many host threads `work` elements deserve.
 template <class Exec>
 index_t host_threads(const Exec& exec, index_t work) {
-  return work < 2 * host_grain ? 1 : least(exec.concurrency(), work / host_grain);
+  return work < 2 * host_grain ? 1 : min(exec.concurrency(), work / host_grain);
 }
 
 /// Runs `body(task)` for each task. A lone task wakes no thread. Inside a parallel region the caller runs them all.
@@ -47,7 +47,7 @@ void host_ranges(std::string_view label, const Exec& exec, index_t n, index_t we
   if (n <= 0) return;
   const index_t length = ceil_div(n, detail::host_threads(exec, n * weight));
   detail::host_tasks(label, exec, ceil_div(n, length),
-                     [&](index_t task) { body(task * length, least(n, (task + 1) * length)); });
+                     [&](index_t task) { body(task * length, min(n, (task + 1) * length)); });
 }
 
 /// The first i in [0, n) for which `holds(i)`, or n. It is for a test that seldom holds, and costs `weight` elements.

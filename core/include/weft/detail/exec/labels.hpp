@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 #include <string>
 #include <string_view>
+#include <weft/detail/exec/paths.hpp>
 #include <weft/detail/exec/spaces.hpp>
 
 namespace weft::detail {
@@ -35,6 +36,9 @@ class Region {
   Region(const Exec& exec, const char* routine, const char* path) : m_is_open(detail::has_events(exec)) {
     if (m_is_open) Kokkos::Profiling::pushRegion(std::string("weft::") + routine + '[' + path + ']');
   }
+  template <class Exec, class Path>
+  requires std::is_enum_v<Path> Region(const Exec& exec, const char* routine, Path path)
+      : Region(exec, routine, detail::label_of(path)) {}
   ~Region() {
     if (m_is_open) Kokkos::Profiling::popRegion();
   }

@@ -11,9 +11,9 @@ namespace weft::detail {
 /// A lone thread whose extents are known at compile time. Its loops unroll, so its operands can stay in registers.
 struct Unrolled {};
 
-/// Some threads of a team, which share a block. All crews of the team must meet the same barriers.
+/// Some threads of a team, which share a block. All thread groups of the team must meet the same barriers.
 template <class Team>
-struct Crew {
+struct ThreadGroup {
   const Team& team;
   int rank;
   int size;
@@ -40,13 +40,13 @@ struct Span {
   index_t end;
 
   KOKKOS_FUNCTION index_t size() const { return end - first; }
-  KOKKOS_FUNCTION bool holds(index_t i) const { return first <= i && i < end; }
-  KOKKOS_FUNCTION Span within(Span other) const { return {greatest(first, other.first), least(end, other.end)}; }
+  KOKKOS_FUNCTION bool contains(index_t i) const { return first <= i && i < end; }
+  KOKKOS_FUNCTION Span within(Span other) const { return {max(first, other.first), min(end, other.end)}; }
 };
 
 /// Part `number` of [0, n), where each but the last has `size` indices.
 KOKKOS_INLINE_FUNCTION Span part_of(index_t n, index_t size, index_t number) {
-  return {number * size, least(n, (number + 1) * size)};
+  return {number * size, min(n, (number + 1) * size)};
 }
 
 /// Spreads the calls over the threads. All lanes of a thread make the same call.
@@ -58,7 +58,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_thread([[maybe_unused]] const Where& w
   } else if constexpr (is_alone<Where>) {
     for (index_t i = span.first; i < span.end; ++i) body(i);
   } else {
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(where, span.first, greatest(span.first, span.end)), body);
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(where, span.first, max(span.first, span.end)), body);
   }
 }
 
@@ -68,7 +68,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_lane([[maybe_unused]] const Where& whe
   if constexpr (is_alone<Where>) {
     detail::for_each_thread(where, span, body);
   } else {
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(where, span.first, greatest(span.first, span.end)), body);
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(where, span.first, max(span.first, span.end)), body);
   }
 }
 
@@ -78,13 +78,13 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_member([[maybe_unused]] const Where& w
   if constexpr (is_alone<Where>) {
     detail::for_each_thread(where, span, body);
   } else {
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(where, span.first, greatest(span.first, span.end)), body);
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(where, span.first, max(span.first, span.end)), body);
   }
 }
 
 template <class Team, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_member(const Crew<Team>& crew, Span span, const Body& body) {
-  for (index_t i = span.first + crew.rank; i < span.end && !crew.is_idle; i += crew.size) body(i);
+KOKKOS_FORCEINLINE_FUNCTION void for_each_member(const ThreadGroup<Team>& group, Span span, const Body& body) {
+  for (index_t i = span.first + group.rank; i < span.end && !group.is_idle; i += group.size) body(i);
 }
 
 /// The same for `body(i, j)`, with neighbouring members on neighbouring rows.
@@ -94,7 +94,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_element(const Where& where, Span rows,
     detail::for_each_thread(where, cols,
                             [&](index_t j) { detail::for_each_thread(where, rows, [&](index_t i) { body(i, j); }); });
   } else {
-    const auto height = static_cast<std::uint64_t>(greatest(0, rows.size()));
+    const auto height = static_cast<std::uint64_t>(max(0, rows.size()));
     detail::for_each_member(where, {0, static_cast<index_t>(height) * cols.size()}, [&](index_t k) {
       const auto j = static_cast<index_t>(static_cast<std::uint64_t>(k) / height);
       body(rows.first + k - j * rows.size(), cols.first + j);
@@ -140,8 +140,8 @@ KOKKOS_FORCEINLINE_FUNCTION void on_one_member([[maybe_unused]] const Where& whe
 }
 
 template <class Team, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void on_one_member(const Crew<Team>& crew, const Body& body) {
-  if (crew.rank == 0 && !crew.is_idle) body();
+KOKKOS_FORCEINLINE_FUNCTION void on_one_member(const ThreadGroup<Team>& group, const Body& body) {
+  if (group.rank == 0 && !group.is_idle) body();
 }
 
 template <class Where>
@@ -172,8 +172,8 @@ template <class Exec, class Kernel>
 void for_each_block(std::string_view label, const Exec& exec, index_t blocks, [[maybe_unused]] index_t weight,
                     [[maybe_unused]] TeamWish wish, const Kernel& kernel) {
   if constexpr (is_host<Exec>) {
-    // In turns, which balances a triangle.
-    const index_t threads = least(blocks, detail::host_threads(exec, blocks * weight));
+    // Round-robin, which balances a triangle.
+    const index_t threads = min(blocks, detail::host_threads(exec, blocks * weight));
     detail::host_tasks(label, exec, threads, [&](index_t thread) {
       for (index_t block = thread; block < blocks; block += threads) kernel(Sequential{}, block);
     });
@@ -183,7 +183,7 @@ void for_each_block(std::string_view label, const Exec& exec, index_t blocks, [[
     const int lanes = std::min(wish.lanes, Policy::vector_length_max());
     const int most = Policy(exec, 1, 1, lanes).team_size_max(BlockOfTeam<Kernel>{kernel, 0}, Kokkos::ParallelForTag{});
     for (index_t first = 0; first < blocks; first += largest_league) {
-      const auto league = static_cast<int>(least(largest_league, blocks - first));
+      const auto league = static_cast<int>(min(largest_league, blocks - first));
       detail::launch(label, Policy(exec, league, std::min(wish.threads, most), lanes),
                      BlockOfTeam<Kernel>{kernel, first});
     }

@@ -45,12 +45,12 @@ __device__ __forceinline__ void run_team(const Kernel& kernel) {
   kernel(GpuTeam(static_cast<int>(gridDim.x), static_cast<int>(blockIdx.x), static_cast<int>(threadIdx.x), scratch));
 }
 
-template <int Resident, int Threads, class Kernel>
-inline constexpr int resident_here =
-    multiprocessor_of(WEFT_ARCHITECTURE).holds(Resident, Threads, scratch_bytes_of<Kernel>);
+template <int Occupancy, int Threads, class Kernel>
+inline constexpr int occupancy_here =
+    multiprocessor_of(WEFT_ARCHITECTURE).holds(Occupancy, Threads, scratch_bytes_of<Kernel>);
 
-template <int Resident, int Threads, class Kernel>
-__global__ __launch_bounds__(Threads, (resident_here<Resident, Threads, Kernel>)) void run_teams(
+template <int Occupancy, int Threads, class Kernel>
+__global__ __launch_bounds__(Threads, (occupancy_here<Occupancy, Threads, Kernel>)) void run_teams(
     const __grid_constant__ Kernel kernel) {
   detail::run_team<Threads>(kernel);
 }
@@ -62,22 +62,22 @@ __global__ __launch_bounds__(Threads) void run_teams_of(const Kernel* kernel) {
 
 /// A piece of a kernel that is too large for an argument. It travels as one, so a graph keeps its own copy.
 struct StorePiece {
-  static constexpr index_t most_bytes = 16384;
+  static constexpr index_t max_bytes = 16384;
   std::byte* to;
   index_t count;
-  std::byte bytes[most_bytes];
+  std::byte bytes[max_bytes];
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     for (index_t k = team.team_rank(); k < count; k += team_size) to[k] = bytes[k];
   }
 };
 
-/// Runs `kernel(team)` on `teams` teams. Its registers are capped so that `Resident` teams fit on a multiprocessor, or
+/// Runs `kernel(team)` on `teams` teams. Its registers are capped so that `Occupancy` teams fit on a multiprocessor, or
 /// as many as the card's threads and scratch allow; 0 leaves that to the compiler.
-template <int Resident = 0, int Threads = team_size, class Kernel>
+template <int Occupancy = 0, int Threads = team_size, class Kernel>
 void launch_teams(std::string_view label, const Kokkos::Cuda& exec, index_t teams, const Kernel& kernel) {
-  static_assert(Threads <= largest_team && scratch_bytes_of<Kernel> <= most_scratch_bytes);
-  constexpr index_t most_argument_bytes = 32764;
+  static_assert(Threads <= largest_team && scratch_bytes_of<Kernel> <= max_scratch_bytes);
+  constexpr index_t max_argument_bytes = 32764;
   constexpr index_t kernel_bytes = sizeof(Kernel);
   if (teams <= 0) return;
   const int league = detail::league_size(label, teams);
@@ -87,12 +87,12 @@ void launch_teams(std::string_view label, const Kokkos::Cuda& exec, index_t team
     check_cuda(cudaSetDevice(exec.cuda_device()));
     check_cuda(cudaLaunchKernel(function, static_cast<unsigned>(league), Threads, arguments, 0, exec.cuda_stream()));
   };
-  if constexpr (kernel_bytes <= most_argument_bytes) {
-    start(run_teams<Resident, Threads, Kernel>, &kernel);
+  if constexpr (kernel_bytes <= max_argument_bytes) {
+    start(run_teams<Occupancy, Threads, Kernel>, &kernel);
   } else {
     const Lease lease(exec, kernel_bytes);
-    for (index_t done = 0; done < kernel_bytes; done += StorePiece::most_bytes) {
-      StorePiece piece{lease.as<std::byte>(done), least(StorePiece::most_bytes, kernel_bytes - done), {}};
+    for (index_t done = 0; done < kernel_bytes; done += StorePiece::max_bytes) {
+      StorePiece piece{lease.as<std::byte>(done), min(StorePiece::max_bytes, kernel_bytes - done), {}};
       std::memcpy(piece.bytes, reinterpret_cast<const std::byte*>(&kernel) + done, piece.count);
       detail::launch_teams(label, exec, 1, piece);
     }

@@ -12,7 +12,7 @@ inline constexpr int team_size = 256;
 
 // What each NVIDIA GPU from sm_70 gives one team.
 inline constexpr int largest_team = 1024;
-inline constexpr index_t most_scratch_bytes = index_t{48} << 10;
+inline constexpr index_t max_scratch_bytes = index_t{48} << 10;
 
 struct Multiprocessor {
   int threads;
@@ -20,8 +20,8 @@ struct Multiprocessor {
 
   /// How many of `wanted` teams fit at once.
   KOKKOS_FUNCTION constexpr int holds(int wanted, int team_threads, index_t team_scratch_bytes) const {
-    const index_t by_scratch = scratch_bytes / greatest(team_scratch_bytes, 1);
-    return static_cast<int>(least(wanted, least(threads / team_threads, by_scratch)));
+    const index_t by_scratch = scratch_bytes / max(team_scratch_bytes, 1);
+    return static_cast<int>(min(wanted, min(threads / team_threads, by_scratch)));
   }
 };
 
@@ -54,9 +54,9 @@ struct GpuLimits {
   Multiprocessor each;
   index_t cache_bytes;  ///< of the L2
 
-  /// The teams of a kernel that all run at once, if it wants `resident` on each multiprocessor.
-  constexpr index_t teams_at_once(int resident, int team_threads, index_t team_scratch_bytes) const {
-    return index_t{multiprocessors} * each.holds(resident, team_threads, team_scratch_bytes);
+  /// The teams of a kernel that all run at once, if it wants `occupancy` on each multiprocessor.
+  constexpr index_t teams_at_once(int occupancy, int team_threads, index_t team_scratch_bytes) const {
+    return index_t{multiprocessors} * each.holds(occupancy, team_threads, team_scratch_bytes);
   }
 };
 

@@ -1,15 +1,14 @@
 #pragma once
 
-// What a kernel for an NVIDIA GPU can do that Kokkos does not expose. Its host pass only has to compile.
+// What a tuned kernel's team can do that Kokkos does not expose. A host pass only has to compile.
 
-#include <Kokkos_Macros.hpp>
-#include <cstdint>
-#include <weft/detail/base/pragmas.hpp>
-#include <weft/detail/gpu/limits.hpp>
+#include <Kokkos_Core.hpp>
+#include <weft/detail/gpu/atomics.hpp>
+#include <weft/detail/gpu/sub_group.hpp>
 
 namespace weft::detail {
 
-/// A thread of a team of whole warps.
+/// A thread of a team of whole sub-groups.
 class GpuTeam {
  public:
   KOKKOS_FUNCTION GpuTeam(int league_size, int league_rank, int team_rank, void* scratch)
@@ -19,12 +18,23 @@ class GpuTeam {
   KOKKOS_FUNCTION int league_rank() const { return m_league_rank; }
   KOKKOS_FUNCTION int team_rank() const { return m_team_rank; }
 
+  KOKKOS_FORCEINLINE_FUNCTION SubGroup sub_group() const { return SubGroup(m_team_rank % warp_size); }
+
   KOKKOS_FORCEINLINE_FUNCTION void team_barrier() const { KOKKOS_IF_ON_DEVICE((__syncthreads();)) }
 
   /// A barrier that also tells whether any member's `flag` is set.
   KOKKOS_FORCEINLINE_FUNCTION bool any(bool flag) const {
     KOKKOS_IF_ON_DEVICE((flag = __syncthreads_or(flag) != 0;))
     return flag;
+  }
+
+  /// Numbers the teams in the order that they start, so that one may wait for a lower number, which is surely running.
+  /// `counter` starts at 0. `shared` is in scratch, and is free again after the next barrier.
+  template <class Count>
+  KOKKOS_FORCEINLINE_FUNCTION Count take_ticket(Count* counter, Count& shared) const {
+    if (m_team_rank == 0) shared = Kokkos::atomic_fetch_add(counter, Count{1});
+    team_barrier();
+    return shared;
   }
 
   /// The team's instance of `Kernel::Scratch`, not initialised.
@@ -39,37 +49,5 @@ class GpuTeam {
   int m_team_rank;
   void* m_scratch;
 };
-
-/// The `value` of the warp's lane `source`. All lanes must call.
-template <class Value>
-KOKKOS_FORCEINLINE_FUNCTION Value from_lane(Value value, [[maybe_unused]] int source) {
-  KOKKOS_IF_ON_DEVICE((value = __shfl_sync(~0U, value, source);))
-  return value;
-}
-
-/// One bit for each lane of the warp, set where `flag` is. All lanes must call.
-KOKKOS_FORCEINLINE_FUNCTION std::uint32_t warp_ballot(bool flag) {
-  std::uint32_t bits = flag ? 1 : 0;
-  KOKKOS_IF_ON_DEVICE((bits = __ballot_sync(~0U, flag);))
-  return bits;
-}
-
-/// Orders the accesses of the warp's lanes to memory. All lanes must call.
-KOKKOS_FORCEINLINE_FUNCTION void warp_barrier() { KOKKOS_IF_ON_DEVICE((__syncwarp();)) }
-
-/// Reads what another team may have just written, past this multiprocessor's cache.
-template <class Value>
-KOKKOS_FORCEINLINE_FUNCTION Value load_fresh(const Value* address) {
-  return *static_cast<const volatile Value*>(address);
-}
-
-KOKKOS_FORCEINLINE_FUNCTION void sleep_nanoseconds([[maybe_unused]] unsigned count) {
-  KOKKOS_IF_ON_DEVICE((__nanosleep(count);))
-}
-
-template <class Value>
-KOKKOS_FORCEINLINE_FUNCTION void store_fresh(Value* address, Value value) {
-  *static_cast<volatile Value*>(address) = value;
-}
 
 }  // namespace weft::detail

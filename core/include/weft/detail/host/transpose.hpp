@@ -5,28 +5,29 @@
 
 namespace weft::detail {
 
-/// The rows of the input that `turn` reads at once, and the words of each. A CPU prefetches only so many streams.
-inline constexpr index_t turn_side = 8;
+/// The rows of the input that `transpose_block` reads at once, and the words of each. A CPU prefetches only so many
+/// streams.
+inline constexpr index_t transpose_side = 8;
 
 template <int Lanes, int First>
-struct InTurns {
+struct Interleave {
   constexpr int operator()(int lane) const { return First + lane / 2 + lane % 2 * Lanes; }
 };
 
 /// Transposes a square of as many words as a small vector holds, by shuffling its two halves together again and again.
 template <class Word, class RowAt>
-[[gnu::always_inline]] inline void turn_square(const RowAt& row_at, std::byte* to, index_t between_outputs) {
+[[gnu::always_inline]] inline void transpose_square(const RowAt& row_at, std::byte* to, index_t between_outputs) {
   using Lane = std::conditional_t<sizeof(Word) == 1, std::uint8_t,
                                   std::conditional_t<sizeof(Word) == 2, std::uint16_t, std::uint32_t>>;
-  using Vectors = HostVector<Lane, packet_bytes>;
+  using Vectors = HostVector<Lane, vector_access_bytes>;
   constexpr int side = Vectors::lanes;
   typename Vectors::type line[side];
   for (int k = 0; k < side; ++k) line[k] = detail::load_unaligned<typename Vectors::type>(row_at(k));
   for (int done = 1; done < side; done *= 2) {
     typename Vectors::type next[side];
     for (int k = 0; k < side / 2; ++k) {
-      next[2 * k] = Vectors::template shuffled<InTurns<side, 0>>(line[k], line[k + side / 2]);
-      next[2 * k + 1] = Vectors::template shuffled<InTurns<side, side / 2>>(line[k], line[k + side / 2]);
+      next[2 * k] = Vectors::template shuffled<Interleave<side, 0>>(line[k], line[k + side / 2]);
+      next[2 * k + 1] = Vectors::template shuffled<Interleave<side, side / 2>>(line[k], line[k + side / 2]);
     }
     for (int k = 0; k < side; ++k) line[k] = next[k];
   }
@@ -35,19 +36,19 @@ template <class Word, class RowAt>
 
 /// Transposes `length` words of each of `rows` rows. Row w starts at `row_at(w)`. Distances are in bytes.
 template <class Word, class RowAt, class Step>
-[[gnu::noinline]] void turn(RowAt row_at, index_t along_row, index_t rows, index_t length, std::byte* to,
-                            Step along_output, index_t between_outputs) {
-  if constexpr (constexpr index_t side = packet_bytes / sizeof(Word); side >= 4) {
+[[gnu::noinline]] void transpose_block(RowAt row_at, index_t along_row, index_t rows, index_t length, std::byte* to,
+                                       Step along_output, index_t between_outputs) {
+  if constexpr (constexpr index_t side = vector_access_bytes / sizeof(Word); side >= 4) {
     if (along_row == sizeof(Word) && along_output == sizeof(Word) && rows >= side && length >= side) {
       // The last square each way overlaps the one before.
       for (index_t top = 0; top < rows; top += side) {
-        const index_t w = least(top, rows - side);
+        const index_t w = min(top, rows - side);
         for (index_t left = 0; left < length; left += side) {
-          const index_t r = least(left, length - side);
+          const index_t r = min(left, length - side);
           for (index_t k = left / side % 4; k < side && w + side + k < rows; k += 4)
             detail::prefetch_lines(row_at(w + side + k) + r * along_row);
-          detail::turn_square<Word>([&](index_t k) { return row_at(w + k) + r * along_row; },
-                                    to + r * between_outputs + w * along_output, between_outputs);
+          detail::transpose_square<Word>([&](index_t k) { return row_at(w + k) + r * along_row; },
+                                         to + r * between_outputs + w * along_output, between_outputs);
         }
       }
       return;
@@ -57,17 +58,17 @@ template <class Word, class RowAt, class Step>
     detail::store_unaligned(to + r * between_outputs + w * along_output,
                             detail::load_unaligned<Word>(row_at(w) + r * along_row));
   };
-  const index_t whole_rows = length < turn_side ? 0 : rows / turn_side * turn_side;
-  for (index_t w = 0; w < whole_rows; w += turn_side) {
+  const index_t whole_rows = length < transpose_side ? 0 : rows / transpose_side * transpose_side;
+  for (index_t w = 0; w < whole_rows; w += transpose_side) {
     std::byte* out = to + w * along_output;
     for (index_t r = 0, at = 0; r < length; ++r, at += along_row, out += between_outputs) {
-      detail::prefetch_lines(row_at(w + turn_side + r % turn_side) + at);  // the next rows, each in turn
-      Word column[turn_side];
-      for (index_t k = 0; k < turn_side; ++k) column[k] = detail::load_unaligned<Word>(row_at(w + k) + at);
-      for (index_t k = 0; k < turn_side; ++k) detail::store_unaligned(out + k * along_output, column[k]);
+      detail::prefetch_lines(row_at(w + transpose_side + r % transpose_side) + at);  // the next rows, each in turn
+      Word column[transpose_side];
+      for (index_t k = 0; k < transpose_side; ++k) column[k] = detail::load_unaligned<Word>(row_at(w + k) + at);
+      for (index_t k = 0; k < transpose_side; ++k) detail::store_unaligned(out + k * along_output, column[k]);
     }
   }
-  if (length < turn_side) {
+  if (length < transpose_side) {
     for (index_t r = 0; r < length; ++r) {
       for (index_t w = 0; w < rows; ++w) move(w, r);
     }

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 #include <cstring>
-#include <weft/detail/base/packet.hpp>
+#include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/exec/loops.hpp>
 
 #if defined(__SSE2__) && !defined(WEFT_DEVICE_PASS)
@@ -45,8 +45,7 @@ class HostWriter {
   void operator()(void* output, const void* block, index_t bytes) const {
     auto* to = static_cast<std::byte*>(output);
     const auto* from = static_cast<const std::byte*>(block);
-    index_t done =
-        m_past_cache ? least(bytes, (cache_line - detail::misalignment(to, cache_line)) % cache_line) : bytes;
+    index_t done = m_past_cache ? min(bytes, (cache_line - detail::misalignment(to, cache_line)) % cache_line) : bytes;
     if (done != 0) std::memcpy(to, from, done);
     for (; done + cache_line <= bytes; done += cache_line) {
       for (int k = 0; k < 4; ++k) {

@@ -12,7 +12,7 @@ namespace weft::detail {
 template <class Handle>
 index_t run_from(const Handle& records, index_t i) {
   if constexpr (is_aosoa<typename Handle::layout>)
-    return least(records.size() - i, Handle::layout::width - detail::phase_of(records, i));
+    return min(records.size() - i, Handle::layout::width - detail::phase_of(records, i));
   return records.size() - i;
 }
 
@@ -29,14 +29,14 @@ Component& column_element(Component* first, index_t k) {
 template <class Handle>
 constexpr index_t records_in_group() {
   constexpr index_t most = 8;
-  if constexpr (is_aosoa<typename Handle::layout>) return least(most, Handle::layout::width);
+  if constexpr (is_aosoa<typename Handle::layout>) return min(most, Handle::layout::width);
   return most;
 }
 
 /// Fills `dst` with the records of `src` from `first` on, and prefetches as many again.
 template <class Src, class Dst>
 void copy_on_host(const Src& src, index_t first, const Dst& dst) {
-  constexpr index_t group = least(detail::records_in_group<Src>(), detail::records_in_group<Dst>());
+  constexpr index_t group = min(detail::records_in_group<Src>(), detail::records_in_group<Dst>());
   constexpr bool from_soa = std::is_same_v<typename Src::layout, SoA>;
   constexpr index_t many = 1 << 20;
   constexpr index_t record_bytes = StorageOf<Src>::bytes(many) / many;  // near enough for a prefetch
@@ -54,7 +54,7 @@ void copy_on_host(const Src& src, index_t first, const Dst& dst) {
     });
   };
   for (index_t done = 0, count = 0; done < size; done += count) {
-    count = least(group, least(detail::run_from(src, first + done), detail::run_from(dst, done)));
+    count = min(group, min(detail::run_from(src, first + done), detail::run_from(dst, done)));
     count == group ? copy_run(done, constant<group>) : copy_run(done, count);
   }
 }
@@ -85,7 +85,7 @@ void move_record_blocks(const Exec& exec, const Source& source, const Dst& dst) 
         }
         for (index_t first = first_block * size - phase; first < last_block * size - phase; first += size) {
           if (first < 0 || first + size > dst.size()) {
-            for (index_t i = greatest(0, first); i < least(dst.size(), first + size); ++i) direct(i);
+            for (index_t i = max(0, first); i < min(dst.size(), first + size); ++i) direct(i);
             continue;
           }
           if constexpr (!is_repeated) detail::copy_on_host(direct.source, first, staged);
@@ -97,19 +97,6 @@ void move_record_blocks(const Exec& exec, const Source& source, const Dst& dst) 
           }
         }
       });
-}
-
-template <class Exec, class Source, class Dst>
-void move_records(OnHost /*schedule*/, const char* routine, const Exec& exec, const Source& source, const Dst& dst) {
-  /// A block lies on its thread's stack.
-  constexpr index_t most_block_bytes = index_t{128} << 10;
-  if constexpr (StorageOf<Dst>::bytes(detail::records_in_host_block<typename Dst::layout>()) <= most_block_bytes) {
-    if (outgrows_cache(StorageOf<Dst>::bytes(dst.size()))) {
-      const Region region(exec, routine, "blocks");
-      return detail::move_record_blocks(exec, source, dst);
-    }
-  }
-  detail::move_records(Generic{}, routine, exec, source, dst);
 }
 
 }  // namespace weft::detail

@@ -42,11 +42,11 @@ void cross_blocks(const Exec& exec, const CrossRow<First, Second, Result>& whole
     const auto prefetch_rows = [&](const auto& input, index_t i) {
       if (i >= n) return;
       const auto rows = detail::rows_from(input, i);
-      const index_t bytes = bytes_of<Value>(least(size, rows.extent(0)));
+      const index_t bytes = bytes_of<Value>(min(size, rows.extent(0)));
       if (detail::has_no_gaps<true>(rows)) detail::prefetch_lines(&rows(0, 0), 3 * bytes);
       for (int c = 0; c < 3 && detail::has_no_gaps<false>(rows); ++c) detail::prefetch_lines(&rows(0, c), bytes);
     };
-    for (index_t i = first * size, rows = 0; i < least(n, last * size); i += rows) {
+    for (index_t i = first * size, rows = 0; i < min(n, last * size); i += rows) {
       const Block block{detail::rows_from(local.a, i), detail::rows_from(local.b, i), detail::rows_from(local.r, i)};
       rows = std::min({size, last * size - i, block.a.extent(0), block.b.extent(0), block.r.extent(0)});
       prefetch_rows(local.a, i + blocks_ahead * size);
@@ -67,30 +67,6 @@ void cross_blocks(const Exec& exec, const CrossRow<First, Second, Result>& whole
         write(&block.r(0, c), result + c * size, bytes_of<Value>(ByRows ? 3 * rows : rows));
     }
   });
-}
-
-template <class Exec, class First, class Second, class Result>
-void cross_rows(OnHost /*schedule*/, const Exec& exec, const First& a, const Second& b, const Result& r) {
-  if constexpr (std::is_trivially_copyable_v<value_of<Result>>) {
-    // A result that replaces an input is in the cache by then.
-    const auto replaces = [&](const auto& input) { return &input(0, 0) == static_cast<const void*>(&r(0, 0)); };
-    // On any other operand the generic loop's vectors would gather and scatter.
-    const auto is_by_columns = []<class Operand>([[maybe_unused]] const Operand& operand) {
-      if constexpr (is_strided<Operand>) return operand.stride(0) == 1;
-      return false;
-    };
-    const bool past_cache =
-        outgrows_cache(bytes_of<value_of<Result>>(3 * detail::extent_of(r, 0))) && !replaces(a) && !replaces(b);
-    if (!detail::has_gaps(r) && (past_cache || !(is_by_columns(a) && is_by_columns(b) && is_by_columns(r)))) {
-      const Region region(exec, "cross", "blocks");
-      const CrossRow<First, Second, Result> whole{a, b, r};
-      if constexpr (is_strided<Result>) {
-        if (r.stride(0) != 1) return detail::cross_blocks<true>(exec, whole, past_cache);
-      }
-      return detail::cross_blocks<false>(exec, whole, past_cache);
-    }
-  }
-  detail::cross_rows(Generic{}, exec, a, b, r);
 }
 
 }  // namespace weft::detail

@@ -26,7 +26,7 @@ void visit_rows(OnHost /*schedule*/, std::string_view label, const Exec& exec, c
       if (start >= first && start + width <= end) {
         visit_lanes(0, width);
       } else {
-        visit_lanes(greatest(first - start, 0), least(end - start, width));
+        visit_lanes(max(first - start, 0), min(end - start, width));
       }
     }
   });

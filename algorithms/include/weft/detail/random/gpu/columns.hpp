@@ -14,7 +14,7 @@ struct RandomColumns {
   static constexpr int per_thread = 4;
   static constexpr int capacity = (team_size * per_thread - 1) * width;  // the rows may start inside a block
   /// With more, the loads from scratch meet in the same banks.
-  static constexpr int most_columns = 8;
+  static constexpr int max_columns = 8;
   struct Scratch {
     RandomBlock<Value> blocks[team_size * per_thread];
   };
@@ -33,12 +33,12 @@ struct RandomColumns {
     team.team_barrier();
 
     const Value* values = blocks[0].at + sequence.lane_of(first_row * columns);
-    const int rows = static_cast<int>(least(rows_per_team, out.extent(0) - first_row));
+    const int rows = static_cast<int>(min(rows_per_team, out.extent(0) - first_row));
     WEFT_UNROLL_BY(1)
     for (int row = rank; row < rows; row += team_size) {
       Value* to = &out(first_row + row, 0);
       WEFT_UNROLL
-      for (int column = 0; column < most_columns && column < columns; ++column, to += out.stride(1))
+      for (int column = 0; column < max_columns && column < columns; ++column, to += out.stride(1))
         *to = values[row * columns + column];
     }
   }

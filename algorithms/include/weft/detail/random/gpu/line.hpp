@@ -6,19 +6,19 @@
 
 namespace weft::detail {
 
-/// Contiguous storage at any address. Where blocks of the sequence straddle its packets, each lane passes the end of
+/// Contiguous storage at any address. Where blocks of the sequence straddle its vectors, each lane passes the end of
 /// its block to the next.
 template <class Exec, class Sequence>
-struct RandomPackets : RandomLine<Exec, Sequence> {
+struct RandomVectors : RandomLine<Exec, Sequence> {
   using Line = RandomLine<Exec, Sequence>;
   using Block = RandomBlock<typename Sequence::Value>;
   using Line::per_call;
   using Line::width;
   static constexpr int for_warp = per_call * warp_size;
-  /// The values that a packet takes from the block before its own.
+  /// The values that a vector takes from the block before its own.
   int carried;
 
-  explicit RandomPackets(const Line& line) : Line(line) {
+  explicit RandomVectors(const Line& line) : Line(line) {
     const index_t values_past_boundary =
         detail::misalignment(this->out + this->first_index, sizeof(Block) * warp_size) / bytes_of<Block>(1) * width;
     this->first_index -= values_past_boundary;
@@ -31,7 +31,7 @@ struct RandomPackets : RandomLine<Exec, Sequence> {
     const index_t first = this->first_index + block * width;
     const std::uint64_t number = this->sequence.place(first) / width;
     if (first >= 0 && first + for_warp * width <= this->size && static_cast<std::uint32_t>(number) < ~0U - for_warp)
-      return store_packets<width - 1>(number, this->out + first + lane * width, lane);
+      return store_vectors<width - 1>(number, this->out + first + lane * width, team.sub_group());
     WEFT_UNROLL_BY(1)
     for (int k = lane; k < for_warp && first + k * width < this->size; k += warp_size) this->store_block(block + k);
   }
@@ -39,26 +39,28 @@ struct RandomPackets : RandomLine<Exec, Sequence> {
  private:
   /// The high word of the blocks' numbers stays the same, which spares Philox two multiplications.
   template <int Carried>
-  KOKKOS_FORCEINLINE_FUNCTION void store_packets(std::uint64_t number, typename Sequence::Value* to, int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store_vectors(std::uint64_t number, typename Sequence::Value* to,
+                                                 SubGroup sub_group) const {
     if constexpr (Carried > 0) {
-      if (carried < Carried) return store_packets<Carried - 1>(number, to, lane);
+      if (carried < Carried) return store_vectors<Carried - 1>(number, to, sub_group);
     }
+    const int lane = sub_group.lane();
     const bool is_last = lane == warp_size - 1;
     const std::uint32_t low = static_cast<std::uint32_t>(number) + lane;
     Block before{};
     WEFT_UNROLL_BY(4)
     for (int k = 0; k < for_warp; k += warp_size) {
       const Block own = this->sequence.block(number >> 32 << 32 | (low + k));
-      Block packet;
+      Block access;
       WEFT_UNROLL
       for (int w = 0; w < width; ++w) {
         const int from = (w + width - Carried) % width;
-        packet.at[w] = w < Carried ? detail::from_lane(is_last ? before.at[from] : own.at[from], lane + warp_size - 1)
+        access.at[w] = w < Carried ? sub_group.shuffle(is_last ? before.at[from] : own.at[from], lane + warp_size - 1)
                                    : own.at[from];
       }
       if (Carried == 0 || k != 0 || lane != 0) {
-        // nvcc splits some plain stores of a packet into four.
-        detail::store_streaming(*reinterpret_cast<Block*>(to + k * width - Carried), packet);
+        // nvcc splits some plain stores of a vector into four.
+        detail::store_streaming(*reinterpret_cast<Block*>(to + k * width - Carried), access);
       } else {
         WEFT_UNROLL
         for (int w = 0; w < width - Carried; ++w) to[w] = own.at[w];

@@ -17,17 +17,17 @@ template <class Sequence>
 class RandomRun {
   using Value = typename Sequence::Value;
   static constexpr int width = Sequence::width;
-  static constexpr int most_blocks = 128;
+  static constexpr int max_blocks = 128;
 
  public:
-  static constexpr int most_values = most_blocks * width;
+  static constexpr int max_values = max_blocks * width;
 
   /// The values from `index` on. They last until the next call.
   const Value* make(const Sequence& sequence, index_t index, index_t count);
 
  private:
-  RandomBits m_bits[most_blocks + philox_run_unit];
-  Value m_values[most_values + width];
+  RandomBits m_bits[max_blocks + philox_run_unit];
+  Value m_values[max_values + width];
 };
 
 template <class Sequence>

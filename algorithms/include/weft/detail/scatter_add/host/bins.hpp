@@ -92,21 +92,14 @@ struct IndexParts {
   }
 };
 
-/// Larger values would take more workspace than a sort of their indices.
 template <class Exec, class Values, class Indices, class Out>
-requires(rank_of<Values> == 1 &&
-         sizeof(value_of<Values>) <= 4 * sizeof(Place)) void add_by_index(OnHost /*schedule*/, const Exec& exec,
-                                                                          const Values& values, const Indices& indices,
-                                                                          const Out& out, const Scattering& how) {
+void add_through_bins(const Exec& exec, const Values& values, const Indices& indices, const Out& out,
+                      const Scattering& how) {
   using Value = value_of<Values>;
   const index_t size = detail::extent_of(values, 0);
   const index_t bins = detail::extent_of(out, 0);
   const index_t parts = detail::host_threads(exec, size);
   const index_t pitch = round_up(bins + 1, Lease::alignment / sizeof(Place));
-  if (size > most_sorted || bins == 0 || parts * pitch > size)
-    return detail::add_by_index(Generic{}, exec, values, indices, out, how);
-
-  const Region region(exec, "scatter_add", "bins");
   const IndexParts<Exec, decltype(detail::reader(indices))> split{exec, detail::reader(indices), {bins}, parts};
   const Lease of_starts(exec, bytes_of<Place>(bins + 1));
   auto* const starts = of_starts.as<Place>();

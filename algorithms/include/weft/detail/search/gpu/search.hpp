@@ -19,13 +19,11 @@ struct WarpMinima {
 /// All members call, once in a kernel. The first gets the result.
 KOKKOS_INLINE_FUNCTION index_t team_minimum(const GpuTeam& team, index_t value) {
   WarpMinima& minima = team.scratch<WarpMinima>();
-  const int lane = team.team_rank() % warp_size;
-  for (int distance = warp_size / 2; distance > 0; distance /= 2)
-    value = least(value, detail::from_lane(value, lane ^ distance));
-  if (lane == 0) minima.at[team.team_rank() / warp_size] = value;
+  const SubGroup sub_group = team.sub_group();
+  value = sub_group.reduce(value, [](index_t a, index_t b) { return min(a, b); });
+  if (sub_group.lane() == 0) minima.at[team.team_rank() / warp_size] = value;
   team.team_barrier();
-  for (int warp = 1; warp < team_size / warp_size && team.team_rank() == 0; ++warp)
-    value = least(value, minima.at[warp]);
+  for (int warp = 1; warp < team_size / warp_size && team.team_rank() == 0; ++warp) value = min(value, minima.at[warp]);
   return value;
 }
 
@@ -43,7 +41,7 @@ struct SearchEdges {
     index_t found = probe.size();
     for (index_t edge = team.team_rank(); edge < probe.size() - (end - begin); edge += team_size) {
       const index_t i = edge < begin ? edge : edge + (end - begin);
-      if (probe(i)) found = least(found, i);
+      if (probe(i)) found = min(found, i);
     }
     found = team_minimum(team, found);
     if (team.team_rank() != 0) return;
@@ -69,7 +67,7 @@ struct SearchBody {
     for (index_t first = index_t{team.league_rank()} * chunk; first < units;
          first += index_t{team.league_size()} * chunk) {
       // One thread polls for the team: a load from every warp would queue at one L2 slice.
-      const index_t best = rank == 0 ? detail::load_fresh(&state->best) : scan.probe.size();
+      const index_t best = rank == 0 ? detail::load_published(&state->best) : scan.probe.size();
       typename Scan::Loaded loaded[Scan::per_thread];
       WEFT_UNROLL
       for (int k = 0; k < Scan::per_thread; ++k) loaded[k] = scan.load(unit_at(first + rank, k));
@@ -87,14 +85,12 @@ struct SearchBody {
     Kokkos::memory_fence();
     if (Kokkos::atomic_fetch_add(&state->teams_done, 1) == team.league_size() - 1) {
       Kokkos::memory_fence();
-      answer.give(detail::load_fresh(&state->best), scan.probe.size());
+      answer.give(detail::load_published(&state->best), scan.probe.size());
     }
   }
 
  private:
-  KOKKOS_FUNCTION index_t unit_at(index_t first, int k) const {
-    return least(first + index_t{k} * team_size, units - 1);
-  }
+  KOKKOS_FUNCTION index_t unit_at(index_t first, int k) const { return min(first + index_t{k} * team_size, units - 1); }
   KOKKOS_FUNCTION index_t index_of(index_t unit) const { return scan.begin + unit * Scan::width; }
 
   KOKKOS_FUNCTION index_t locate(index_t first) const {
@@ -112,7 +108,7 @@ template <class Exec, class Scan>
 void search_on_gpu(const Exec& exec, const Scan& scan, const Answer& answer) {
   using Edges = SearchEdges<decltype(scan.probe)>;
   /// 64 registers a thread. The league is no larger than runs at once.
-  constexpr int resident = 4;
+  constexpr int occupancy = 4;
   /// Up to this size one team is done before a second kernel could start.
   constexpr index_t one_team_size = 4 * search_head;
   const index_t size = scan.probe.size();
@@ -124,16 +120,16 @@ void search_on_gpu(const Exec& exec, const Scan& scan, const Answer& answer) {
   auto* state = lease.as<SearchState>();
   detail::launch_teams("weft::search::edges", exec, 1,
                        Edges{scan.probe, scan.begin, scan.begin + units * Scan::width, state, answer});
-  const index_t teams = least(detail::limits_of(exec).teams_at_once(resident, team_size, sizeof(WarpMinima)),
-                              ceil_div(units, SearchBody<Scan>::chunk));
-  detail::launch_teams<resident>("weft::search::body", exec, teams, SearchBody<Scan>{scan, units, state, answer});
+  const index_t teams = min(detail::limits_of(exec).teams_at_once(occupancy, team_size, sizeof(WarpMinima)),
+                            ceil_div(units, SearchBody<Scan>::chunk));
+  detail::launch_teams<occupancy>("weft::search::body", exec, teams, SearchBody<Scan>{scan, units, state, answer});
 }
 
 template <class Exec, class Probe>
 void search_into(OnGpu /*schedule*/, const Exec& exec, const Probe& probe, const Answer& answer) {
   if constexpr (weight_of<decltype(probe.test)> != 1) detail::prepare_for_user_code(OnGpu{}, exec);
   detail::with_scan(probe, [&]<class Scan>(const Scan& scan) {
-    const Region region(exec, "search", std::is_same_v<Scan, ElementScan<Probe>> ? "elements" : "packets");
+    const Region region(exec, "search", std::is_same_v<Scan, ElementScan<Probe>> ? "elements" : "accesses");
     detail::search_on_gpu(exec, scan, answer);
   });
 }

@@ -11,24 +11,21 @@ struct CountChain {
   /// A link is 0 until its team has counted. Then it holds that count, and later the sum up to and with it.
   enum : index_t { is_count = 1, is_sum = 2, per_item = 4 };
 
-  /// Teams take their numbers from the first link as they start, so none waits for one that is not running.
+  /// The first counts the tickets.
   index_t* links;
 
-  KOKKOS_FUNCTION index_t take_number() const { return Kokkos::atomic_fetch_add(links, index_t{1}); }
-
   KOKKOS_FUNCTION void publish(index_t number, index_t count, index_t kind) const {
-    detail::store_fresh(links + 1 + number, count * per_item + kind);
+    detail::publish(links + 1 + number, count * per_item + kind);
   }
 
-  /// By a whole warp.
-  KOKKOS_FUNCTION index_t sum_before(index_t number, int lane) const {
+  KOKKOS_FUNCTION index_t sum_before(index_t number, SubGroup sub_group) const {
     /// With fewer, the sums would spread more slowly than teams start.
     constexpr int links_for_lane = 4;
     index_t sum = 0;
     for (bool is_done = false; !is_done; number -= links_for_lane * warp_size) {
       const auto load = [&](int k) {
-        const index_t earlier = number - (k * warp_size + lane);
-        return earlier > 0 ? detail::load_fresh(links + earlier) : index_t{is_sum};
+        const index_t earlier = number - (k * warp_size + sub_group.lane());
+        return earlier > 0 ? detail::load_published(links + earlier) : index_t{is_sum};
       };
       index_t link[links_for_lane];
       WEFT_UNROLL
@@ -36,14 +33,13 @@ struct CountChain {
       WEFT_UNROLL
       for (int k = 0; k < links_for_lane; ++k) {
         if (is_done) break;
-        while (detail::warp_ballot(link[k] == 0) != 0) link[k] = load(k);
-        const std::uint32_t sums = detail::warp_ballot((link[k] & is_sum) != 0);
-        if ((sums & ((1U << lane) - 1)) == 0) sum += link[k] / per_item;
+        while (sub_group.any(link[k] == 0)) link[k] = load(k);
+        const std::uint32_t sums = sub_group.ballot((link[k] & is_sum) != 0);
+        if (sub_group.count_before(sums) == 0) sum += link[k] / per_item;
         is_done = sums != 0;
       }
     }
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) sum += detail::from_lane(sum, lane ^ distance);
-    return sum;
+    return sub_group.sum(sum);
   }
 };
 

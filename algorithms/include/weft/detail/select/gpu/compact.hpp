@@ -3,7 +3,6 @@
 // Selects and moves in one pass. A team holds its selected items in scratch before it tells later teams their count. So
 // no team overwrites an item that another still needs, and the destination may be the source.
 
-#include <cstring>
 #include <weft/detail/copy/record_tile.hpp>
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/gpu/launch.hpp>
@@ -17,9 +16,9 @@ struct CompactTile {
   using Item = value_of<Dst>;
   using Tile = RecordTile<Item>;
   /// Five teams then fit on a multiprocessor. A thread's marks fit in a word.
-  static constexpr index_t most_bytes = 42 << 10;
+  static constexpr index_t max_bytes = 42 << 10;
   static constexpr index_t item_bytes = bytes_of<typename Tile::Word>(Tile::pitch);
-  static constexpr int per_thread = least(Marks::word_bits, most_bytes / team_size / item_bytes);
+  static constexpr int per_thread = min(Marks::word_bits, max_bytes / team_size / item_bytes);
   static constexpr int items = per_thread * team_size;
   static constexpr bool is_possible = per_thread > 0 && (is_records<Dst> || (std::is_trivially_copyable_v<Item> &&
                                                                              std::is_default_constructible_v<Item>));
@@ -49,18 +48,15 @@ struct Compact : CompactTile<Dst> {
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     Scratch& scratch = team.scratch<Scratch>();
     const int rank = team.team_rank();
-    const int lane = rank % warp_size;
-    if (rank == 0) scratch.number = chain.take_number();
-    team.team_barrier();
-    const index_t number = scratch.number;
+    const SubGroup sub_group = team.sub_group();
+    const int lane = sub_group.lane();
+    const index_t number = team.take_ticket(chain.links, scratch.number);
     const index_t first = number * items + (rank - lane) * per_thread + lane;
 
     Item loaded[loads_first ? per_thread : 1];
     const std::uint32_t marks =
         (number + 1) * items <= detail::extent_of(src, 0) ? mark<true>(first, loaded) : mark<false>(first, loaded);
-    int count = Kokkos::Experimental::popcount_builtin(marks);
-    WEFT_UNROLL
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) count += detail::from_lane(count, lane ^ distance);
+    int count = sub_group.sum(Kokkos::Experimental::popcount_builtin(marks));
     if (lane == 0) scratch.counts[rank / warp_size] = count;
     team.team_barrier();
     int place = 0;
@@ -68,11 +64,11 @@ struct Compact : CompactTile<Dst> {
     WEFT_UNROLL
     for (int warp = 0; warp < warps; count += scratch.counts[warp++]) place = warp == rank / warp_size ? count : place;
 
-    hold(scratch, first, marks, place, lane, loaded);
+    hold(scratch, first, marks, place, sub_group, loaded);
     team.team_barrier();
     if (rank < warp_size) {
       if (rank == 0) chain.publish(number, count, CountChain::is_count);
-      const index_t offset = chain.sum_before(number, lane);
+      const index_t offset = chain.sum_before(number, sub_group);
       if (rank == 0) chain.publish(number, (scratch.offset = offset) + count, CountChain::is_sum);
       if (rank == 0 && number == team.league_size() - 1 && total != nullptr) *total = offset + count;
     }
@@ -100,8 +96,8 @@ struct Compact : CompactTile<Dst> {
   }
 
   template <class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION void hold(Scratch& scratch, index_t first, std::uint32_t marks, int place, int lane,
-                                        const Loaded& loaded) const {
+  KOKKOS_FORCEINLINE_FUNCTION void hold(Scratch& scratch, index_t first, std::uint32_t marks, int place,
+                                        SubGroup sub_group, const Loaded& loaded) const {
     Item records[loads_first ? 1 : per_thread];
     if constexpr (!loads_first) {
       WEFT_UNROLL
@@ -111,8 +107,8 @@ struct Compact : CompactTile<Dst> {
     }
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) {
-      const std::uint32_t of_warp = detail::warp_ballot((marks >> k & 1U) != 0);
-      const int own = place + Kokkos::Experimental::popcount_builtin(of_warp & ((1U << lane) - 1));
+      const std::uint32_t of_warp = sub_group.ballot((marks >> k & 1U) != 0);
+      const int own = place + sub_group.count_before(of_warp);
       place += Kokkos::Experimental::popcount_builtin(of_warp);
       if ((marks >> k & 1U) == 0) continue;
       if constexpr (loads_first) {
@@ -153,13 +149,13 @@ struct Compact : CompactTile<Dst> {
 /// Unless it is null, `total` gets the count.
 template <class Exec, class Src, class Dst, class Selects>
 void compact(const Exec& exec, const Src& src, const Dst& dst, const Selects& selects, index_t* total) {
-  constexpr int resident = 4;
+  constexpr int occupancy = 4;
   const index_t teams = ceil_div(detail::extent_of(src, 0), CompactTile<Dst>::items);
   const Lease links(exec, bytes_of<index_t>(1 + teams));
   const CountChain chain{links.as<index_t>()};
   detail::for_each_index("weft::select::clear", exec, 1 + teams, ClearLink{chain});
-  detail::launch_teams<resident>("weft::select::compact", exec, teams,
-                                 Compact<Src, Dst, Selects>{{}, src, dst, selects, chain, total});
+  detail::launch_teams<occupancy>("weft::select::compact", exec, teams,
+                                  Compact<Src, Dst, Selects>{{}, src, dst, selects, chain, total});
 }
 
 struct IsMarked {

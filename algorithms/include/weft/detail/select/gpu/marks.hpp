@@ -32,7 +32,7 @@ struct MarkByWarps {
     std::uint32_t own_word = 0;
     WEFT_UNROLL
     for (int w = 0; w < Marks::words_per_group; ++w) {
-      const std::uint32_t word = warp_ballot(selected[w]);
+      const std::uint32_t word = team.sub_group().ballot(selected[w]);
       count += Kokkos::Experimental::popcount_builtin(word);
       if (lane == w) own_word = word;
     }
@@ -63,7 +63,7 @@ struct MoveByWarps {
       WEFT_UNROLL
       for (int w = 0; w < Marks::words_per_group; ++w) {
         const std::uint32_t word = marks.words[group * Marks::words_per_group + w];
-        const int place = count + Kokkos::Experimental::popcount_builtin(word & ((1U << lane) - 1));
+        const int place = count + team.sub_group().count_before(word);
         if ((word >> lane & 1U) != 0) selected[place] = static_cast<std::uint8_t>(w * warp_size + lane);
         count += Kokkos::Experimental::popcount_builtin(word);
       }

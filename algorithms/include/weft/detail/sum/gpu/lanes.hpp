@@ -2,26 +2,10 @@
 
 // Neighbouring threads share the lanes of a segment, so that their loads are whole sectors.
 
-#include <cstring>
 #include <weft/detail/gpu/launch.hpp>
 #include <weft/detail/sum/generic.hpp>
 
 namespace weft::detail {
-
-/// Folds each aligned group of that many lanes of a warp by halves.
-template <int Lanes, class Sum>
-KOKKOS_FORCEINLINE_FUNCTION Sum fold_over_lanes(Sum sum, int lane) {
-  WEFT_UNROLL
-  for (int half = Lanes / 2; half > 0; half /= 2) {
-    Sum other;
-    std::uint32_t words[(sizeof(Sum) + 3) / 4] = {};
-    memcpy(words, static_cast<const void*>(&sum), sizeof(Sum));
-    for (std::uint32_t& word : words) word = detail::from_lane(word, lane ^ half);
-    memcpy(static_cast<void*>(&other), words, sizeof(Sum));
-    sum = sum + other;
-  }
-  return sum;
-}
 
 template <class Finish, int Threads>
 struct FinishByLanes {
@@ -34,7 +18,7 @@ struct FinishByLanes {
     const Segment segment = exists ? finish.segments[number] : Segment{};
     for (index_t column = 0; column < finish.levels.columns; ++column) {
       const auto own = finish.template sum_of<sum_lanes / Threads>(segment, column, rank % Threads);
-      const auto sum = detail::fold_over_lanes<Threads>(own, rank);
+      const auto sum = team.sub_group().sum(own, Threads);
       if (exists && rank % Threads == 0) finish.segments.store(number, segment, column, sum);
     }
   }

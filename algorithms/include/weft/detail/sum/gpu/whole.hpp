@@ -36,7 +36,7 @@ struct AddRowsOfTeam {
       partial[rank] = add<Terms::in_flight>(term);
     } else {
       partial[rank] =
-          add<least(4, Terms::in_flight)>([&](int row) { return first + row * sum_lanes < size ? term(row) : Sum{}; });
+          add<min(4, Terms::in_flight)>([&](int row) { return first + row * sum_lanes < size ? term(row) : Sum{}; });
     }
     team.team_barrier();
     if (rank >= warp_size) return;
@@ -45,7 +45,7 @@ struct AddRowsOfTeam {
       if (rank < sum_lanes) out[index_t{team.league_rank()} * sum_lanes + lane] = sum;
       return;
     }
-    const Sum total = detail::fold_over_lanes<sum_lanes>(sum, rank);
+    const Sum total = team.sub_group().sum(sum, sum_lanes);
     if (rank == 0) *out = total + Sum{};  // which is not -0
   }
 
@@ -78,10 +78,10 @@ struct AddRowsOfTeam {
 
 /// A sum too wide for scratch takes the generic schedule.
 template <class Exec, class Terms, class Sum>
-requires(team_size * sizeof(Sum) <= most_scratch_bytes) void sum_whole(OnGpu /*schedule*/, const Exec& exec,
-                                                                       index_t size, const Terms& terms, Sum* result) {
+requires(team_size * sizeof(Sum) <= max_scratch_bytes) void sum_whole(OnGpu /*schedule*/, const Exec& exec,
+                                                                      index_t size, const Terms& terms, Sum* result) {
   const auto teams_for = [](index_t count) {
-    return greatest(1, ceil_div(count, AddRowsOfTeam<Sum, Terms>::terms_for_team));
+    return max(1, ceil_div(count, AddRowsOfTeam<Sum, Terms>::terms_for_team));
   };
   const index_t first_rows = teams_for(size);
   const Lease lease(exec, first_rows == 1 ? 0 : bytes_of<Sum>(2 * first_rows * sum_lanes));

@@ -8,7 +8,7 @@
 
 namespace weft::detail {
 
-inline constexpr int most_masked_rows = 8;
+inline constexpr int max_masked_rows = 8;
 
 /// Of the first `length` terms in `rows` rows, a power of two, all of which it may read. weft::algorithms holds it.
 template <class Real>
@@ -20,23 +20,16 @@ concept HasMaskedSum = std::is_same_v<Real, float> || std::is_same_v<Real, doubl
 /// The rows that hold most segments if their terms fall at random, or 0 if masks do not suit them.
 template <class Real>
 int masked_rows(const Strided<const Real, 1>& values, index_t segments) {
-  const double mean = static_cast<double>(values.extent(0)) / static_cast<double>(greatest(1, segments));
+  const double mean = static_cast<double>(values.extent(0)) / static_cast<double>(max(1, segments));
   const double rows = Kokkos::ceil((mean + Kokkos::sqrt(mean)) / sum_lanes);
-  if (values.stride(0) != 1 || segments < 2 || rows > most_masked_rows) return 0;
+  if (values.stride(0) != 1 || segments < 2 || rows > max_masked_rows) return 0;
   return static_cast<int>(std::bit_ceil(static_cast<unsigned>(rows)));
 }
 
-template <HasMaskedSum Real>
-const char* segments_path(OnHost schedule, const StoredTerms<Strided<const Real, 1>>& terms, index_t segments) {
-  return detail::masked_rows(terms.values, segments) != 0 ? "masks" : detail::sum_path(schedule);
-}
-
-template <class Exec, HasMaskedSum Real, class Segments>
-void finish_segments(OnHost /*schedule*/, const Exec& exec,
-                     const FinishSegment<Exec, Real, StoredTerms<Strided<const Real, 1>>, Segments>& finish) {
+template <class Exec, class Real, class Segments>
+void finish_masked_segments(const Exec& exec, int usual_rows,
+                            const FinishSegment<Exec, Real, StoredTerms<Strided<const Real, 1>>, Segments>& finish) {
   const index_t count = finish.segments.count();
-  const int usual_rows = detail::masked_rows(finish.terms.values, count);
-  if (usual_rows == 0) return detail::finish_segments(Generic{}, exec, finish);
   detail::host_ranges("weft::sum::finish", exec, count, usual_rows * sum_lanes, [&](index_t first, index_t last) {
     const auto own = finish;  // which no store can alias
     for (index_t number = first; number < last; ++number) {
@@ -44,7 +37,7 @@ void finish_segments(OnHost /*schedule*/, const Exec& exec,
       const index_t length = segment.last - segment.first;
       index_t rows = usual_rows;
       while (rows * sum_lanes < length) rows *= 2;
-      if (rows > most_masked_rows || segment.first + rows * sum_lanes > own.levels.size) {
+      if (rows > max_masked_rows || segment.first + rows * sum_lanes > own.levels.size) {
         finish(number);
       } else {
         const Real* terms = own.terms.values.data() + segment.first;

@@ -12,8 +12,8 @@ inline constexpr int terms_in_flight = 8;
 
 /// The sum of a(i, j) x(j) over those `cols` that row i holds.
 template <class Where, class Scalar, class Input>
-KOKKOS_FORCEINLINE_FUNCTION Scalar held_sum(const Where& where, const Matrix<const Scalar>& a, bool conjugate,
-                                            index_t i, Span cols, const Input& x) {
+KOKKOS_FORCEINLINE_FUNCTION Scalar stored_sum(const Where& where, const Matrix<const Scalar>& a, bool conjugate,
+                                              index_t i, Span cols, const Input& x) {
   const Span held = cols.within({a.first_col(i), a.end_col(i)});
   if (held.size() <= 0) return Scalar(0);
   const Scalar* row = a.data + a.row(i);
@@ -52,13 +52,13 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar row_sum(const Where& where, const Operand<Sca
                                            const Input& x) {
   const bool is_plain = a.structure == Structure::General;
   // Adding to zero would lose the sign of a lone term of -0.
-  if (const index_t j = a.stored.first_col(i); !a.is_mirrored() && j + 1 == a.stored.end_col(i) && cols.holds(j)) {
+  if (const index_t j = a.stored.first_col(i); !a.is_symmetric() && j + 1 == a.stored.end_col(i) && cols.contains(j)) {
     return is_plain ? a(i, j) * x(j) : x(j);
   }
   const Matrix<const Scalar> stored = is_plain ? a.stored : a.stored.strict();
-  Scalar sum = held_sum(where, stored, a.conjugated, i, cols, x);
-  if (a.is_mirrored()) sum += held_sum(where, stored.transposed(), a.mirror_is_conjugated(), i, cols, x);
-  if (!is_plain && cols.holds(i)) sum += a.is_mirrored() ? a.diagonal(i) * x(i) : x(i);
+  Scalar sum = stored_sum(where, stored, a.conjugated, i, cols, x);
+  if (a.is_symmetric()) sum += stored_sum(where, stored.transposed(), a.mirror_is_conjugated(), i, cols, x);
+  if (!is_plain && cols.contains(i)) sum += a.is_symmetric() ? a.diagonal(i) * x(i) : x(i);
   return sum;
 }
 

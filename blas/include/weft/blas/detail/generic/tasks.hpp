@@ -1,11 +1,12 @@
 #pragma once
 
-// A task is one small call, whose pieces are independent. A team, a lone thread or a batch runs it. It has
+// A task describes one call, and can also do it, in independent pieces: on a team, on a lone thread, or for each member
+// of a batch. It has
 //   `grain` and `pieces()`;
 //   `operator()(where, i, j)`, which runs a piece;
 //   `for_each_pointer(visit)`, through which a batch moves it to another member.
+// The library holds a `run_single` for each task, which gives it a whole device.
 
-#include <weft/blas/detail/algorithms.hpp>
 #include <weft/blas/detail/generic/triangular.hpp>
 
 namespace weft::blas::detail {
@@ -34,6 +35,8 @@ struct Product {
   Output<Scalar> out;
   /// Whether C also gets the transpose of alpha A B, conjugated if its diagonal is real.
   bool adds_adjoint = false;
+  bool is_triangle = false;  ///< C, which at order 1 its shape does not show
+  bool is_gram = false;      ///< whether B is that transpose of A
 
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_pointer(const Visit& visit) {
@@ -46,7 +49,7 @@ struct Product {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Where& where, index_t i, index_t j) const {
     const auto [alpha, beta] = out.scaling;
     const bool has_terms = alpha != Scalar(0) && a.stored.cols != 0;
-    if (!out.c.holds(i, j) || (!has_terms && beta == Scalar(1))) return;
+    if (!out.c.stores(i, j) || (!has_terms && beta == Scalar(1))) return;
     Scalar total = has_terms ? scaled(alpha, sum(where, i, j)) : Scalar(0);
     if (has_terms && adds_adjoint) total += conjugate_if(out.real_diagonal, scaled(alpha, sum(where, j, i)));
     Scaling<Scalar>{Scalar(1), beta}.store(out.c(i, j), total, out.real_diagonal && i == j);
@@ -77,8 +80,19 @@ struct Assignment {
 
   template <class Where>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Where& /*where*/, index_t i, index_t j) const {
-    if (to.holds(i, j)) to(i, j) = from(i, j);
+    if (to.stores(i, j)) to(i, j) = from(i, j);
   }
+};
+
+enum class Action { Multiply, Solve };
+
+/// B = alpha A B or B = alpha inverse(A) B, for a triangular A.
+template <class Scalar>
+struct Triangular {
+  Action action;
+  Scalar alpha;
+  Operand<Scalar> a;
+  Matrix<Scalar> b;
 };
 
 /// Applies a triangle to B, a column to a piece.
@@ -101,9 +115,16 @@ struct Triangles : Triangular<Scalar> {
     if (this->alpha == Scalar(0)) return for_each_member(where, {0, this->b.rows}, [&](index_t i) { x(i) = 0; });
     if (this->action == Action::Multiply) return multiply_column(where, this->alpha, this->a, x);
     for_each_step(where, {0, is_factor ? 2 : 1},
-                  [&](index_t turn) { solve_column(where, this->alpha, turn == 0 ? this->a : this->a.adjoint(), x); });
+                  [&](index_t pass) { solve_column(where, this->alpha, pass == 0 ? this->a : this->a.adjoint(), x); });
   }
 };
+
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const Product<Scalar>& task);
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const Assignment<Scalar>& task);
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const Triangles<Scalar>& task);
 
 template <class Where, class Task>
 KOKKOS_FORCEINLINE_FUNCTION auto run_pieces(const Where& where, const Task& task) {

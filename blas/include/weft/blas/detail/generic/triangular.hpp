@@ -47,7 +47,7 @@ KOKKOS_FORCEINLINE_FUNCTION void solve_column(const Where& where, const Scalar& 
     const Matrix<const Scalar> strict = a.stored.strict();
     for_each_step(where, {0, n}, [&](index_t done) {
       const index_t i = runs_forward(a) ? done : n - 1 - done;
-      const Scalar rest = scaled<Scalar>(alpha, x(i)) - held_sum(where, strict, a.conjugated, i, {0, n}, x);
+      const Scalar rest = scaled<Scalar>(alpha, x(i)) - stored_sum(where, strict, a.conjugated, i, {0, n}, x);
       x(i) = a.structure == Structure::UnitDiagonal ? rest : divide(rest, a.diagonal(i));
     });
   } else {

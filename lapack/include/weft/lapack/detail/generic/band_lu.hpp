@@ -1,6 +1,6 @@
 #pragma once
 
-// LU of a square band with exchanges of rows, stored as LAPACK does. U has room for kl more diagonals than A.
+// LU of a square band with partial pivoting, stored as LAPACK does. U has room for kl more diagonals than A.
 
 #include <weft/detail/base/faults.hpp>
 #include <weft/lapack/detail/generic/tridiagonal.hpp>
@@ -110,10 +110,15 @@ struct BandSolve {
     solve_column(where, Scalar(1), is_transposed ? upper.transposed() : upper, x);
     for_each_step(where, {0, is_transposed ? n : 0}, [&](index_t done) {
       const index_t k = n - 1 - done;
-      x(k) -= held_sum(where, a.transposed(), factors.conjugated, k, {k + 1, n}, x);
+      x(k) -= stored_sum(where, a.transposed(), factors.conjugated, k, {k + 1, n}, x);
       Kokkos::kokkos_swap(x(k), x(detail::checked_pivot(a, pivots, k)));
     });
   }
 };
+
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const BandFactorisation<Scalar>& task, index_t* info);
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const BandSolve<Scalar>& task);
 
 }  // namespace weft::lapack::detail

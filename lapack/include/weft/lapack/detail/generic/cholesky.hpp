@@ -1,10 +1,9 @@
 #pragma once
 
 // Cholesky's factor of a lower triangle or band, and what follows from it, by a team or one thread. Each member gets
-// the result. A failure ends no loop, since crews that share barriers must keep in step.
+// the result. A failure ends no loop, since thread groups that share barriers must keep in step.
 
-#include <weft/blas/detail/generic/tasks.hpp>
-#include <weft/lapack/detail/algorithms.hpp>
+#include <weft/lapack/detail/generic/failure.hpp>
 
 namespace weft::lapack::detail {
 
@@ -112,5 +111,13 @@ struct Inversion : OnMatrix<Scalar> {
     return info;
   }
 };
+
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const Factorisation<Scalar>& task, index_t* info);
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const Inversion<Scalar>& task, index_t* info);
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const LogDeterminant<Scalar>& task,
+                typename RealOf<Scalar>::type* result);
 
 }  // namespace weft::lapack::detail

@@ -2,8 +2,7 @@
 
 // Tridiagonal solves. A thread eliminates down one column of B, and the first also keeps U. The result is `info`.
 
-#include <weft/blas/detail/generic/tasks.hpp>
-#include <weft/lapack/detail/algorithms.hpp>
+#include <weft/lapack/detail/generic/failure.hpp>
 
 namespace weft::lapack::detail {
 
@@ -22,7 +21,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto size_of_pivot(const Scalar& value) {
 template <class Scalar, class Where, class Eliminate, class Fails, class Substitute>
 KOKKOS_FORCEINLINE_FUNCTION index_t down_and_up(const Where& where, const Matrix<Scalar>& b, const Eliminate& eliminate,
                                                 const Fails& fails, const Substitute& substitute) {
-  for_each_member(where, {0, greatest(1, b.cols)}, eliminate);
+  for_each_member(where, {0, max(1, b.cols)}, eliminate);
   barrier(where);
   index_t info = 0;
   for_each_step(where, {0, b.rows}, [&](index_t i) { info = info == 0 && fails(i) ? i + 1 : info; });
@@ -91,7 +90,7 @@ struct DefiniteRow {
   }
 };
 
-/// With exchanges of rows.
+/// With partial pivoting.
 template <class Scalar>
 struct GeneralTridiagonal {
   using Row = GeneralRow<Scalar>;
@@ -183,5 +182,10 @@ struct DefiniteTridiagonal {
     });
   }
 };
+
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const GeneralTridiagonal<Scalar>& task, index_t* info);
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const DefiniteTridiagonal<Scalar>& task, index_t* info);
 
 }  // namespace weft::lapack::detail

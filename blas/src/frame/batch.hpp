@@ -1,0 +1,89 @@
+#pragma once
+
+// What the choosers of batches share, in weft::blas and in weft::lapack. A task with tuned paths overloads
+// `run_members`.
+
+#include "blas/src/frame/thresholds.hpp"
+#include "blas/src/generic/batch.hpp"
+#include "blas/src/generic/instantiate.hpp"
+#ifdef WEFT_ENABLE_TUNED
+#include "blas/src/host/staging.hpp"
+#endif
+#ifdef WEFT_TUNED_GPU
+#include "blas/src/gpu/staging.hpp"
+#endif
+
+namespace weft::blas::detail {
+
+enum class BatchPath { Generic, Staged, Runs, Columns, Groups, Warps };
+constexpr auto labels_of(BatchPath /*any*/) {
+  return std::array{"generic", "staged", "runs", "columns", "thread groups", "warps"};
+}
+
+#ifdef WEFT_ENABLE_TUNED
+/// Only reals lie in a host's lanes.
+template <class T, class Task>
+Candidate<BatchPath> staged_candidate(OnHost /*schedule*/, const Task& task, const BatchPlan& plan, bool is_preferred) {
+  const index_t slots = is_complex<T> ? 0 : staged_slots(task);
+  return {BatchPath::Staged, is_preferred && plan.size >= HostThresholds::min_staged_members,
+          slots > 0 && slots <= max_host_slots<typename RealOf<T>::type>};
+}
+
+template <class T, class Exec, class Task>
+void run_staged(OnHost /*schedule*/, [[maybe_unused]] const Exec& exec, [[maybe_unused]] const Task& task,
+                [[maybe_unused]] const BatchPlan& plan) {
+  if constexpr (!is_complex<T>) {
+    HostStaging<Exec, T> staging(exec, plan, staged_slots(task));
+    stage(staging, task);
+  }
+}
+#endif
+
+#ifdef WEFT_TUNED_GPU
+/// It is preferred if a team's scratch holds `fewest` members.
+template <class T, class Task>
+Candidate<BatchPath> staged_candidate(OnGpu /*schedule*/, const Task& task, index_t fewest) {
+  const index_t slots = staged_slots(task);
+  return {BatchPath::Staged, slots<GpuStaging<T>::capacity / fewest, slots> 0 && slots <= GpuStaging<T>::max_slots};
+}
+
+template <class T, class Exec, class Task>
+void run_staged(OnGpu /*schedule*/, const Exec& exec, const Task& task, const BatchPlan& plan) {
+  GpuStaging<T> staging(exec, plan);
+  stage(staging, task);
+}
+#endif
+
+template <class Exec, class Task>
+void run_generic(const Exec& exec, const Task& task, const BatchPlan& plan) {
+  BatchSchedule<Exec, Task>(exec, task, plan).run();
+}
+
+template <class Exec, class Task>
+void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
+  const Region region(exec, routine, BatchPath::Generic);
+  run_generic(exec, task, plan);
+}
+
+/// A host looks for the faults that only the data shows before it writes, where a task has any.
+template <class Exec, class Task>
+void require_valid_data(const char* /*routine*/, const Exec& /*exec*/, const Task& /*task*/,
+                        const BatchPlan& /*plan*/) {}
+
+/// The plan of a lone problem.
+inline BatchPlan one_member(void* result = nullptr) { return {1, {}, false, result, {}}; }
+
+template <class Exec, class Task>
+void run_batch(const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
+  constexpr index_t max_pieces = index_t{1} << 30;
+  weft::detail::require(task.pieces().rows * task.pieces().cols <= max_pieces, routine,
+                        "a member's output must have at most 2^30 elements");
+  if constexpr (is_host<Exec>) require_valid_data(routine, exec, task, plan);
+  run_members(Schedule<Exec>{}, routine, exec, task, plan);
+}
+
+}  // namespace weft::blas::detail
+
+#define WEFT_INSTANTIATE_BATCH(Exec, Task)                                           \
+  template void weft::blas::detail::run_batch(const char*, const Exec&, const Task&, \
+                                              const weft::blas::detail::BatchPlan&);

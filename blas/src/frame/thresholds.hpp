@@ -1,0 +1,115 @@
+#pragma once
+
+// The sizes at which the choosers of weft::blas and weft::lapack change from one path to another. A comment starts with
+// its chooser. Tile sizes and other constants that shape one kernel stand beside that kernel.
+
+#include <weft/index.hpp>
+
+namespace weft::blas::detail {
+
+/// For each machine, and for the generic schedules.
+struct Thresholds {
+  /// matvec: a shorter line leaves too much of its first and last generic tile empty.
+  static constexpr index_t min_for_generic_tiles = 512;
+  /// product and triangle: level 2 reads A once for each column, which costs little if A has no more diagonals.
+  static constexpr index_t max_diagonals_by_columns = 32;
+  /// The same: it also shares a column among threads, which pays for up to 4 columns of this many rows. A product takes
+  /// one more column for each such length.
+  static constexpr index_t rows_for_each_column = 256;
+  static constexpr index_t few_columns = 4;
+  /// leaf and cholesky: one thread adds this many terms for each row.
+  static constexpr index_t max_generic_diagonals = 32;
+  /// leaf and cholesky: a block of this order is never halved.
+  static constexpr index_t smallest_block = 16;
+};
+
+struct HostThresholds : Thresholds {
+  /// matvec: a shorter column is too short for a vector loop.
+  static constexpr index_t min_vector_diagonals = 12;
+
+  /// solve: a column's vectors wait for the last column's stores, which they straddle, and a row's must be summed up.
+  /// So shorter ones go term by term. These are for real and for complex numbers.
+  static constexpr index_t min_in_vector_column[] = {22, 13};
+  static constexpr index_t min_in_vector_row[] = {32, 13};
+  /// solve: up to here a row's terms take no longer than its division.
+  static constexpr index_t max_in_strided_row = 6;
+  /// solve: threads share what lies beside the diagonal blocks if a line is so long.
+  static constexpr index_t min_shared_line_bytes = 16384;
+
+  /// product: mirroring A costs about as much as reading it for so many columns.
+  static constexpr index_t max_symmetric_columns = 4;
+  /// matmul: a smaller triangle has too few tiles for the threads, which matters only if k is larger than this.
+  static constexpr index_t min_tiled_rows = 96;
+  static constexpr index_t max_k_of_small_tiles = 256;
+  /// matmul: with a shorter k, adding the threads' sums costs more than splitting it gains.
+  static constexpr index_t min_split_k_per_row = 10;
+
+  /// leaf: a thread's columns then stay in the L1 cache, and A in the L2 cache.
+  static constexpr index_t usual_leaf_order = 256;
+  /// leaf: where each thread has columns, a larger one spares them barriers. Its columns stay in the L2 cache.
+  static constexpr index_t largest_leaf_order = 1024;
+  static constexpr index_t leaf_order_per_column = 4;
+
+  /// batch: fewer members leave most of a staged vector's lanes idle.
+  static constexpr index_t min_staged_members = 8;
+  /// batch: staging copies A, which pays up to so many elements for each column of the output.
+  static constexpr index_t max_staged_general = 144;
+  static constexpr index_t max_staged_symmetric = 400;
+  static constexpr index_t max_staged_solve = 1400;
+  /// batch: a shorter run of interleaved members is under half of a cache line.
+  static constexpr index_t min_run_bytes = 32;
+  /// batch: under this order, a pass down the columns takes longer to start than to run.
+  static constexpr index_t min_rows_by_columns = 6;
+};
+
+struct GpuThresholds : Thresholds {
+  /// matvec: up to here a product takes little more than the time of a launch.
+  static constexpr index_t max_small_elements = 1 << 20;
+  /// matvec: a shorter line would leave most of a tile's lanes idle.
+  static constexpr index_t min_in_tiled_line = 192;
+  /// matvec: tiles need a second kernel. So do lines in place, which are the faster only up to here.
+  static constexpr index_t max_lines_in_place = 512;
+  /// matvec: with more, a warp's load of a column-major band's diagonal touches too many cache lines.
+  static constexpr index_t max_strided_diagonals = 6;
+  /// matvec: with a longer step along a diagonal, a team's part of the band leaves the L1 cache before its next pass.
+  /// These are for floats and for wider scalars.
+  static constexpr index_t max_diagonal_step_bytes[] = {24, 16};
+  /// matvec: no threads share an output of the diagonals, so many diagonals need this much for each of the device's.
+  static constexpr index_t output_bytes_per_thread = 8;
+
+  /// product: up to here the time is that of the launches, and the tensor cores need one where tiles need two.
+  static constexpr index_t max_small_symmetric_order = 256;
+  /// matmul: up to this order the time is that of one team, and the tensor cores' teams end sooner. Past this k they
+  /// are the faster on real numbers at any order.
+  static constexpr index_t max_small_triangle_order = 512;
+  static constexpr index_t max_small_real_k = 6;
+  /// matmul: GEMM wastes nothing in a rank-2k update, and from here is the faster if real memory runs along k.
+  static constexpr index_t min_gemm_k = 1000;
+  static constexpr index_t min_gemm_rows = 256;
+  /// matmul: with more columns and more work, GEMM's higher rate repays staging A. A matrix gets one column for so many
+  /// rows, within two limits. These are for doubles and for the other scalars.
+  struct Columns {
+    index_t rows_for_each, fewest, most;
+  };
+  static constexpr Columns tensor_columns[] = {{2, 384, 1536}, {12, 128, 384}};
+  static constexpr index_t max_tensor_multiplications = index_t{5} << 26;
+
+  /// leaf: with more groups of columns for each multiprocessor, a team's start costs more than halving's launches.
+  static constexpr index_t groups_per_multiprocessor = 3;
+  /// leaf: with more products of blocks for each, GEMM repays its launch.
+  static constexpr index_t products_per_multiprocessor = 64;
+  /// cholesky: with more, the products take longer than the chain of the diagonal tiles, and GEMM is faster at them.
+  static constexpr index_t max_chain_diagonals = 2048;
+
+  /// batch: with fewer staged members in a team, too few threads work.
+  static constexpr index_t min_staged_products = 40;
+  static constexpr index_t min_staged_solves = 32;
+  static constexpr index_t min_staged_factorisations = 64;
+  static constexpr index_t min_staged_tridiagonals = 24;
+  /// batch: a thread group's blocks of a narrower band would be mostly empty. With a wider one, a few threads for each
+  /// member would leave a small batch's device idle.
+  static constexpr index_t min_group_diagonals = 8;
+  static constexpr index_t max_group_diagonals = 256;
+};
+
+}  // namespace weft::blas::detail

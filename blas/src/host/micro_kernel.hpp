@@ -1,0 +1,53 @@
+#pragma once
+
+// The host's inner loop for level 3: a sum of outer products, which fills three quarters of the vector registers.
+
+#include <utility>
+#include <weft/detail/host/vector.hpp>
+#include <weft/detail/host/writer.hpp>
+
+namespace weft::blas::detail {
+
+template <class Real>
+class MicroKernel {
+  using Vector = typename weft::detail::HostVector<Real>::type;
+
+ public:
+  static constexpr int vectors = 3;
+  static constexpr int length = vectors * weft::detail::HostVector<Real>::lanes;
+  static constexpr int count = weft::detail::host_vector_bytes == 64 ? 8 : 4;
+  using Sums = Real[count][length];
+
+  /// Each term is `length` aligned numbers of `a` times `count` of `b`, whose terms are `StepOfB` apart. It also
+  /// prefetches `Prefetched` numbers from `upcoming` on.
+  template <int StepOfB, int Prefetched = 0>
+  [[gnu::noinline]] static void multiply(const Real* a, const Real* b, index_t terms, bool adds, Sums& block,
+                                         [[maybe_unused]] const Real* upcoming = nullptr) {
+    // Two loops, since GCC unrolls no more than 16 steps, and only unrolled sums stay in registers.
+    const auto for_each_sum = [](const auto& visit) {
+      for (int col = 0; col < count; ++col) {
+        for (int v = 0; v < vectors; ++v) visit(col, v);
+      }
+    };
+    const auto stored = [&](int col, int v) -> Vector& { return reinterpret_cast<Vector*>(block[col])[v]; };
+    Vector sums[count][vectors];
+    for_each_sum([&](int col, int v) { sums[col][v] = Vector{}; });
+    for (const Real* end = a + terms * length; a != end; a += length, b += StepOfB) {
+      if constexpr (Prefetched != 0) weft::detail::prefetch_lines(std::exchange(upcoming, upcoming + Prefetched));
+      Vector rows[vectors];
+      for (int v = 0; v < vectors; ++v) {
+        Vector loaded = reinterpret_cast<const Vector*>(a)[v];
+#ifdef __AVX2__
+        asm("" : "+v"(loaded));  // tuned for AMD, GCC would load it again for each column
+#endif
+        rows[v] = loaded;
+      }
+      for_each_sum([&](int col, int v) { sums[col][v] += rows[v] * b[col]; });
+    }
+    // Adding last keeps the error of a long sum small.
+    if (adds) for_each_sum([&](int col, int v) { sums[col][v] += stored(col, v); });
+    for_each_sum([&](int col, int v) { stored(col, v) = sums[col][v]; });
+  }
+};
+
+}  // namespace weft::blas::detail

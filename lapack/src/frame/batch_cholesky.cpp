@@ -1,0 +1,67 @@
+// Chooses and runs the path of a batch of Cholesky's factors, inverses or log-determinants.
+
+#include <weft/lapack/detail/families.hpp>
+
+#include "blas/src/frame/batch.hpp"
+#ifdef WEFT_ENABLE_TUNED
+#include "lapack/src/host/batch.hpp"
+#endif
+#ifdef WEFT_TUNED_GPU
+#include "lapack/src/gpu/batch_cholesky.hpp"
+#include "lapack/src/gpu/batch_warps.hpp"
+#endif
+
+namespace weft::lapack::detail {
+
+#ifdef WEFT_ENABLE_TUNED
+template <class Exec, class T>
+void run_members(OnHost schedule, const char* routine, const Exec& exec, const Factorisation<T>& task,
+                 const BatchPlan& plan) {
+  const BatchPath path =
+      choose<BatchPath>("batched cholesky", {staged_candidate<T>(schedule, task, plan, true), {BatchPath::Generic}});
+  const Region region(exec, routine, path);
+  path == BatchPath::Staged ? run_staged<T>(schedule, exec, task, plan) : run_generic(exec, task, plan);
+}
+#endif
+
+#ifdef WEFT_TUNED_GPU
+template <class Exec, class T>
+void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Factorisation<T>& task,
+                 const BatchPlan& plan) {
+  using Path = BatchPath;
+  using Limits = GpuThresholds;
+  const Matrix<T>& a = task.a;
+  // Thread groups are faster on smaller members, and on those that interleave, of which scratch holds too few to fill a
+  // sector.
+  const bool wants_warps = a.rows > warp_size && !plan.interleaves;
+  const bool fits_groups = MemberMatrix<T>::fits(a) && GroupPlan::fits(plan, 1, 1);
+  const Path path =
+      choose<Path>("batched cholesky", {staged_candidate<T>(schedule, task, Limits::min_staged_factorisations),
+                                        {Path::Warps, wants_warps, CholeskyWarps<T>::fits(a)},
+                                        {Path::Groups, a.diagonals() <= Limits::max_group_diagonals, fits_groups},
+                                        {Path::Generic}});
+  const Region region(exec, routine, path);
+  if (path == Path::Staged) return run_staged<T>(schedule, exec, task, plan);
+  if (path == Path::Warps) return CholeskyWarps<T>(plan, a).launch(exec);
+  if (path == Path::Groups) return factor_by_groups(exec, task, plan);
+  run_generic(exec, task, plan);
+}
+#endif
+
+template <class Exec, class T>
+void run_single(const char* routine, const Exec& exec, const Inversion<T>& task, index_t* info) {
+  run_batch(routine, exec, task, one_member(info));
+}
+
+#define WEFT_INSTANTIATE(Exec, T) template void run_single(const char*, const Exec&, const Inversion<T>&, index_t*);
+WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+#undef WEFT_INSTANTIATE
+
+}  // namespace weft::lapack::detail
+
+#define WEFT_INSTANTIATE(Exec, T)                                       \
+  WEFT_INSTANTIATE_BATCH(Exec, weft::lapack::detail::Factorisation<T>)  \
+  WEFT_INSTANTIATE_BATCH(Exec, weft::lapack::detail::LogDeterminant<T>) \
+  WEFT_INSTANTIATE_BATCH(Exec, weft::lapack::detail::Inversion<T>)
+WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+#undef WEFT_INSTANTIATE
