@@ -27,7 +27,8 @@ if(missing)
                   "slower. Build KokkosKernels with${missing}.")
 endif()
 
-set(sources frame/assign.cpp frame/batch.cpp frame/matmul.cpp frame/matvec.cpp frame/solve.cpp frame/update.cpp)
+set(sources frame/assign.cpp frame/batch.cpp frame/grain.cpp frame/matmul.cpp frame/matvec.cpp frame/solve.cpp
+            frame/update.cpp)
 if(WEFT_ENABLE_TUNED)
   list(APPEND sources host/leaf.cpp host/tiles.cpp)
   if(KokkosKernels_ENABLE_TPL_BLAS)

@@ -3,7 +3,7 @@ if(Kokkos_ENABLE_CUDA)
   set(device_folder gpu)
 endif()
 weft_add_library(core
-  src/box.cpp src/checks.cpp src/finalize.cpp src/first_touch.cpp src/paths.cpp src/workspace.cpp src/host/cache.cpp
+  src/box.cpp src/checks.cpp src/finalize.cpp src/first_touch.cpp src/paths.cpp src/scopes.cpp src/workspace.cpp src/host/cache.cpp
   src/host/queue.cpp src/${device_folder}/queue.cpp)
 set_target_properties(weft_core PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(weft_core PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)

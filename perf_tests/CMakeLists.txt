@@ -18,13 +18,14 @@ target_link_libraries(perf_tests PRIVATE eigen_peer)
 
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(perf_tests PRIVATE CUDA::cublas CUDA::curand CUDA::cusolver)
+  target_link_libraries(perf_tests PRIVATE CUDA::cublas CUDA::curand CUDA::cusolver CUDA::cusparse)
 endif()
 
 if(WEFT_ENABLE_BLAS)
   include(${PROJECT_SOURCE_DIR}/cmake/host_blas.cmake)
-  target_sources(perf_tests PRIVATE blas/batches.cpp blas/in_kernel.cpp blas/level2.cpp blas/level3.cpp
-                 blas/read_triangle.cpp blas/rows.cpp blas/written_triangle.cpp survey/blas.cpp)
+  target_sources(perf_tests PRIVATE blas/batches.cpp blas/chains.cpp blas/in_kernel.cpp blas/level2.cpp blas/level3.cpp
+                 blas/read_triangle.cpp blas/rows.cpp blas/stacks.cpp blas/written_triangle.cpp survey/any_size.cpp
+                 survey/blas.cpp)
   target_include_directories(perf_tests PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests)
   target_compile_definitions(perf_tests PRIVATE WEFT_BENCHMARK_BLAS)
   target_link_libraries(perf_tests PRIVATE weft_host_blas Kokkos::kokkoskernels)

@@ -7,8 +7,12 @@
 #include <bit>
 #include <chrono>
 #include <limits>
+#include <map>
+#include <mutex>
+#include <set>
 #include <stdexcept>
 #include <thread>
+#include <weft/detail/exec/paths.hpp>
 
 namespace perf {
 
@@ -96,7 +100,7 @@ std::vector<double> time_in_turns(const Backend& backend, const std::vector<Entr
   std::vector<double> medians;
   for (std::vector<double>& seconds : samples) {
     std::sort(seconds.begin(), seconds.end());
-    medians.push_back(seconds[seconds.size() / 2]);
+    medians.push_back(seconds[seconds.size() / 2] / entrants[medians.size()].share_of_work);
   }
   return medians;
 }
@@ -112,6 +116,52 @@ std::string path_of(const std::function<void()>& call) {
   call();
   tools::set_callbacks(of_any_tool);
   return label.substr(std::min(label.find('['), label.size()));
+}
+
+/// For each algorithm and each path that it takes in the call, the others that are valid there.
+using Choices = std::map<std::pair<std::string, std::string>, std::set<std::string>>;
+
+Choices choices_of(const std::function<void()>& call) {
+  static Choices choices;
+  static std::mutex mutex;
+  weft::detail::observe_paths(
+      [](const char* algorithm, std::span<const weft::detail::PathOption> options, std::size_t chosen) {
+        const std::scoped_lock lock(mutex);
+        for (const weft::detail::PathOption& other : options) {
+          if (other.is_valid && &other != &options[chosen])
+            choices[{algorithm, options[chosen].path}].insert(other.path);
+        }
+      });
+  call();
+  weft::detail::observe_paths(nullptr);
+  return std::exchange(choices, {});
+}
+
+std::vector<Gain> gains_of(const Backend& backend, const Entrant& weft, const std::function<void()>& prepare,
+                           const std::vector<std::string>& ruled_out) {
+  // Forcing costs the host some time at each choice, so weft's own paths are timed with it too.
+  const auto seconds_with = [&](std::string_view algorithm, std::string_view path) {
+    const weft::detail::ForcedPaths forced(
+        [&](std::string_view a, std::string_view p) { return a == algorithm && p == path ? 1 : 0; });
+    constexpr double hopeless = 0.05;
+    double seconds = time_call(backend, weft, prepare);
+    for (int call = 0; call < 3 && seconds < hopeless; ++call)
+      seconds = std::min(seconds, time_call(backend, weft, prepare));
+    return seconds;
+  };
+  const double own = seconds_with({}, {});
+  if (prepare) prepare();
+  std::vector<Gain> gains;
+  for (const auto& [choice, others] : choices_of(weft.call)) {
+    Gain gain{choice.first + ": " + choice.second, {}, std::numeric_limits<double>::infinity()};
+    for (const std::string& other : others) {
+      if (std::count(ruled_out.begin(), ruled_out.end(), other) != 0) continue;
+      if (const double ratio = seconds_with(choice.first, other) / own; ratio < gain.ratio)
+        gain = {gain.choice, other, ratio};
+    }
+    if (!gain.next_best.empty()) gains.push_back(gain);
+  }
+  return gains;
 }
 
 }  // namespace
@@ -145,6 +195,7 @@ void Contest::run(const Ceiling& ceiling, double work, const std::vector<Entrant
   } else {
     m_row.unit = ceiling.unit;
   }
+  if (compares_paths && !sets_ceiling) m_row.gains = gains_of(m_backend, entrants[0], prepare, m_ruled_out);
   if (prepare) prepare();
   m_row.path = path_of(entrants[own].call);
   m_backend.fence();

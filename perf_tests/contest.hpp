@@ -51,6 +51,15 @@ struct Entrant {
   /// For a peer with a thread pool of its own, which then runs at its best thread count.
   std::function<void(int)> set_threads = {};
   int max_threads = 1;
+  /// For a slow peer that does only the start of the work, and whose time is scaled up.
+  double share_of_work = 1;
+};
+
+/// A choice that weft made, and the time of the best other path there over its own.
+struct Gain {
+  std::string choice;
+  std::string next_best;
+  double ratio;
 };
 
 struct Row {
@@ -65,6 +74,7 @@ struct Row {
   double rate = 0;
   double share = 0;
   std::vector<std::pair<std::string, double>> peer_seconds;  ///< fastest first
+  std::vector<Gain> gains;
   std::string remark;
   bool is_right = false;
 };
@@ -94,6 +104,9 @@ class Contest {
   void run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants,
            const std::function<void()>& prepare = {});
 
+  /// Says that a path would take seconds on this case, so that --paths leaves it out.
+  void rule_out(const std::string& path) { m_ruled_out.push_back(path); }
+
   /// Follows the row in the table.
   void remark(const std::string& text) { m_row.remark = text; }
 
@@ -107,6 +120,7 @@ class Contest {
   Row& m_row;
   std::optional<Haste> m_haste;
   std::vector<std::shared_ptr<void>> m_allocations;
+  std::vector<std::string> m_ruled_out;
 };
 
 /// Registers a row with Google Benchmark, as kernel/size/layout/backend.
@@ -129,5 +143,7 @@ inline bool full_run = false;
 inline bool large_run = false;
 /// Set by --sustained: gives the GPU no rest between level-3 calls.
 inline bool sustained_run = false;
+/// Set by --paths: also times the paths that weft did not take.
+inline bool compares_paths = false;
 
 }  // namespace perf

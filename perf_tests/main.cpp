@@ -134,7 +134,8 @@ void print_help() {
                "  --sustained               level 3 back to back, at the GPU's power limit\n"
                "  --survey                  in place of the rows, random cases of each family: survey/family/backend\n"
                "  --seed N                  the survey's seed; the default is 1\n"
-               "  --cases N                 draws that many cases of each family, and prints them all\n";
+               "  --cases N                 draws that many cases of each family, and prints them all\n"
+               "  --paths                   the survey also times the paths that weft did not take\n";
 }
 
 }  // namespace
@@ -198,11 +199,13 @@ int main(int argc, char** argv) {
   perf::full_run = take_flag("--full");
   perf::large_run = take_flag("--large") || perf::full_run;
   perf::sustained_run = take_flag("--sustained");
+  perf::compares_paths = take_flag("--paths");
   const bool surveys = take_flag("--survey");
   perf::SurveyOptions options;
   try {
     options = {perf::take_number(argc, argv, "--seed"), perf::take_number(argc, argv, "--cases")};
-    if (!surveys && (options.seed || options.cases)) throw std::invalid_argument("--seed and --cases need --survey");
+    if (!surveys && (options.seed || options.cases || perf::compares_paths))
+      throw std::invalid_argument("--seed, --cases and --paths need --survey");
     if (options.cases == 0U) throw std::invalid_argument("--cases must be 1 or more");
   } catch (const std::invalid_argument& error) {
     std::cerr << "perf_tests: " << error.what() << '\n';

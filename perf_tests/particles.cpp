@@ -20,7 +20,7 @@ struct Electron {
 };
 WEFT_RECORD(Electron, x, v, weight, cell, id);
 
-enum class Pattern { Random, NearlySorted, Sorted, OneBin };
+enum class Pattern { Random, NearlySorted, Sorted };
 
 /// n keys below `bins`. Of those that are nearly sorted, one in 20 has moved by up to 64 bins.
 struct Keys {
@@ -31,16 +31,14 @@ struct Keys {
   KOKKOS_FUNCTION int operator()(index_t i) const {
     const double u = weft::draw(weft::Uniform<double>{}, {.seed = 3}, i);
     const auto scaled = [&](double fraction) { return static_cast<index_t>(fraction * static_cast<double>(bins)); };
-    if (pattern == Pattern::Random || pattern == Pattern::OneBin)
-      return static_cast<int>(scaled(pattern == Pattern::Random ? u : 0.5));
+    if (pattern == Pattern::Random) return static_cast<int>(scaled(u));
     const index_t moved = pattern == Pattern::NearlySorted && u < 0.05 ? static_cast<index_t>(u * 20 * 128) - 64 : 0;
     return static_cast<int>(
         Kokkos::clamp<index_t>(scaled(static_cast<double>(i) / static_cast<double>(n)) + moved, 0, bins - 1));
   }
 
   std::string name() const {
-    return text(std::array{"random", "nearly sorted", "sorted", "one"}[static_cast<int>(pattern)], " of ",
-                count_text(bins));
+    return text(std::array{"random", "nearly sorted", "sorted"}[static_cast<int>(pattern)], " of ", count_text(bins));
   }
 };
 
@@ -65,8 +63,8 @@ auto values_in(Contest& contest, index_t n) {
 }
 
 /// What a user of Kokkos writes for `argsort`.
-template <class Exec, class View>
-void kokkos_argsort(const View& keys, const View& scratch, const View& order) {
+template <class Exec, class View, class Order>
+void kokkos_argsort(const View& keys, const View& scratch, const Order& order) {
   Kokkos::parallel_for(
       Range<Exec>(0, keys.extent(0)), KOKKOS_LAMBDA(index_t i) {
         scratch(i) = keys(i);
@@ -75,16 +73,56 @@ void kokkos_argsort(const View& keys, const View& scratch, const View& order) {
   Kokkos::Experimental::sort_by_key(Exec(), scratch, order);
 }
 
+/// On a GPU, CUB's sort of the low `bits` of the keys. It is spared the numbering of the places.
+template <class Exec, class Word>
+void add_cub([[maybe_unused]] Contest& contest, [[maybe_unused]] const Word* keys, [[maybe_unused]] index_t n,
+             [[maybe_unused]] int bits, [[maybe_unused]] std::vector<Entrant>& entrants) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (on_gpu<Exec>) {
+    const auto sort = [=, sorted = contest.memory<Word>(n), places = contest.memory<int>(2 * n)](void* workspace,
+                                                                                                 std::size_t bytes) {
+      must_succeed(cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, sorted, places, places + n,
+                                                   static_cast<int>(n), 0, bits, Exec().cuda_stream()));
+      return bytes;
+    };
+    const std::size_t bytes = sort(nullptr, 0);
+    entrants.push_back(
+        {"CUB", [=, workspace = contest.memory<std::byte>(static_cast<index_t>(bytes))] { sort(workspace, bytes); }});
+  }
+#endif
+}
+
 /// Whether `order(k)` lists the keys' indices stably.
-template <class Order>
+template <class Order, class Given = Keys>
 struct IsInOrder {
-  Keys keys;
+  Given keys;
   Order order;
 
   KOKKOS_FUNCTION bool operator()(index_t k) const {
     const int a = order(k);
     const int b = order(k + 1);
-    return a >= 0 && a < keys.n && b >= 0 && b < keys.n && (keys(a) < keys(b) || (keys(a) == keys(b) && a < b));
+    const auto n = static_cast<index_t>(order.extent(0));
+    return a >= 0 && a < n && b >= 0 && b < n && (keys(a) < keys(b) || (keys(a) == keys(b) && a < b));
+  }
+};
+
+/// `argsort` of random keys that fill 32 or 64 bits.
+struct WholeWords {
+  template <class Exec>
+  static std::string run(Dice& dice, Contest& contest) {
+    const index_t n = dice.extent(dice.max_bytes() / 1500, dice.max_bytes() / (on_gpu<Exec> ? 20 : 64));
+    return dice.with_one_of<std::uint32_t, std::uint64_t>([&]<class Word>(Word /*key*/) {
+      const auto keys = array_in<Exec, Word>(contest, n), scratch = array_in<Exec, Word>(contest, n);
+      const auto order = array_in<Exec, int>(contest, n), by_peer = array_in<Exec, int>(contest, n);
+      weft::fill_random(Exec(), keys, weft::Uniform<Word>{0, ~Word{0}}, {});
+      std::vector<Entrant> entrants{{"weft", [&] { weft::argsort(Exec(), keys, order); }}};
+      if constexpr (!on_gpu<Exec>)
+        entrants.push_back({"Kokkos", [&] { kokkos_argsort<Exec>(keys, scratch, by_peer); }});
+      add_cub<Exec>(contest, keys.data(), n, 8 * sizeof(Word), entrants);
+      contest.run(contest.backend().copy, 0, entrants);
+      contest.check(holds_for_all<Exec>(n - 1, IsInOrder<decltype(order), decltype(keys)>{keys, order}));
+      return text(n, " keys of ", 8 * sizeof(Word), " bits");
+    });
   }
 };
 
@@ -107,20 +145,8 @@ void run_order(Contest& contest, const Keys& keys, bool into_bins) {
   } else {
     entrants.push_back({"Kokkos", [&] { kokkos_argsort<Exec>(given, scratch, by_peer); }});
   }
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (on_gpu<Exec>) {
-    const int bits = into_bins ? std::max<int>(1, std::bit_width(static_cast<std::uint64_t>(keys.bins - 1))) : 32;
-    const auto sort = [=](void* workspace, std::size_t bytes) {
-      must_succeed(cub::DeviceRadixSort::SortPairs(workspace, bytes, reinterpret_cast<unsigned*>(given.data()),
-                                                   reinterpret_cast<unsigned*>(scratch.data()), order.data(),
-                                                   by_peer.data(), static_cast<int>(n), 0, bits, Exec().cuda_stream()));
-      return bytes;
-    };
-    const std::size_t bytes = sort(nullptr, 0);
-    void* workspace = contest.memory<std::byte>(static_cast<index_t>(bytes));
-    entrants.push_back({"CUB", [=] { sort(workspace, bytes); }});
-  }
-#endif
+  const int bits = std::max<int>(1, std::bit_width(static_cast<std::uint64_t>(keys.bins - 1)));
+  add_cub<Exec>(contest, reinterpret_cast<const std::uint32_t*>(given.data()), n, bits, entrants);
   contest.run(contest.backend().copy, 8.0 * static_cast<double>(n), entrants);
   contest.check(holds_for_all<Exec>(n - 1, IsInOrder<View>{keys, order}));
 }
@@ -354,27 +380,27 @@ void add_particles() {
 }
 
 std::vector<Family> particle_families() {
-  /// `run(exec, contest, keys)` on keys of any pattern, for items of `bytes_each`.
-  const auto family = [](const char* name, Goal goal, double bytes_each, auto run) {
+  /// `run(exec, contest, keys)` on random keys, for items of `bytes_each`.
+  const auto family = [](const char* name, Goal goal, double bytes_each, auto run, Pattern pattern = Pattern::Random) {
     return Family{name, goal, 30, [=](Dice& dice, Contest& contest) {
                     const auto n = static_cast<index_t>(dice.bytes() / bytes_each);
-                    const Keys keys{n, dice.extent(2, static_cast<double>(n) / 8),
-                                    dice.pick({Pattern::Random, Pattern::NearlySorted, Pattern::OneBin})};
+                    const Keys keys{n, dice.extent(2, static_cast<double>(n) / 8), pattern};
                     on_backend(contest.backend(), [&](const auto& exec) { run(exec, contest, keys); });
                     return text(n, ' ', keys.name());
                   }};
   };
   constexpr Goal near_cub{Measure::PeerRatio, 0.95, 0.5};
+  const auto scatter_add = []<class Exec>(Exec, Contest& c, Keys k) { run_scatter_add<Exec>(c, k); };
   // The orders count 64 bytes for each key, which keeps a host's slow peers to a second.
-  return {family("argsort", near_cub, 64, []<class Exec>(Exec, Contest& c, Keys k) { run_order<Exec>(c, k, false); }),
+  return {{"argsort", {Measure::PeerRatio, 1, 0.95}, 30, on_its_backend<WholeWords>},
           family("bin", near_cub, 64, []<class Exec>(Exec, Contest& c, Keys k) { run_order<Exec>(c, k, true); }),
           family("sort_by_key", level_with_peers, 128,
                  []<class Exec>(Exec, Contest& c, Keys k) { run_sort_by_key<Exec, weft::SoA>(c, k); }),
           family("sum", near_copy_rate, 8, []<class Exec>(Exec, Contest& c, Keys k) { run_sum<Exec>(c, k.n); }),
           family("segment_sum", near_copy_rate, 8,
                  []<class Exec>(Exec, Contest& c, Keys k) { run_segment_sum<Exec>(c, k); }),
-          family("scatter_add", {Measure::PeerRatio, 2, 0.25}, 64,
-                 []<class Exec>(Exec, Contest& c, Keys k) { run_scatter_add<Exec>(c, k); })};
+          family("scatter_add at random", {Measure::PeerRatio, 0.4, 0.2}, 64, scatter_add),
+          family("scatter_add nearly sorted", {Measure::PeerRatio, 1.5, 0.75}, 64, scatter_add, Pattern::NearlySorted)};
 }
 
 }  // namespace perf

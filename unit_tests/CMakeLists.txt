@@ -31,7 +31,7 @@ if(WEFT_ENABLE_BLAS)
   target_sources(unit_tests PRIVATE blas/calls.cpp blas/cases_test.cpp blas/level3_test.cpp blas/paths_test.cpp
                  blas/rounding_test.cpp blas/special_test.cpp blas/sweep_test.cpp lapack/band_solves_test.cpp
                  lapack/batches_test.cpp lapack/cases_test.cpp lapack/cholesky_test.cpp lapack/failures_test.cpp
-                 rules/blas_calls.cpp)
+                 lapack/long_chains_test.cpp lapack/stacks_test.cpp rules/blas_calls.cpp)
   target_compile_definitions(optimised_tests PUBLIC WEFT_TEST_BLAS)
   target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}) # for the list of scalars
   list(APPEND public_headers ${PROJECT_SOURCE_DIR}/blas/include/weft/blas/*.hpp

@@ -46,7 +46,7 @@ class Draft {
     if ((status.st_mode & 0222) == 0) throw std::runtime_error("the file is read-only");
     // Only root can give a file away.
     if (fchown(*m_file, status.st_uid, status.st_gid) != 0)
-      checked_call(fchown(*m_file, -1, status.st_gid), "giving its group to the new file");
+      checked_call(fchown(*m_file, static_cast<uid_t>(-1), status.st_gid), "giving its group to the new file");
     return status.st_size;
   }
 

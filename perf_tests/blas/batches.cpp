@@ -4,6 +4,7 @@
 #include <weft/lapack/batched.hpp>
 
 #include "blas/operands.hpp"
+#include "blas/vendor_lapack.hpp"
 
 // Kokkos 4.5 does not have them all.
 #if __has_include(<KokkosBatched_Gbtrs.hpp>)
@@ -16,12 +17,6 @@
 
 // NOLINTBEGIN(readability-identifier-naming): Fortran's names. The last argument is the length of the first.
 extern "C" {
-void dpotrf_(const char* uplo, const blasint* n, double* a, const blasint* lda, blasint* info, std::size_t);
-void dpptrf_(const char* uplo, const blasint* n, double* ap, blasint* info, std::size_t);
-void dgtsv_(const blasint* n, const blasint* columns, double* dl, double* d, double* du, double* b, const blasint* ldb,
-            blasint* info);
-void dptsv_(const blasint* n, const blasint* columns, double* d, double* e, double* b, const blasint* ldb,
-            blasint* info);
 void dgbtrf_(const blasint* m, const blasint* n, const blasint* kl, const blasint* ku, double* ab, const blasint* ldab,
              blasint* pivots, blasint* info);
 void dgbtrs_(const char* op, const blasint* n, const blasint* kl, const blasint* ku, const blasint* columns,

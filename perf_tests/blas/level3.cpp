@@ -116,11 +116,22 @@ void run_level3_as(Contest& contest, const Level3& p, const Ceiling& ceiling, do
   const WithStep<T> b = p.kind == Level3::Kind::RankK ? a : second.column_major(contest, turned);
 
   if (!blas::detail::has_vendor_gemm<Exec>()) contest.remark("KokkosKernels has no vendor GEMM");
-  run_and_compare<Exec, T>(contest, ceiling, work,
-                           {{"weft", [&] { call_weft(p, square, first, second, alpha, beta); }},
-                            vendor_entrant<Exec>([&] { call_vendor<Exec>(of_vendor, s, a, b, alpha, beta); })},
-                           out.elements, p.kind == Level3::Kind::Symm ? p.order : 2 * p.other,
-                           rest_before<Exec>(p.flops()));
+  std::vector<Entrant> entrants{{"weft", [&] { call_weft(p, square, first, second, alpha, beta); }}};
+  if (p.kind == Level3::Kind::Symm) {
+    // This peer may overwrite the other triangle, which weft may not. Its result is not checked, so it never
+    // conjugates.
+    const Matrix whole = Matrix(contest, p.order, p.order).randomized(1);
+    entrants.push_back(vendor_entrant<Exec>([&, whole, full = whole.column_major(contest)] {
+      blas::symmetrize(Exec(), of_vendor.uplo, whole.view);
+      const index_t rows = of_vendor.is_tall ? p.order : p.other;
+      VENDOR_BLAS(gemm, gemm, Op::NoTrans, Op::NoTrans, rows, p.order + p.other - rows, p.order, T(alpha),
+                  of_vendor.is_tall ? full : a, of_vendor.is_tall ? a : full, T(beta), b);
+    }));
+    entrants.back().name = "a mirror and GEMM";
+  }
+  entrants.push_back(vendor_entrant<Exec>([&] { call_vendor<Exec>(of_vendor, s, a, b, alpha, beta); }));
+  run_and_compare<Exec, T>(contest, ceiling, work, entrants, out.elements,
+                           p.kind == Level3::Kind::Symm ? p.order : 2 * p.other, rest_before<Exec>(p.flops()));
 }
 
 void run_level3(Contest& contest, const Level3& problem, const Ceiling& ceiling, double work) {

@@ -199,6 +199,44 @@ struct Batched {
 };
 
 void run_batched(Contest& contest, const Batched& problem);
+
+/// Dense problems of any order and scalar: a batch, or one by the device-wide call.
+struct Stacked {
+  enum class Kind { Potrf, Pptrf, Potri, Pptri, Potrs, Trsm, Trmm, Gemm, Hemm, Herk, Her2k };
+  enum class Layout { Columns, Rows, Interleaved };
+
+  Kind kind;
+  Scalar scalar;
+  Layout layout;
+  index_t order;
+  index_t columns;  ///< of B
+  index_t members;
+
+  std::string name() const {
+    return std::array{
+        "potrf", "pptrf", "potri", "pptri", "potrs", "trsm", "trmm", "gemm", "hemm", "herk", "her2k"}[static_cast<int>(
+        kind)];
+  }
+  bool is_on_triangle() const { return kind <= Kind::Pptri; }
+  bool is_packed() const { return kind == Kind::Pptrf || kind == Kind::Pptri; }
+  bool inverts() const { return kind == Kind::Potri || kind == Kind::Pptri; }
+  bool writes_triangle() const { return is_on_triangle() || kind >= Kind::Herk; }
+};
+
+void run_stacked(Contest& contest, const Stacked& problem);
+
+struct Tridiagonals {
+  bool is_definite;
+  Scalar scalar;
+  bool interleaves;
+  index_t order;
+  index_t members;
+};
+
+void run_tridiagonals(Contest& contest, const Tridiagonals& problem);
+/// `pbtrf` and `pbtrs` if it `factors`, and else `tbsv`, on one band whose diagonal dominates.
+void run_long_band(Contest& contest, Scalar scalar, index_t order, index_t k, bool factors, const Placing& placing);
+
 /// `gbtrs` with one matrix for all members, which has k diagonals on each side.
 void run_shared_band(Contest& contest, index_t order, index_t k, index_t members, const Placing& placing);
 /// `pptrf` and `pptrs` by a thread for each member, of order 3 or 6.

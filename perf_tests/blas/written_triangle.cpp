@@ -1,58 +1,9 @@
 #include <weft/lapack.hpp>
 
 #include "blas/operands.hpp"
-
-#ifdef KOKKOS_ENABLE_CUDA
-#include <cusolverDn.h>
-#endif
-
-// OpenBLAS has LAPACK, but no header of it. The last argument is the length of the first.
-using Potrf = void(const char* uplo, const blasint* n, void* a, const blasint* lda, blasint* info, std::size_t);
-using Pptrf = void(const char* uplo, const blasint* n, void* ap, blasint* info, std::size_t);
-// NOLINTBEGIN(readability-identifier-naming): Fortran's names
-extern "C" {
-Potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
-Pptrf spptrf_, dpptrf_, cpptrf_, zpptrf_;
-}
-// NOLINTEND(readability-identifier-naming)
+#include "blas/vendor_lapack.hpp"
 
 namespace perf {
-
-#ifdef KOKKOS_ENABLE_CUDA
-inline cusolverDnHandle_t cusolver_handle() {
-  static const cusolverDnHandle_t handle = [] {
-    cusolverDnHandle_t created = nullptr;
-    must_succeed(cusolverDnCreate(&created));
-    must_succeed(cusolverDnSetStream(created, Kokkos::Cuda().cuda_stream()));
-    return created;
-  }();
-  return handle;
-}
-#endif
-
-/// On the lower triangle, which is cuSOLVER's faster one.
-template <class Exec, class T>
-Entrant vendor_potrf([[maybe_unused]] Contest& contest, T* a, int n) {
-  constexpr int scalar = test::scalar_number<T>;
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (on_gpu<Exec>) {
-    int size = 0;
-    must_succeed(std::get<scalar>(std::make_tuple(cusolverDnSpotrf_bufferSize, cusolverDnDpotrf_bufferSize,
-                                                  cusolverDnCpotrf_bufferSize, cusolverDnZpotrf_bufferSize))(
-        cusolver_handle(), CUBLAS_FILL_MODE_LOWER, n, cublas_pointer(a), n, &size));
-    return {
-        "cuSOLVER", [=, work = contest.memory<T>(size), info = contest.memory<int>(1)] {
-          must_succeed(std::get<scalar>(
-              std::make_tuple(cusolverDnSpotrf, cusolverDnDpotrf, cusolverDnCpotrf, cusolverDnZpotrf))(
-              cusolver_handle(), CUBLAS_FILL_MODE_LOWER, n, cublas_pointer(a), n, cublas_pointer(work), size, info));
-        }};
-  }
-#endif
-  return vendor_entrant<Exec>([a, order = blasint{n}] {
-    blasint info = 0;
-    std::array{spotrf_, dpotrf_, cpotrf_, zpotrf_}[scalar]("L", &order, a, &order, &info, 1);
-  });
-}
 
 template <class Exec, class T>
 void run_written_triangle_as(Contest& contest, const Stored& p, const Ceiling& ceiling, double work) {
@@ -97,13 +48,15 @@ void run_written_triangle_as(Contest& contest, const Stored& p, const Ceiling& c
   if (is_packed && factors && !on_gpu<Exec> && n <= largest_for_pptrf) {
     entrants.push_back(vendor_entrant<Exec>([&, order = static_cast<blasint>(n)] {
       blasint info = 0;
-      std::array{spptrf_, dpptrf_, cpptrf_, zpptrf_}[test::scalar_number<T>](p.uplo == Uplo::Lower ? "L" : "U", &order,
-                                                                             ap.data(), &info, 1);
+      HOST_LAPACK(pptrf)(p.uplo == Uplo::Lower ? "L" : "U", &order, ap.data(), &info, 1);
     }));
     entrants.back().name += " pptrf";
   }
   if (factors) {
-    entrants.push_back(vendor_potrf<Exec>(contest, of_vendor.elements.data(), static_cast<int>(n)));
+    T* matrix = of_vendor.elements.data();
+    entrants.push_back(vendor_entrant<Exec>(
+        std::bind_front(vendor_cholesky<Exec>(contest, false, matrix, static_cast<int>(n)), matrix)));
+    if (on_gpu<Exec>) entrants.back().name = "cuSOLVER";
   } else {
     entrants.push_back(vendor_entrant<Exec>([&, factor = a.column_major(contest), c = of_vendor.column_major(contest)] {
       VENDOR_BLAS(syrk, syrk, Uplo::Lower, op, n, p.other, T(1), factor, T(1), c);

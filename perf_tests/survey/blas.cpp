@@ -126,13 +126,13 @@ std::string run_drawn(Dice& dice, Contest& contest, Stored p) {
 /// A goal of which no case is to reach under half.
 constexpr Goal mean_of(Measure measure, double mean) { return {measure, mean, mean / 2}; }
 
-/// From that order on a GPU, and from 1,000 on a host.
+/// From that order on, which on a host is at most 1,000.
 Family dense(const std::string& name, const std::vector<Stored::Kind>& kinds, Storage storage, double min_order,
              double goal, int cases) {
   const auto run = [=](Dice& dice, Contest& contest) -> std::string {
     const bool is_gpu = contest.backend().is_gpu;
     Stored p{kinds[dice.below(std::ssize(kinds))], storage,
-             dice.extent(is_gpu ? min_order : 1000, is_gpu ? 16384 : 4096)};
+             dice.extent(is_gpu ? min_order : std::min(min_order, 1000.0), is_gpu ? 16384 : 4096)};
     p.scalar = draw_scalar(dice);
     if (p.kind != Stored::Kind::Factor) p.other = dice.extent(2, 16384);
     if (p.flops() > (is_gpu ? 1e12 : large_run ? 1e11 : 1e10)) return {};
@@ -219,12 +219,12 @@ std::vector<Family> blas_families() {
           level3("hemm", Level3::Kind::Symm, 60),
           level3("syrk", Level3::Kind::RankK, 90),
           level3("syr2k", Level3::Kind::Rank2K, 90),
-          dense("trmm", {Does::Multiply}, Storage::Full, 1024, 1.1, 45),
-          dense("trsm", {Does::Solve}, Storage::Full, 1024, 1.1, 45),
+          dense("trmm", {Does::Multiply}, Storage::Full, 64, 1.1, 45),
+          dense("trsm", {Does::Solve}, Storage::Full, 64, 1.1, 45),
           dense("packed level 3", {Does::Multiply, Does::Solve, Does::Symmetric, Does::RankK}, Storage::Packed, 4096,
                 0.9, 45),
-          dense("potrf", {Does::Factor}, Storage::Full, 4096, 0.7, 18),
-          dense("pptrf", {Does::Factor}, Storage::Packed, 4096, 0.7, 18),
+          dense("potrf", {Does::Factor}, Storage::Full, 64, 0.7, 30),
+          dense("pptrf", {Does::Factor}, Storage::Packed, 64, 0.7, 30),
           many_columns("tbmm and sbmm", {Does::Multiply, Does::Symmetric}, 0.7),
           many_columns("tbsm", {Does::Solve}, 0.7),
           many_columns("pbtrs", {Does::SolveFactored}, 0.35),

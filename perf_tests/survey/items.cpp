@@ -286,7 +286,7 @@ struct Crosses {
 };
 
 std::vector<Family> item_families() {
-  constexpr Goal selects{Measure::CopyShare, 0.7, 0.45};
+  constexpr Goal selects{Measure::CopyShare, 0.75, 0.55};
   return {{"copy of records", {Measure::CopyShare, 0.8, 0.35}, 60, on_its_backend<PairsOfRecords<false>>},
           {"search of Views", near_copy_rate, 120, on_its_backend<ViewSearches>},
           {"search of records", near_copy_rate, 45, on_its_backend<PairsOfRecords<true>>},

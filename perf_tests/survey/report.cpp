@@ -1,4 +1,5 @@
 #include <array>
+#include <map>
 
 #include "survey/survey.hpp"
 #include "table.hpp"
@@ -43,6 +44,24 @@ Cells cells_of(const Finding& finding) {
           spread_of(finding)};
 }
 
+void print_gains(std::ostream& out, const std::vector<Finding>& findings) {
+  std::map<std::pair<std::string, std::string>, Finding> of_path;
+  for (const Finding& finding : findings) {
+    for (const Score& score : finding.scores) {
+      for (const Gain& gain : score.gains)
+        of_path[{finding.backend, gain.choice}].scores.push_back({gain.ratio, 0, {}, true, {}});
+    }
+  }
+  std::vector<Cells> lines{{"path", "back end", "cases", "gain", "least", "most"}};
+  for (const auto& [name, gains] : of_path) {
+    const auto [least, most] = std::ranges::minmax(gains.scores, {}, &Score::value);
+    lines.push_back({name.second, name.first, std::to_string(gains.scores.size()), fixed(gains.mean(), 2),
+                     fixed(least.value, 2), fixed(most.value, 2)});
+  }
+  print_columns(out << "\ngain: the time of the whole call with the best other path, over that with this one.\n", lines,
+                "llrrrr");
+}
+
 }  // namespace
 
 void Survey::print(std::ostream& out) const {
@@ -63,6 +82,7 @@ void Survey::print(std::ostream& out) const {
   print_columns(out << "\nSurvey of seed " << m_seed << "\n\n", summary, "llrlrrllrl");
   out << "\nmean: geometric. share: of the rate of a copy or a fill of as many bytes. ratio: the best peer's time over "
          "weft's.\nThe spread counts the cases at each score; # is 10 or more.\n";
+  if (compares_paths) print_gains(out, m_findings);
 }
 
 }  // namespace perf

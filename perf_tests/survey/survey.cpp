@@ -61,7 +61,7 @@ Finding Survey::run(const Backend& backend, const Family& family) {
     const std::string shape = family.run(dice, contest);
     if (shape.empty()) continue;
     ++runs;
-    Score score{0, 0, text(shape, ' ', row.path, ' ', fixed(1e6 * row.seconds, 1), " us"), row.is_right};
+    Score score{0, 0, text(shape, ' ', row.path, ' ', fixed(1e6 * row.seconds, 1), " us"), row.is_right, row.gains};
     if (family.on_gpu.measure != Measure::PeerRatio)
       score.value = score.share = seconds_at_ceiling(backend, arena, family.on_gpu.measure, row.work) / row.seconds;
     if (races) {
@@ -72,6 +72,8 @@ Finding Survey::run(const Backend& backend, const Family& family) {
       score.value = seconds / row.seconds;
       score.story += ", against " + peer;
     }
+    for (const Gain& gain : row.gains)
+      score.story += text("; ", gain.choice, ' ', fixed(gain.ratio, 2), " x ", gain.next_best);
     finding.scores.push_back(score);
   }
   std::sort(finding.scores.begin(), finding.scores.end(), [](const Score& a, const Score& b) {
@@ -87,6 +89,7 @@ void Survey::add_families() {
   for (const Family& family : particle_families()) families.push_back(family);
 #ifdef WEFT_BENCHMARK_BLAS
   for (const Family& family : blas_families()) families.push_back(family);
+  for (const Family& family : any_size_families()) families.push_back(family);
 #endif
   for (const Backend* backend : backends()) {
     for (const Family& family : families) {

@@ -42,12 +42,14 @@ std::vector<Family> tensor_families();
 std::vector<Family> item_families();
 std::vector<Family> particle_families();
 std::vector<Family> blas_families();
+std::vector<Family> any_size_families();
 
 struct Score {
   double value;
   double share;  ///< of the memory's rate; 0 where that is no bound
   std::string story;
   bool is_right;
+  std::vector<Gain> gains;
 };
 
 struct Finding {

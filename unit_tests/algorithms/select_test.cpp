@@ -52,11 +52,37 @@ std::vector<T> with_front(std::vector<T> values, const std::vector<T>& front, in
   return values;
 }
 
+/// Each call takes the form with a fence, or the one without, at random.
+template <class Exec>
+struct EitherForm {
+  Dice& dice;
+  Sample<index_t, Exec> count{std::vector<index_t>{-9}};
+
+  template <class Src>
+  index_t count_if(const Src& src, Scattered predicate) const {
+    if (dice.flip()) return weft::count_if(Exec(), src, predicate);
+    weft::count_if_async(Exec(), src, predicate, count.template view<0>());
+    return count.values()[0];
+  }
+  template <class Src, class Dst>
+  index_t copy_if(const Src& src, const Dst& dst, Scattered predicate) const {
+    if (dst.size() < src.size() || dice.flip()) return weft::copy_if(Exec(), src, dst, predicate);
+    weft::copy_if_async(Exec(), src, dst, predicate, count.template view<0>());
+    return count.values()[0];
+  }
+  template <class Items>
+  index_t remove_if(const Items& items, Scattered predicate) const {
+    if (dice.flip()) return weft::remove_if(Exec(), items, predicate);
+    weft::remove_if_async(Exec(), items, predicate, count.template view<0>());
+    return count.values()[0];
+  }
+};
+
 TYPED_TEST(Select, RecordsKeepTheirOrder) {
   using Space = typename TypeParam::memory_space;
   for_each_layout([](auto layout) {
-    const TypeParam exec;
     Dice dice(8);
+    const EitherForm<TypeParam> either{dice};
     for (int trial = 0; trial < 30; ++trial) {
       const index_t n = random_length<TypeParam>(trial, dice);
       const Scattered predicate{dice.pick({0U, 1U, 8U, 15U, 16U})};
@@ -70,20 +96,20 @@ TYPED_TEST(Select, RecordsKeepTheirOrder) {
       const auto dst = records_of<weft::SoA, Space>(spare);
       const auto structs = records_of<weft::AoS, Space>(spare);
 
-      ASSERT_EQ(weft::count_if(exec, src, predicate), count);
-      ASSERT_EQ(weft::copy_if(exec, src, dst, predicate), count);
+      ASSERT_EQ(either.count_if(src, predicate), count);
+      ASSERT_EQ(either.copy_if(src, dst, predicate), count);
       ASSERT_TRUE(same_values(values_of(dst), with_front(spare, selected))) << n;
-      ASSERT_EQ(weft::copy_if(exec, src, structs, predicate), count);
+      ASSERT_EQ(either.copy_if(src, structs, predicate), count);
       ASSERT_TRUE(same_values(values_of(structs), with_front(spare, selected))) << n;
-      ASSERT_EQ(weft::remove_if(exec, src, predicate), n - count);
+      ASSERT_EQ(either.remove_if(src, predicate), n - count);
       ASSERT_TRUE(same_values(values_of(whole), with_front(all, kept_if(values, predicate, false), 1))) << n;
     }
   });
 }
 
 TYPED_TEST(Select, ViewsKeepTheirOrder) {
-  const TypeParam exec;
   Dice dice(9);
+  const EitherForm<TypeParam> either{dice};
   for (int trial = 0; trial < 40; ++trial) {
     const index_t n = random_length<TypeParam>(trial, dice);
     const Scattered predicate{dice.pick({0U, 1U, 8U, 15U, 16U})};
@@ -94,9 +120,9 @@ TYPED_TEST(Select, ViewsKeepTheirOrder) {
     const Sample<std::int32_t, TypeParam> src(Placement::random({n}, dice), values, -1);
     const Sample<std::int32_t, TypeParam> dst(Placement::random({trial % 2 == 0 ? n : count}, dice), -1);
 
-    ASSERT_EQ(weft::copy_if(exec, src.view(), dst.view(), predicate), count);
+    ASSERT_EQ(either.copy_if(src.view(), dst.view(), predicate), count);
     ASSERT_TRUE(same_values(dst.values(), with_front(std::vector(dst.view().size(), -1), selected))) << src.describe();
-    ASSERT_EQ(weft::remove_if(exec, src.view(), predicate), n - count);
+    ASSERT_EQ(either.remove_if(src.view(), predicate), n - count);
     ASSERT_TRUE(same_values(src.values(), with_front(values, kept_if(values, predicate, false)))) << src.describe();
   }
 }
@@ -150,6 +176,10 @@ TYPED_TEST(Select, RefusalsWriteNothing) {
   EXPECT_TRUE(
       refuses([&] { weft::copy_if(exec, src.view(), dst.view(), Scattered{16}); },
               "weft::copy_if: the destination must hold the 3 selected items; got unlabelled (3), unlabelled (2)"));
+  const Sample<index_t, TypeParam> count(std::vector<index_t>{7});
+  EXPECT_TRUE(
+      refuses([&] { weft::copy_if_async(exec, src.view(), dst.view(), Scattered{0}, count.template view<0>()); },
+              "the destination must have as many items as the source"));
   EXPECT_TRUE(refuses([&] { weft::copy_if(exec, dst.view(), dst.view(), Scattered{16}); }, "share no element"));
   EXPECT_TRUE(refuses([&] { weft::gather(exec, src.view(), src.view(), dst.view()); },
                       "weft::gather: the destination must be as long as the indices"));

@@ -154,12 +154,12 @@ inline constexpr bool is_called_in_kernels = std::is_same_v<T, double> || std::i
 
 /// nvcc takes seconds over each. So on a device one scalar serves, and a routine or two for each task and storage.
 template <class Routine, class Exec, class T>
-inline constexpr bool has_kernel =
-    weft::detail::is_host<Exec>
-        ? is_called_in_kernels<T>
-        : std::is_same_v<T, ComplexFloat>&& std::string_view(
-              " tpmv trsv tbsm hpmv gbmv hemm her2k pack potrf pbtrf pptrs pp_logdet pptri gtsv ptsv gbtrf gbtrs ")
-                  .find(Routine::word) != std::string_view::npos;
+inline constexpr bool has_kernel = weft::detail::is_host<Exec>
+                                       ? is_called_in_kernels<T>
+                                       : std::is_same_v<T, ComplexFloat>&& std::string_view(
+                                             " tpmv trsv tbsm hpmv gbmv hemm her2k pack potrf pbtrf pptrs pp_logdet "
+                                             "pptri pbtri gtsv ptsv gbtrf gbtrs ")
+                                                 .find(Routine::word) != std::string_view::npos;
 
 /// Returns the routine's result, or 0 if `Routine::has_result` is false. A batch stands in for a form that is missing.
 template <class Routine, class Result = index_t, class Exec, class T, class... Arguments>

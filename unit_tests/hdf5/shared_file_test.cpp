@@ -155,7 +155,7 @@ TEST_F(SharedFile, SaversWaitForEachOther) {
 
 TEST_F(SharedFile, ItKeepsItsPermissions) {
   const gid_t group = geteuid() == 0 ? 12 : getegid();
-  ASSERT_EQ(chown(path.c_str(), -1, group), 0);
+  ASSERT_EQ(chown(path.c_str(), static_cast<uid_t>(-1), group), 0);
   const bool is_tagged = setxattr(path.c_str(), "user.tag", "kept", 4, 0) == 0;
   chmod(path.c_str(), 0664);
   save_positions(5, path, "run");

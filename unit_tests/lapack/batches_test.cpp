@@ -55,8 +55,9 @@ TYPED_TEST(Batches, AMemberThatFailsHarmsNoOther) {
   }
 }
 
-/// Large enough for a crew on a device. Member b is (b + 1)^2 times the identity, but each third fails in row b % n.
-TYPED_TEST(Batches, CrewsKeepTheirMembersApart) {
+/// Large enough for a thread group on a device. Member b is (b + 1)^2 times the identity, but each third fails in row b
+/// % n.
+TYPED_TEST(Batches, ThreadGroupsKeepTheirMembersApart) {
   Dice dice(2);
   for (const index_t n : {5, 17, 43, 64, 70}) {
     std::vector<std::vector<double>> kinds(45, std::vector<double>(n * n));

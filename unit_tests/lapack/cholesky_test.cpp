@@ -1,6 +1,7 @@
 // Sweeps of Cholesky's factorisation by LAPACK's own test ratios, and the matrices that have none.
 
-#include <weft/lapack/batched.hpp>
+#include <complex>
+#include <weft/lapack.hpp>
 
 #include "blas/calls.hpp"
 #include "blas/reference.hpp"
@@ -24,6 +25,7 @@ FORMS_WITH_RESULT(pp_logdet)
 FORMS_WITH_RESULT(pb_logdet)
 FORMS_WITH_RESULT(potri)
 FORMS_WITH_RESULT(pptri)
+FORMS_WITH_RESULT(pbtri)
 // NOLINTEND(readability-identifier-naming)
 
 /// LAPACK's threshold.
@@ -40,30 +42,16 @@ struct Factored {
   Sample<T, Exec> a;
 
   index_t k() const { return pattern.below + pattern.above; }
-  auto matrix() const { return a.template view<2>(); }
 
-  index_t factor(bool fences) const {
-    if (t.form != Form::DeviceWide) {
-      return pattern.storage == Storage::Full     ? call<potrf>(t, t.uplo, out<2>(a))
-             : pattern.storage == Storage::Packed ? call<pptrf>(t, t.uplo, out<1>(a))
-                                                  : call<pbtrf>(t, t.uplo, k(), out<2>(a));
-    }
-    const Sample<index_t, Exec> info(std::vector<index_t>{9});
-    const auto result = info.template view<0>();
-    switch (pattern.storage) {
-      case Storage::Full:
-        if (fences) return lapack::potrf(t.exec, t.uplo, matrix());
-        lapack::potrf_async(t.exec, t.uplo, matrix(), result);
-        break;
-      case Storage::Packed:
-        if (fences) return lapack::pptrf(t.exec, t.uplo, a.view());
-        lapack::pptrf_async(t.exec, t.uplo, a.view(), result);
-        break;
-      case Storage::Band:
-        if (fences) return lapack::pbtrf(t.exec, t.uplo, k(), matrix());
-        lapack::pbtrf_async(t.exec, t.uplo, k(), matrix(), result);
-    }
-    return info.values()[0];
+  index_t factor() const {
+    if (pattern.storage == Storage::Band) return call<pbtrf>(t, t.uplo, k(), out<2>(a));
+    return pattern.storage == Storage::Full ? call<potrf>(t, t.uplo, out<2>(a)) : call<pptrf>(t, t.uplo, out<1>(a));
+  }
+
+  index_t invert() const {
+    const Sample<T, Exec> room(Placement::random({k()}, t.dice), T(7));
+    if (pattern.storage == Storage::Band) return call<pbtri>(t, t.uplo, k(), out<2>(a), work(room));
+    return pattern.storage == Storage::Full ? call<potri>(t, t.uplo, out<2>(a)) : call<pptri>(t, t.uplo, out<1>(a));
   }
 
   template <class Rhs>
@@ -73,28 +61,10 @@ struct Factored {
     if (pattern.storage == Storage::Band) call<pbtrs>(t, t.uplo, k(), in<2>(a), b);
   }
 
-  RealOf<T> log_determinant(bool fences) const {
-    if (t.form != Form::DeviceWide) {
-      return pattern.storage == Storage::Full     ? call<po_logdet, RealOf<T>>(t, t.uplo, in<2>(a))
-             : pattern.storage == Storage::Packed ? call<pp_logdet, RealOf<T>>(t, t.uplo, in<1>(a))
-                                                  : call<pb_logdet, RealOf<T>>(t, t.uplo, k(), in<2>(a));
-    }
-    const Sample<RealOf<T>, Exec> value(std::vector<RealOf<T>>{9});
-    const auto result = value.template view<0>();
-    switch (pattern.storage) {
-      case Storage::Full:
-        if (fences) return lapack::po_logdet(t.exec, t.uplo, matrix());
-        lapack::po_logdet_async(t.exec, t.uplo, matrix(), result);
-        break;
-      case Storage::Packed:
-        if (fences) return lapack::pp_logdet(t.exec, t.uplo, a.view());
-        lapack::pp_logdet_async(t.exec, t.uplo, a.view(), result);
-        break;
-      case Storage::Band:
-        if (fences) return lapack::pb_logdet(t.exec, t.uplo, k(), matrix());
-        lapack::pb_logdet_async(t.exec, t.uplo, k(), matrix(), result);
-    }
-    return value.values()[0];
+  RealOf<T> log_determinant() const {
+    if (pattern.storage == Storage::Band) return call<pb_logdet, RealOf<T>>(t, t.uplo, k(), in<2>(a));
+    return pattern.storage == Storage::Full ? call<po_logdet, RealOf<T>>(t, t.uplo, in<2>(a))
+                                            : call<pp_logdet, RealOf<T>>(t, t.uplo, in<1>(a));
   }
 };
 
@@ -193,7 +163,7 @@ void check_factor(Trial<Exec, T>& t, const Pattern& pattern, index_t columns = 0
   constexpr long double epsilon = std::numeric_limits<RealOf<T>>::epsilon();
   const Dense<T> a = positive_definite(t, pattern);
   const Factored<Exec, T> factored{t, pattern, t.output(a, pattern)};
-  ASSERT_EQ(factored.factor(t.dice.flip()), 0) << t.story();
+  ASSERT_EQ(factored.factor(), 0) << t.story();
   Dense<T> factor = a;
   factor.values = factored.a.values();
   t.expect(factored.a, factor, pattern);  // nothing outside has changed
@@ -205,8 +175,7 @@ void check_factor(Trial<Exec, T>& t, const Pattern& pattern, index_t columns = 0
     logarithms += term;
     sizes += std::abs(term);
   });
-  EXPECT_LE(std::abs(factored.log_determinant(t.dice.flip()) - logarithms), largest_ratio * epsilon * sizes)
-      << t.story();
+  EXPECT_LE(std::abs(factored.log_determinant() - logarithms), largest_ratio * epsilon * sizes) << t.story();
   if (pattern.rows == 0) return;
 
   const std::vector<PreciseSum> products = product_of_factors(pattern, t.uplo, factor);
@@ -223,10 +192,8 @@ void check_inverse(Trial<Exec, T>& t, const Pattern& pattern) {
   const index_t n = pattern.rows;
   const Dense<T> a = positive_definite(t, pattern);
   const Factored<Exec, T> factored{t, pattern, t.output(a, pattern)};
-  ASSERT_EQ(factored.factor(true), 0);
-  ASSERT_EQ(pattern.storage == Storage::Full ? call<potri>(t, t.uplo, out<2>(factored.a))
-                                             : call<pptri>(t, t.uplo, out<1>(factored.a)),
-            0);
+  ASSERT_EQ(factored.factor(), 0);
+  ASSERT_EQ(factored.invert(), 0) << t.story();
   if (n == 0) return;
   Dense<T> inverse = a;
   inverse.values = factored.a.values();
@@ -248,6 +215,47 @@ void check_inverse(Trial<Exec, T>& t, const Pattern& pattern) {
     ASSERT_LT(distance(products[at].value, T(at % (n + 1) == 0 ? 1 : 0)), bound) << t.story();
 }
 
+/// Against the columns of the inverse that substitution gives in long double, from the same factor. One time in four
+/// that factor has a zero on its diagonal.
+template <class Exec, class T>
+void check_inverse_in_pattern(Trial<Exec, T>& t, const Pattern& pattern) {
+  using Wide = std::complex<long double>;
+  const index_t n = pattern.rows;
+  const index_t k = std::min(n, pattern.below + pattern.above);
+  const index_t singular = n > 0 && t.dice.roll(0, 3) == 0 ? t.dice.roll(1, n) : 0;
+  Dense<T> factor = t.rounded(pattern, 1 / static_cast<RealOf<T>>(2 * k + 1));
+  pattern.for_each([&](index_t i, index_t j, index_t at) {
+    if (i == j) factor.values[at] = i + 1 == singular ? 0 : 2 + Kokkos::real(factor.values[at]);
+  });
+  const Factored<Exec, T> factored{t, pattern, t.output(factor, pattern)};
+  ASSERT_EQ(factored.invert(), singular) << t.story();
+  Dense<T> inverse = factor;
+  inverse.values = factored.a.values();
+  const auto is_nan = [](const T& z) { return z != z; };
+  EXPECT_TRUE(singular == 0 || std::ranges::any_of(inverse.values, is_nan)) << t.story();
+  if (singular != 0) return;
+  t.expect(factored.a, inverse, pattern);
+
+  const Dense<T> stored = in_full(pattern, factor), actual = in_full(pattern, inverse);
+  const auto lower = [&](const Dense<T>& a, index_t i, index_t j) {
+    const T z = t.uplo == Uplo::Lower ? a(i, j) : a(j, i);
+    return Wide(Kokkos::real(z), Kokkos::imag(z));
+  };
+  for (index_t j = 0; j < n; j += 1 + t.dice.roll(0, n / 16)) {
+    std::vector<Wide> z(n);
+    z[j] = 1;
+    for (index_t i = j; i < n; z[i] /= lower(stored, i, i), ++i) {
+      for (index_t l = std::max(j, i - k); l < i; ++l) z[i] -= lower(stored, i, l) * z[l];
+    }
+    for (index_t i = n - 1; i >= j; z[i] /= lower(stored, i, i), --i) {
+      for (index_t l = i + 1; l <= std::min(n - 1, i + k); ++l) z[i] -= std::conj(lower(stored, l, i)) * z[l];
+    }
+    for (index_t i = j; i <= std::min(n - 1, j + k); ++i)
+      ASSERT_LT(std::abs(lower(actual, i, j) - z[i]), 8 * std::numeric_limits<RealOf<T>>::epsilon())
+          << i << ", " << j << ", " << t.story();
+  }
+}
+
 /// One row of a matrix with a dominant diagonal is spoilt, and perhaps a later one.
 template <class Exec, class T>
 void check_failure(Trial<Exec, T>& t, const Pattern& pattern) {
@@ -266,7 +274,7 @@ void check_failure(Trial<Exec, T>& t, const Pattern& pattern) {
     if (std::max(i, j) == row && std::min(i, j) == col) a.values[at] = spoilt;
   });
   const Factored<Exec, T> factored{t, pattern, t.output(a, pattern)};
-  EXPECT_EQ(factored.factor(t.dice.flip()), row + 1) << "column " << col << " is " << spoilt << ", " << t.story();
+  EXPECT_EQ(factored.factor(), row + 1) << "column " << col << " is " << spoilt << ", " << t.story();
 }
 
 #define SWEEP_FACTORS(name, storage, trials, most, check) \
@@ -277,6 +285,9 @@ SWEEP_FACTORS(PackedStorage, Packed, 12, 280, check_factor)
 SWEEP_FACTORS(BandStorage, Band, 16, 330, check_factor)
 SWEEP_FACTORS(InverseInFullStorage, Full, 2, 70, check_inverse)
 SWEEP_FACTORS(InverseInPackedStorage, Packed, 2, 70, check_inverse)
+SWEEP_FACTORS(InverseInBandStorage, Band, 8, 700, check_inverse_in_pattern)
+SWEEP_FACTORS(InverseOfManyBlocks, Full, 3, 700, check_inverse_in_pattern)
+SWEEP_FACTORS(PackedInverseOfManyBlocks, Packed, 3, 700, check_inverse_in_pattern)
 SWEEP_FACTORS(InfoInFullStorage, Full, 16, 700, check_failure)
 SWEEP_FACTORS(InfoInPackedStorage, Packed, 16, 700, check_failure)
 SWEEP_FACTORS(InfoInBandStorage, Band, 32, 1100, check_failure)
@@ -321,7 +332,7 @@ void check_integer_factor(std::uint64_t seed, Storage storage, index_t n, index_
   Dense<T> a(n, n);
   HOST_BLAS(syrk, syrk, t.uplo, t.uplo == Uplo::Lower ? Op::NoTrans : Op::Trans, n, n, 1.0, mat(full), 0.0, mat(a));
   const Factored<Exec, T> factored{t, pattern, t.output(stored_as(pattern, a), pattern)};
-  ASSERT_EQ(factored.factor(true), 0) << t.story();
+  ASSERT_EQ(factored.factor(), 0) << t.story();
   t.expect(factored.a, factor, pattern);
 
   const Pattern block = general(n, columns);

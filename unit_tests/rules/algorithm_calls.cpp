@@ -38,6 +38,7 @@ std::vector<Call<Exec>> algorithm_calls(const Workbench<Exec>& bench) {
   const weft::Records<Particle, weft::SoA, Exec> soa(a.data(), count);
   const weft::Records<Particle, weft::AoS, Exec> aos(c.data(), count);
   const Kokkos::View<index_t, Exec> index(reinterpret_cast<index_t*>(c.data()));
+  const Kokkos::View<index_t, Exec> after_sums(index.data() + count);
   const Kokkos::View<bool, Exec> flag(reinterpret_cast<bool*>(c.data()));
   std::vector<int> backwards(count);
   for (int k = 0; k < count; ++k) backwards[k] = count - 1 - k;
@@ -107,6 +108,9 @@ std::vector<Call<Exec>> algorithm_calls(const Workbench<Exec>& bench) {
       {"count_if", [=](E e) { EXPECT_GT(weft::count_if(e, x, positive), n * n / 3); }, Fence},
       {"copy_if", [=](E e) { weft::copy_if(e, x, y, positive); }, Fence},
       {"remove_if", [=](E e) { weft::remove_if(e, y, positive); }, Fence},
+      {"count_if_async", [=](E e) { weft::count_if_async(e, x, positive, index); }},
+      {"copy_if_async", [=](E e) { weft::copy_if_async(e, values, sums, positive, after_sums); }},
+      {"remove_if_async", [=](E e) { weft::remove_if_async(e, sums, positive, after_sums); }},
       {"mismatch", [=](E e) { EXPECT_EQ(weft::mismatch(e, x, x), n * n); }, Fence},
       {"equal", [=](E e) { EXPECT_TRUE(weft::equal(e, x, x)); }, Fence},
       {"find", [=](E e) { EXPECT_EQ(weft::find(e, x, 2.0), n * n); }, Fence},

@@ -71,6 +71,7 @@ std::vector<Call<Exec>> blas_calls(const Workbench<Exec>& bench) {
   const auto one_of = [](const auto& batch) { return Kokkos::subview(batch, 0, Kokkos::ALL); };
   const auto long_x = Bench::flat(a, 40'000);
   const auto long_y = Bench::flat(c, 40'000);
+  const typename Bench::Matrix long_band(a.data(), 2, 40'000);
 
   using E = const Exec&;
   return {
@@ -152,6 +153,14 @@ std::vector<Call<Exec>> blas_calls(const Workbench<Exec>& bench) {
       {"gbtrf", [=](E e) { static_cast<void>(gbtrf(e, 2, 3, of_c(8, 9), one_of(pivots))); }, Allowance::Fence},
       {"potri_async", [=](E e) { potri_async(e, lower, definite, info); }},
       {"pptri_async", [=](E e) { pptri_async(e, lower, Bench::flat(c, packed_size(9)), info); }},
+      {"pbtri", [=](E e) { static_cast<void>(pbtri(e, upper, 3, of_c(4, n))); }, Allowance::Fence},
+      {"pbtri_async", [=](E e) { pbtri_async(e, lower, k, definite_band, info); }},
+      {"tbsv of a long band", [=](E e) { tbsv(e, lower, Op::NoTrans, Diag::Unit, 1, long_band, long_y); }},
+      {"gemm in a blocked batch",
+       [=](E e) {
+         weft::blas::batched::gemm(e, Op::NoTrans, Op::Trans, 1, matrices(a, 70, 9), matrices(a, 30, 9), 1,
+                                   matrices(c, 70, 30));
+       }},
       {"gtsv_async", [=](E e) { gtsv_async(e, long_x, long_x, long_x, long_y, info); }},
       {"ptsv_async", [=](E e) { ptsv_async(e, long_x, long_x, long_y, info); }},
       {"gbtrf_async", [=](E e) { gbtrf_async(e, 2, 3, of_c(8, 9), one_of(pivots), info); }},

@@ -211,11 +211,12 @@ bool identity_changes_nothing() {
 }
 
 TEST(CudaRules, NoVariableOfTheEnvironmentLowersTheAccuracy) {
-  constexpr std::array variables{std::pair{"NVIDIA_TF32_OVERRIDE", "1"},
-                                 {"CUBLAS_EMULATE_SINGLE_PRECISION", "1"},
-                                 {"CUBLAS_EMULATE_DOUBLE_PRECISION", "1"},
-                                 {"CUBLAS_EMULATION_STRATEGY", "eager"},
-                                 {"CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT", "16"}};
+  constexpr std::pair<const char*, const char*> variables[] = {
+      {"NVIDIA_TF32_OVERRIDE", "1"},
+      {"CUBLAS_EMULATE_SINGLE_PRECISION", "1"},
+      {"CUBLAS_EMULATE_DOUBLE_PRECISION", "1"},
+      {"CUBLAS_EMULATION_STRATEGY", "eager"},
+      {"CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT", "16"}};
   // cuBLAS reads them as it starts, so only a new process sees them.
   for (const auto& [name, value] : variables) setenv(name, value, 1);
   EXPECT_EXIT(std::_Exit(identity_changes_nothing<float>() && identity_changes_nothing<double>() ? 0 : 1),

@@ -21,12 +21,8 @@ void search_async(const Exec& exec, const Probe& probe, const Answer& answer) {
 
 template <class Exec, class Probe>
 index_t search(const Exec& exec, const Probe& probe) {
-  detail::require_no_capture("search", exec);
-  // The device writes straight to host memory, which spares a copy.
-  const Lease lease(exec, sizeof(index_t), Memory::HostVisible);
-  detail::search_async(exec, probe, Answer{lease.as<index_t>()});
-  detail::finish("weft::search", exec);
-  return *lease.as<index_t>();
+  return detail::fenced_result<index_t>("search", exec,
+                                        [&](index_t* result) { detail::search_async(exec, probe, Answer{result}); });
 }
 
 template <InKernel Where, class Probe>

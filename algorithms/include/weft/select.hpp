@@ -1,13 +1,41 @@
 #pragma once
 
-// Each of these takes Records or Views of rank 1, calls the predicate once on each row or element, and fences `exec`
-// to return its count. The moves may still be queued when it returns, as any other work.
+// Each of these takes Records or Views of rank 1, and calls the predicate once on each row or element. The plain form
+// fences `exec` to return its count, though the moves may still be queued then. The `_async` form does not fence, and
+// stores the count in a View of rank 0 of `index_t`.
 
-#include <weft/detail/copy/copy_records.hpp>
-#include <weft/detail/copy/copy_views.hpp>
 #include <weft/detail/select/selection.hpp>
 
 namespace weft {
+
+namespace detail {
+
+template <class Exec, class Count, class... Operands>
+index_t* count_address(const char* routine, const Count& count, const Operands&... operands) {
+  static_assert(ResultView<Count, index_t>, "weft: the count must be a View of rank 0, of weft::index_t");
+  detail::require_reachable<Exec, Count>();
+  detail::require(count.data() != nullptr, routine, "the count's View must be allocated", count);
+  detail::require_disjoint(routine, count, operands...);
+  return reinterpret_cast<index_t*>(detail::bytes_at(count.data()));
+}
+
+template <class Exec, class Items>
+auto require_removable(const char* routine, const Items& items) {
+  detail::require_sequences<Items>();
+  detail::require_reachable<Exec, Items>();
+  detail::require_copyable<Items, Items>();
+  detail::require_disjoint(routine, items);
+}
+
+/// For a destination that holds all the items.
+template <class Exec, class Src, class Dst, class Predicate>
+void copy_selected(const Exec& exec, const Src& src, const Dst& dst, const Predicate& predicate, index_t* count) {
+  const Selector<Src, Predicate> selects{src, predicate, true};
+  if (!detail::copy_without_marks(Schedule<Exec>{}, "copy_if", exec, selects, dst, count))
+    Selection<Exec>("copy_if", exec, src, predicate, true, count).copy(src, dst);
+}
+
+}  // namespace detail
 
 /// How many items satisfy the predicate.
 template <detail::ExecutionSpace Exec, class Src, class Predicate>
@@ -17,11 +45,25 @@ template <detail::ExecutionSpace Exec, class Src, class Predicate>
   return detail::Selection<Exec>("count_if", exec, detail::reader(src), predicate, true).count();
 }
 
+/// `count_if` without a fence.
+template <detail::ExecutionSpace Exec, class Src, class Predicate, class Count>
+void count_if_async(const Exec& exec, const Src& src, const Predicate& predicate, const Count& count) {
+  detail::require_sequences<Src>();
+  detail::require_reachable<Exec, Src>();
+  const detail::Selection<Exec> selection("count_if", exec, detail::reader(src), predicate, true,
+                                          detail::count_address<Exec>("count_if", count, src));
+}
+
 /// Copies the items that satisfy the predicate to the front of `dst`, in their order, and returns how many.
 template <detail::ExecutionSpace Exec, class Src, class Dst, class Predicate>
 index_t copy_if(const Exec& exec, const Src& src, const Dst& dst, const Predicate& predicate) {
   detail::require_sequences<Src, Dst>();
   detail::require_alike_items<Exec>("copy_if", src, dst);
+  if (detail::extent_of(dst, 0) >= detail::extent_of(src, 0)) {
+    return detail::fenced_result<index_t>("copy_if", exec, [&](index_t* count) {
+      detail::copy_selected(exec, detail::reader(src), detail::writer(dst), predicate, count);
+    });
+  }
   const detail::Selection<Exec> selection("copy_if", exec, detail::reader(src), predicate, true);
   if (selection.count() > detail::extent_of(dst, 0)) {
     detail::refuse("copy_if", "the destination must hold the " + std::to_string(selection.count()) + " selected items",
@@ -31,41 +73,44 @@ index_t copy_if(const Exec& exec, const Src& src, const Dst& dst, const Predicat
   return selection.count();
 }
 
+/// `copy_if` without a fence. `dst` has at least as many items as `src`.
+template <detail::ExecutionSpace Exec, class Src, class Dst, class Predicate, class Count>
+void copy_if_async(const Exec& exec, const Src& src, const Dst& dst, const Predicate& predicate, const Count& count) {
+  detail::require_sequences<Src, Dst>();
+  detail::require_alike_items<Exec>("copy_if", src, dst);
+  detail::require(detail::extent_of(dst, 0) >= detail::extent_of(src, 0), "copy_if",
+                  "without a fence, the destination must have as many items as the source", src, dst);
+  detail::copy_selected(exec, detail::reader(src), detail::writer(dst), predicate,
+                        detail::count_address<Exec>("copy_if", count, src, dst));
+}
+
 /// Moves the items that do not satisfy the predicate to the front, in their order, and returns how many.
 /// The items after those keep their old values.
 template <detail::ExecutionSpace Exec, class Items, class Predicate>
 index_t remove_if(const Exec& exec, const Items& items, const Predicate& predicate) {
-  detail::require_sequences<Items>();
-  detail::require_reachable<Exec, Items>();
-  detail::require_copyable<Items, Items>();
-  detail::require_disjoint("remove_if", items);
+  detail::require_removable<Exec>("remove_if", items);
   const detail::Selection<Exec> selection("remove_if", exec, detail::reader(items), predicate, false);
-  const index_t kept = selection.count();
-  if (kept == 0 || kept == detail::extent_of(items, 0) || selection.compact(items)) return kept;
+  selection.compact(items);
+  return selection.count();
+}
 
-  if constexpr (detail::is_records<Items>) {
-    const detail::StagedRecords<Exec, Items> staged(exec, items, kept);
-    selection.copy(detail::reader(items), staged.get());
-    detail::copy_records(exec, staged.get(), weft::subrange(items, 0, kept));
+/// `remove_if` without a fence.
+template <detail::ExecutionSpace Exec, class Items, class Predicate, class Count>
+void remove_if_async(const Exec& exec, const Items& items, const Predicate& predicate, const Count& count) {
+  detail::require_removable<Exec>("remove_if", items);
+  index_t* kept = detail::count_address<Exec>("remove_if", count, items);
+  if constexpr (detail::is_host<Exec>) {
+    *kept = weft::remove_if(exec, items, predicate);
   } else {
-    using Value = detail::value_of<Items>;
-    const detail::Lease lease(exec, detail::bytes_of<Value>(kept));
-    const detail::Strided<Value, 1> staged{lease.as<Value>(), {kept}, {1}};
-    selection.copy(detail::reader(items), staged);
-    auto front = detail::writer(items);
-    if constexpr (detail::KokkosView<Items>) {
-      front.extents[0] = kept;
-      detail::repeat_into("copy", exec, staged, front);
-    } else {
-      using Front = detail::GenerateRow<Items, detail::Wrapped<detail::Strided<Value, 1>>>;
-      detail::for_each_index("weft::remove_if", exec, kept, Front{front, {staged}});
-    }
+    detail::Selection<Exec>("remove_if", exec, detail::reader(items), predicate, false, kept).compact(items);
   }
-  return kept;
 }
 
 WEFT_USAGE(count_if, "an execution space instance, an input and a predicate");
 WEFT_USAGE(copy_if, "an execution space instance, a source, a destination and a predicate");
 WEFT_USAGE(remove_if, "an execution space instance, the items and a predicate");
+WEFT_USAGE(count_if_async, "an execution space instance, an input, a predicate and a View for the count");
+WEFT_USAGE(copy_if_async, "an execution space instance, a source, a destination, a predicate and a View for the count");
+WEFT_USAGE(remove_if_async, "an execution space instance, the items, a predicate and a View for the count");
 
 }  // namespace weft

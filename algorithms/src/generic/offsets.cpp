@@ -1,34 +1,17 @@
+#include <weft/detail/exec/lease.hpp>
 #include <weft/detail/select/generic.hpp>
+
+#include "algorithms/src/generic/scan.hpp"
 
 namespace weft::detail {
 
-struct CountsToOffsets {
-  index_t* counts;
-
-  KOKKOS_FUNCTION void operator()(index_t i, index_t& sum, bool final) const {
-    const index_t count = counts[i];
-    if (final) counts[i] = sum;
-    sum += count;
-  }
-};
-
 template <class Exec>
-index_t counts_to_offsets(const Exec& exec, index_t* counts, index_t n) {  // NOLINT(readability-non-const-parameter)
-  index_t total = 0;
-  const CountsToOffsets scan{counts};
-  if constexpr (is_host<Exec>) {
-    // One count stands for hundreds of items.
-    host_tasks("weft::select::offsets", exec, 1, [&](index_t /*only*/) {
-      for (index_t i = 0; i < n; ++i) scan(i, total, true);
-    });
-  } else {
-    Kokkos::parallel_scan("weft::select::offsets", Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, n),
-                          scan, total);
-  }
-  return total;
+void counts_to_offsets(const Exec& exec, index_t* counts, index_t n, index_t* total) {
+  const Lease spare(exec, n > scan_group<Exec> ? bytes_of<index_t>(n / 8) : 0);
+  scan_counters(exec, counts, n, spare.as<index_t>(), total);
 }
 
-#define WEFT_INSTANTIATE(Exec) template index_t counts_to_offsets(const Exec&, index_t*, index_t);
+#define WEFT_INSTANTIATE(Exec) template void counts_to_offsets(const Exec&, index_t*, index_t, index_t*);
 WEFT_FOR_EACH_SPACE(WEFT_INSTANTIATE)
 
 }  // namespace weft::detail

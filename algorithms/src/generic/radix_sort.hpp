@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "algorithms/src/generic/radix_tiles.hpp"
+#include "algorithms/src/generic/scan.hpp"
 
 namespace weft::detail {
 
@@ -52,41 +53,6 @@ void run_parts(std::string_view label, const Exec& exec, const DigitPass<Word>& 
   } else {
     run_radix_tiles<Moves>(label, exec, given);
   }
-}
-
-/// A host's thread scans all the counters faster than others could wake.
-template <class Exec>
-inline constexpr index_t scan_group = is_host<Exec> ? index_t{1} << 24 : 32;
-
-template <bool Stores>
-struct ScanGroup {
-  Place* counters;
-  index_t size;
-  index_t length;
-  Place* totals;  ///< null for a lone group
-
-  KOKKOS_FUNCTION void operator()(index_t group) const {
-    Place total = Stores && totals != nullptr ? totals[group] : 0;
-    for (index_t i = group * length; i < min(size, (group + 1) * length); ++i) {
-      const Place count = counters[i];
-      if constexpr (Stores) counters[i] = total;
-      total += count;
-    }
-    if constexpr (!Stores) totals[group] = total;
-  }
-};
-
-/// Replaces each counter by the sum of those before it, using as much memory again after them. Kokkos's scan may
-/// allocate and fence.
-template <class Exec>
-void scan_counters(const Exec& exec, Place* counters, index_t size) {  // NOLINT(misc-no-recursion): by the logarithm
-  const index_t groups = ceil_div(size, scan_group<Exec>);
-  Place* totals = groups > 1 ? counters + size : nullptr;
-  if (groups > 1) {
-    for_each_index("weft::sort::totals", exec, groups, ScanGroup<false>{counters, size, scan_group<Exec>, totals});
-    scan_counters(exec, totals, groups);
-  }
-  for_each_index("weft::sort::scan", exec, groups, ScanGroup<true>{counters, size, scan_group<Exec>, totals});
 }
 
 /// Whether the scanned counters show that all pairs have one digit. Only the host can look without a fence.
@@ -142,7 +108,7 @@ Pairs<Word> sort_pairs(Generic /*schedule*/, const Exec& exec, const SortJob<Wor
   for (int shift = 0; shift < job.bits; shift += plan.digit_bits) {
     const DigitPass<Word> pass{job.size, plan.part_size, plan.parts, shift, plan.digits(), from, to, counters};
     run_parts<false>("weft::sort::count", exec, pass);
-    scan_counters(exec, counters, plan.counters());
+    scan_counters(exec, counters, plan.counters(), counters + plan.counters());
     if (is_host<Exec> && has_one_digit(plan, counters, job.size)) continue;
     run_parts<true>("weft::sort::move", exec, pass);
     std::swap(from, to);

@@ -1,8 +1,8 @@
 #pragma once
 
-// The first half of a radix sort's pass: teams count the digits in their tiles, and a scan says where each tile's pairs
-// of each digit go. The first count also finds which bits differ and whether the words are in order. So each later
-// kernel knows whether it can be skipped, and the host need not wait to learn that.
+// What the passes of a radix sort share, and the one count of all digits that goes before them. The count also finds
+// which bits differ and whether the words are in order. So each pass knows whether it can be skipped, and the host need
+// not wait to learn that.
 
 #include <weft/detail/gpu/launch.hpp>
 #include <weft/detail/sort/pairs.hpp>
@@ -21,18 +21,20 @@ struct Findings {
 };
 
 template <class Word>
-struct ClearFindings {
-  Findings<Word>* findings;
-  KOKKOS_FUNCTION void operator()(index_t /*only*/) const { *findings = {}; }
+struct Tallies {
+  Findings<Word> found;
+  int started[sizeof(Word)];  ///< the tickets of each pass
+  Place totals[sizeof(Word)][digit_values];
 };
+
+/// A tile's count of one digit, and later the sum up to and with it. Its high word says which, and of what pass.
+using Link = std::uint64_t;
 
 template <class Word>
 struct RadixPass {
   SortJob<Word> job;
-  Findings<Word>* findings;
-  Place* totals;  ///< of each digit
-  Place* counts;  ///< by tile, then by digit
-  int tiles;
+  Tallies<Word>* tallies;
+  Link* links;  ///< by tile, then by digit
   int digit_bits;
   int number;
 
@@ -48,7 +50,7 @@ struct RadixPass {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Progress progress() const {
-    const Findings<Word> found = *findings;
+    const Findings<Word> found = tallies->found;
     Progress state;
     for (int pass = 0; pass * digit_bits < job.bits && found.is_unsorted != 0; ++pass) {
       if (digit_of(found.differing_bits, pass) == 0) continue;
@@ -85,60 +87,60 @@ inline constexpr int moving_threads = 384;
 template <class Word>
 inline constexpr int tile_pairs = moving_threads * 96 / sizeof(Word);
 
+struct ClearLinks {
+  Link* first;
+  KOKKOS_FUNCTION void operator()(index_t k) const { first[k] = 0; }
+};
+
+/// A team takes several tiles, so that few add to the totals.
 template <class Word>
 struct CountDigits : RadixPass<Word> {
+  static constexpr int occupancy = 4;
   static constexpr int in_flight = tile_pairs<Word> / team_size / 2;
+  static constexpr int run = in_flight * team_size;
   struct Scratch {
-    Place counts[digit_values];
+    Place counts[sizeof(Word)][digit_values];
     Findings<Word> found;
   };
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    const Progress state = this->number == 0 ? Progress{.is_taken = true} : this->progress();
-    if (!state.is_taken) return;
-    // The move starts with the tiles that were counted last, which are still in the cache.
-    const index_t tile = this->tiles - 1 - team.league_rank();
-    if (const index_t left = this->job.size - tile * tile_pairs<Word>; left > tile_pairs<Word>) {
-      count(team, state, tile, true, 0);
-    } else {
-      count(team, state, tile, false, static_cast<int>(left) - team.team_rank());
+    Scratch& scratch = team.scratch<Scratch>();
+    const int rank = team.team_rank();
+    if (rank == 0) scratch.found = {};
+    for (auto& of_pass : scratch.counts) of_pass[rank] = 0;
+    team.team_barrier();
+    // The first pass starts with the words that were counted last, which are still in the cache.
+    WEFT_UNROLL_BY(1)
+    for (index_t number = ceil_div(this->job.size, run) - 1 - team.league_rank(); number >= 0;
+         number -= team.league_size()) {
+      const index_t left = this->job.size - number * run;
+      left > run ? count(team, number * run + rank, run + team_size)
+                 : count(team, number * run + rank, static_cast<int>(left) - rank);
     }
+    team.team_barrier();
+    for (int pass = 0; pass * this->digit_bits < this->job.bits; ++pass) {
+      if (const Place count = scratch.counts[pass][rank]; count != 0)
+        Kokkos::atomic_add(&this->tallies->totals[pass][rank], count);
+    }
+    if (rank != 0) return;
+    Kokkos::atomic_or(&this->tallies->found.differing_bits, scratch.found.differing_bits);
+    Kokkos::atomic_or(&this->tallies->found.is_unsorted, scratch.found.is_unsorted);
   }
 
  private:
-  using Progress = typename RadixPass<Word>::Progress;
-
-  /// In the last tile, `left` words remain from this thread's first on.
-  KOKKOS_FORCEINLINE_FUNCTION void count(const GpuTeam& team, const Progress& state, index_t tile, bool is_whole,
-                                         int left) const {
+  /// `left` words remain from this thread's first on.
+  KOKKOS_FORCEINLINE_FUNCTION void count(const GpuTeam& team, index_t first, int left) const {
     Scratch& scratch = team.scratch<Scratch>();
-    const int rank = team.team_rank();
-    const bool reports = this->number == 0 && rank == 0;
-    Findings<Word> known{};
-    if (reports)
-      known = {load_published(&this->findings->differing_bits), load_published(&this->findings->is_unsorted)};
-    if (reports) scratch.found = {};
-    scratch.counts[rank] = 0;
-    team.team_barrier();
+    Word word[in_flight];
+    this->template load<team_size>({}, first, left, word);
     WEFT_UNROLL_BY(1)
-    for (int done = 0; done < tile_pairs<Word>; done += in_flight * team_size) {
-      const index_t first = tile * tile_pairs<Word> + done + rank;
-      const int rest = is_whole ? (in_flight + 1) * team_size : left - done;
-      Word word[in_flight];
-      this->template load<team_size>(state, first, rest, word);
+    for (int pass = 0; pass * this->digit_bits < this->job.bits; ++pass) {
       WEFT_UNROLL
       for (int k = 0; k < in_flight; ++k) {
-        if (k * team_size < rest) increment_in_scratch(scratch.counts + this->digit_of(word[k], this->number));
+        if (k * team_size < left) increment_in_scratch(scratch.counts[pass] + this->digit_of(word[k], pass));
       }
-      if (this->number == 0) inspect(word, first, rest, team.sub_group(), scratch.found);
     }
-    team.team_barrier();
-    this->counts[tile * digit_values + rank] = scratch.counts[rank];
-    if (!reports) return;
-    const auto [differing_bits, is_unsorted] = scratch.found;
-    if ((differing_bits & ~known.differing_bits) != 0)
-      Kokkos::atomic_or(&this->findings->differing_bits, differing_bits);
-    if (is_unsorted > known.is_unsorted) publish(&this->findings->is_unsorted, is_unsorted);
+    inspect(word, first, left, team.sub_group(), scratch.found);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void inspect(const Word (&word)[in_flight], index_t first, int left, SubGroup sub_group,
@@ -159,49 +161,6 @@ struct CountDigits : RadixPass<Word> {
     differing = sub_group.reduce(differing, [](Word a, Word b) { return a | b; });
     if (sub_group.any(descends) && lane == 0) Kokkos::atomic_or(&found.is_unsorted, Word{1});
     if (lane == 0) Kokkos::atomic_or(&found.differing_bits, differing);
-  }
-};
-
-/// Replaces each count by the sum of that digit's in earlier tiles.
-template <class Word>
-struct ScanCounts : RadixPass<Word> {
-  static constexpr int digits = 4;
-  static constexpr int parts = largest_team / digits;
-  struct Scratch {
-    Place sums[parts][digits];
-  };
-
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
-    constexpr int in_flight = 16;
-    if (!this->progress().is_taken) return;
-    auto& sums = team.scratch<Scratch>().sums;
-    const int own = team.team_rank() % digits;
-    const int part = team.team_rank() / digits;
-    const int digit = team.league_rank() * digits + own;
-    const int length = (this->tiles + parts - 1) / parts;
-    const int count = Kokkos::min(length, this->tiles - part * length);
-    Place* first = this->counts + index_t{part} * length * digit_values + digit;
-    const auto scan = [&](Place sum, bool stores) {
-      WEFT_UNROLL_BY(1)
-      for (int done = 0; done < count; done += in_flight) {
-        Place loaded[in_flight];
-        WEFT_UNROLL
-        for (int k = 0; k < in_flight; ++k) loaded[k] = done + k < count ? first[(done + k) * digit_values] : 0;
-        WEFT_UNROLL
-        for (int k = 0; k < in_flight; sum += loaded[k++]) {
-          if (stores && done + k < count) first[(done + k) * digit_values] = sum;
-        }
-      }
-      return sum;
-    };
-    sums[part][own] = scan(0, false);
-    team.team_barrier();
-    Place earlier = 0;
-    const int parts_before = Kokkos::min(part, this->tiles);
-    WEFT_UNROLL_BY(8)
-    for (int p = 0; p < parts_before; ++p) earlier += sums[p][own];
-    const Place total = scan(earlier, true);
-    if (part == parts - 1) this->totals[digit] = total;
   }
 };
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// A pass for each digit, from the lowest. Unlike CUB's sort, it reads the user's keys where they lie, makes the places
-// itself, and skips the passes that would change nothing.
+// A pass for each digit, from the lowest, in which a tile looks back at those before it: Adinets and Merrill's Onesweep
+// (2022). Unlike CUB's sort, it reads the user's keys where they lie, makes the places itself, and skips the passes
+// that would change nothing.
 
 #include <Kokkos_BitManipulation.hpp>
 #include <weft/detail/exec/loops.hpp>
@@ -38,18 +39,22 @@ struct MovePairs : RadixPass<Word> {
     std::uint16_t of_warp[warps][digit_values];
     Place shifts[digit_values];  // from a pair's slot in the tile to its index
     std::uint64_t sums[team_size / warp_size];
+    int ticket;
   };
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     const auto state = this->progress();
-    const index_t start = index_t{team.league_rank()} * tile_size;
+    const int tile = state.is_taken
+                         ? team.take_ticket(this->tallies->started + this->number, team.scratch<Scratch>().ticket)
+                         : team.league_rank();
+    const index_t start = index_t{tile} * tile_size;
     const auto count = static_cast<int>(min(tile_size, this->job.size - start));
     if (!state.is_taken) {
       if (this->number == 0 && state.after == 0) keep_order(start + team.team_rank(), count - team.team_rank());
     } else if (count == tile_size) {
-      move(team, state, start, tile_size);
+      move(team, state, tile, tile_size);
     } else {
-      move(team, state, start, count);
+      move(team, state, tile, count);
     }
   }
 
@@ -68,7 +73,8 @@ struct MovePairs : RadixPass<Word> {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void move(const GpuTeam& team, const Progress& state, index_t start, int count) const {
+  KOKKOS_FORCEINLINE_FUNCTION void move(const GpuTeam& team, const Progress& state, int tile, int count) const {
+    const index_t start = index_t{tile} * tile_size;
     Scratch& scratch = team.scratch<Scratch>();
     const SortJob<Word>& sort = this->job;
     const int rank = team.team_rank();
@@ -83,8 +89,7 @@ struct MovePairs : RadixPass<Word> {
     const int left = count == tile_size ? tile_size : count - first;
     this->template load<warp_size>(state, start + first, left, word);
     const bool has_digit = rank < digit_values;
-    const Place total = has_digit ? this->totals[rank] : 0;
-    const Place earlier = has_digit ? this->counts[index_t{team.league_rank()} * digit_values + rank] : 0;
+    const Place total = has_digit ? this->tallies->totals[this->number][rank] : 0;
     WEFT_UNROLL
     for (int d = 0; d < digit_values; d += warp_size) of_warp[d + lane] = 0;
     sub_group.barrier();
@@ -100,7 +105,8 @@ struct MovePairs : RadixPass<Word> {
       sub_group.barrier();
     }
     team.team_barrier();
-    place_digits(team, scratch, total, earlier);
+    Link* link = this->links + index_t{tile} * digit_values + rank;
+    const Place in_tile = place_digits(team, scratch, total, link);
     team.team_barrier();
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) scratch.words[slot[k] += of_warp[digit(word[k])]] = word[k];
@@ -111,6 +117,11 @@ struct MovePairs : RadixPass<Word> {
     for (int k = 0; k < per_thread; ++k) {
       const bool is_stored = state.before != 0 && k * warp_size < left;
       place[k] = is_stored ? places[k * warp_size] : static_cast<Place>(start) + first + k * warp_size;
+    }
+    if (has_digit) {
+      const Place earlier = look_back(link, tile);
+      publish(link, link_of(true, earlier + in_tile));
+      scratch.shifts[rank] += earlier;
     }
     team.team_barrier();
 
@@ -136,23 +147,49 @@ struct MovePairs : RadixPass<Word> {
     }
   }
 
-  /// Turns each warp's count of a digit into its first slot. One scan serves for the tile and for all tiles.
-  KOKKOS_FORCEINLINE_FUNCTION static void place_digits(const GpuTeam& team, Scratch& scratch, Place total,
-                                                       Place earlier) {
+  KOKKOS_FORCEINLINE_FUNCTION Link link_of(bool is_sum, Place count) const {
+    return static_cast<Link>(2 * this->number + (is_sum ? 2 : 1)) << 32 | count;
+  }
+
+  /// The pairs with this link's digit in earlier tiles. Several loads are in flight.
+  KOKKOS_FORCEINLINE_FUNCTION Place look_back(const Link* link, int tile) const {
+    constexpr int in_flight = 4;
+    Place sum = 0;
+    while (tile > 0) {
+      Link loaded[in_flight];
+      WEFT_UNROLL
+      for (int k = 0; k < in_flight; ++k) loaded[k] = k < tile ? load_published(link - (k + 1) * digit_values) : 0;
+      WEFT_UNROLL
+      for (const Link earlier : loaded) {
+        if (earlier < link_of(false, 0)) break;
+        sum += static_cast<Place>(earlier);
+        if (earlier >= link_of(true, 0)) return sum;
+        link -= digit_values;
+        --tile;
+      }
+    }
+    return sum;
+  }
+
+  /// Turns each warp's count of a digit into its first slot, and publishes and returns the tile's count. One scan
+  /// serves for the tile and for all tiles.
+  KOKKOS_FORCEINLINE_FUNCTION Place place_digits(const GpuTeam& team, Scratch& scratch, Place total, Link* link) const {
     const int own = team.team_rank();
     Place in_tile = 0;
     WEFT_UNROLL
     for (int w = 0; w < warps; ++w) in_tile += own < digit_values ? scratch.of_warp[w][own] : 0;
+    if (own < digit_values) publish(link, link_of(false, in_tile));
     const std::uint64_t before = sum_before(team, std::uint64_t{total} << 32 | in_tile, scratch.sums);
-    if (own >= digit_values) return;
+    if (own >= digit_values) return 0;
     auto slot = static_cast<Place>(before);
-    scratch.shifts[own] = static_cast<Place>(before >> 32) + earlier - slot;
+    scratch.shifts[own] = static_cast<Place>(before >> 32) - slot;
     WEFT_UNROLL
     for (int w = 0; w < warps; ++w) {
       const Place in_warp = scratch.of_warp[w][own];
       scratch.of_warp[w][own] = static_cast<std::uint16_t>(slot);
       slot += in_warp;
     }
+    return in_tile;
   }
 };
 
@@ -160,25 +197,25 @@ constexpr const char* sort_path(OnGpu /*schedule*/) { return "tiles"; }
 
 template <class Word>
 index_t sort_scratch_bytes(OnGpu /*schedule*/, const Device& /*exec*/, index_t size, int /*bits*/) {
-  return Lease::alignment + bytes_of<Place>((1 + ceil_div(size, tile_pairs<Word>)) * digit_values);
+  return bytes_of<Tallies<Word>>(1) + bytes_of<Link>(ceil_div(size, tile_pairs<Word>) * digit_values);
 }
 
 template <class Word>
 Pairs<Word> sort_pairs(OnGpu /*schedule*/, const Device& exec, const SortJob<Word>& job) {
-  auto* findings = static_cast<Findings<Word>*>(job.scratch);
-  auto* totals = reinterpret_cast<Place*>(static_cast<std::byte*>(job.scratch) + Lease::alignment);
+  auto* tallies = static_cast<Tallies<Word>*>(job.scratch);
+  static_assert(sizeof(Tallies<Word>) % sizeof(Link) == 0);
   const auto tiles = static_cast<int>(ceil_div(job.size, tile_pairs<Word>));
   const auto passes = static_cast<int>(ceil_div(job.bits, widest_digit));
   // A top bit by itself is often that of keys outside all bins, and then its pass is skipped.
   const auto digit_bits = static_cast<int>(job.bits % widest_digit == 1 ? widest_digit : ceil_div(job.bits, passes));
-  for_each_index("weft::sort::clear", exec, 1, ClearFindings<Word>{findings});
-  for (int number = 0; number < passes; ++number) {
-    const RadixPass<Word> pass{job, findings, totals, totals + digit_values, tiles, digit_bits, number};
-    launch_teams<5>("weft::sort::count", exec, tiles, CountDigits<Word>{pass});
-    launch_teams<1, largest_team>("weft::sort::scan", exec, digit_values / ScanCounts<Word>::digits,
-                                  ScanCounts<Word>{pass});
+  const index_t words = sort_scratch_bytes<Word>(OnGpu{}, exec, job.size, job.bits) / bytes_of<Link>(1);
+  for_each_index("weft::sort::clear", exec, words, ClearLinks{static_cast<Link*>(job.scratch)});
+  RadixPass<Word> pass{job, tallies, reinterpret_cast<Link*>(tallies + 1), digit_bits, 0};
+  using Count = CountDigits<Word>;
+  const index_t at_once = limits_of(exec).teams_at_once(Count::occupancy, team_size, scratch_bytes_of<Count>);
+  launch_teams<Count::occupancy>("weft::sort::count", exec, min(at_once, ceil_div(job.size, Count::run)), Count{pass});
+  for (; pass.number < passes; ++pass.number)
     launch_teams<2, moving_threads>("weft::sort::move", exec, tiles, MovePairs<Word>{pass});
-  }
   return job.pairs;
 }
 

@@ -1,7 +1,8 @@
-// Chooses and runs the path of a batch of products, triangles or copies.
+// Chooses and runs the one kernel of a batch of products, triangles or copies.
 
 #include "blas/src/frame/batch.hpp"
 
+#include "blas/src/generic/product_tiles.hpp"
 #include "blas/src/generic/staged_routines.hpp"
 #ifdef WEFT_ENABLE_TUNED
 #include "blas/src/frame/solve_order.hpp"
@@ -30,6 +31,21 @@ concept HasPasses = requires(const Task& task) {
   has_passes(task);
 };
 
+/// A tile of fewer columns would be mostly waste.
+template <class T>
+Candidate<BatchPath> tiles_candidate(const Product<T>& task) {
+  return {BatchPath::RegisterTiles, min(task.out.c.rows, task.out.c.cols) >= Thresholds::min_tiled_columns,
+          fits_register_tiles(task)};
+}
+
+template <class Exec, class T>
+void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const Product<T>& task,
+                 const BatchPlan& plan) {
+  const BatchPath path = choose<BatchPath>("batched product", {tiles_candidate(task), {BatchPath::Generic}});
+  const Region region(exec, routine, path);
+  path == BatchPath::RegisterTiles ? multiply_by_register_tiles(exec, task, plan) : run_generic(exec, task, plan);
+}
+
 #ifdef WEFT_ENABLE_TUNED
 template <class T>
 index_t max_staged(const Product<T>& task) {
@@ -57,10 +73,10 @@ void run_members(OnHost schedule, const char* routine, const Exec& exec, const T
                                                   {Path::Runs, wants_runs, runs_fit},
                                                   {Path::Columns, wants_columns, passes_fit},
                                                   {Path::Generic}});
+  if (path == Path::Generic) return run_members(Generic{}, routine, exec, task, plan);
   const Region region(exec, routine, path);
   if (path == Path::Staged) return run_staged<T>(schedule, exec, task, plan);
   if (path == Path::Runs) return run_in_runs(exec, task, plan);
-  if (path == Path::Generic) return run_generic(exec, task, plan);
   run_by_columns(exec, task, plan, {choose_solve_order(a), choose_solve_order(a.transposed())});
 }
 #endif
@@ -72,8 +88,10 @@ BatchPath choose_on_gpu(const Product<T>& task, const BatchPlan& plan) {
   const Matrix<T>& c = task.out.c;
   const bool fits_groups = has_passes(task) && MemberMatrix<const T>::fits(a) && GroupPlan::fits(plan, c.rows, c.cols);
   const bool fills_blocks = a.diagonals() >= min(GpuThresholds::min_group_diagonals, c.rows);
+  const Candidate<BatchPath> tiles = tiles_candidate(task);
+  const bool leaves_to_tiles = tiles.is_preferred && tiles.is_valid;
   return choose<BatchPath>("batched product", {staged_candidate<T>(OnGpu{}, task, GpuThresholds::min_staged_products),
-                                               {BatchPath::Groups, fills_blocks, fits_groups},
+                                               {BatchPath::Groups, fills_blocks && !leaves_to_tiles, fits_groups},
                                                {BatchPath::Generic}});
 }
 
@@ -94,18 +112,18 @@ template <class Exec, template <class> class Task, class T>
 requires HasPasses<Task<T>>
 void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Task<T>& task, const BatchPlan& plan) {
   const BatchPath path = choose_on_gpu(task, plan);
+  if (path == BatchPath::Generic) return run_members(Generic{}, routine, exec, task, plan);
   const Region region(exec, routine, path);
   if (path == BatchPath::Staged) return run_staged<T>(schedule, exec, task, plan);
-  if (path == BatchPath::Groups) return run_by_groups(exec, task, plan);
-  run_generic(exec, task, plan);
+  run_by_groups(exec, task, plan);
 }
 #endif
 
 }  // namespace weft::blas::detail
 
-#define WEFT_INSTANTIATE(Exec, T)                                 \
-  WEFT_INSTANTIATE_BATCH(Exec, weft::blas::detail::Product<T>)    \
-  WEFT_INSTANTIATE_BATCH(Exec, weft::blas::detail::Assignment<T>) \
-  WEFT_INSTANTIATE_BATCH(Exec, weft::blas::detail::Triangles<T>)
+#define WEFT_INSTANTIATE(Exec, T)                                  \
+  WEFT_INSTANTIATE_KERNEL(Exec, weft::blas::detail::Product<T>)    \
+  WEFT_INSTANTIATE_KERNEL(Exec, weft::blas::detail::Assignment<T>) \
+  WEFT_INSTANTIATE_KERNEL(Exec, weft::blas::detail::Triangles<T>)
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
 #undef WEFT_INSTANTIATE

@@ -1,9 +1,9 @@
 #pragma once
 
-// What the choosers of batches share, in weft::blas and in weft::lapack. A task with tuned paths overloads
-// `run_members`.
+// What the choosers of a batch's kernel share, in weft::blas and in weft::lapack. A task with more paths than the
+// generic one overloads `run_members`.
 
-#include "blas/src/frame/thresholds.hpp"
+#include "blas/src/frame/grain.hpp"
 #include "blas/src/generic/batch.hpp"
 #include "blas/src/generic/instantiate.hpp"
 #ifdef WEFT_ENABLE_TUNED
@@ -15,9 +15,9 @@
 
 namespace weft::blas::detail {
 
-enum class BatchPath { Generic, Staged, Runs, Columns, Groups, Warps };
+enum class BatchPath { Generic, Staged, Runs, Columns, Groups, Warps, RegisterTiles };
 constexpr auto labels_of(BatchPath /*any*/) {
-  return std::array{"generic", "staged", "runs", "columns", "thread groups", "warps"};
+  return std::array{"generic", "staged", "runs", "columns", "thread groups", "warps", "register tiles"};
 }
 
 #ifdef WEFT_ENABLE_TUNED
@@ -65,25 +65,13 @@ void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, co
   run_generic(exec, task, plan);
 }
 
-/// A host looks for the faults that only the data shows before it writes, where a task has any.
 template <class Exec, class Task>
-void require_valid_data(const char* /*routine*/, const Exec& /*exec*/, const Task& /*task*/,
-                        const BatchPlan& /*plan*/) {}
-
-/// The plan of a lone problem.
-inline BatchPlan one_member(void* result = nullptr) { return {1, {}, false, result, {}}; }
-
-template <class Exec, class Task>
-void run_batch(const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
-  constexpr index_t max_pieces = index_t{1} << 30;
-  weft::detail::require(task.pieces().rows * task.pieces().cols <= max_pieces, routine,
-                        "a member's output must have at most 2^30 elements");
-  if constexpr (is_host<Exec>) require_valid_data(routine, exec, task, plan);
+void run_in_one_kernel(const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
   run_members(Schedule<Exec>{}, routine, exec, task, plan);
 }
 
 }  // namespace weft::blas::detail
 
-#define WEFT_INSTANTIATE_BATCH(Exec, Task)                                           \
-  template void weft::blas::detail::run_batch(const char*, const Exec&, const Task&, \
-                                              const weft::blas::detail::BatchPlan&);
+#define WEFT_INSTANTIATE_KERNEL(Exec, Task)                                                  \
+  template void weft::blas::detail::run_in_one_kernel(const char*, const Exec&, const Task&, \
+                                                      const weft::blas::detail::BatchPlan&);

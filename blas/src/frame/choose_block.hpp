@@ -106,7 +106,7 @@ void choose_matmul(OnGpu /*schedule*/, [[maybe_unused]] const Exec& exec, const 
   const bool has_tensors = has_tensor_cores<Exec, T> && fits_tensor_tiles(p);
   const bool tensors_end_sooner =
       p.m() <= Limits::max_small_triangle_order || (!is_complex<T> && p.terms() > Limits::max_small_real_k);
-  const bool has_small_k = p.has_triangle() && p.terms() <= SmallKTiles<T>::max_terms;
+  const bool has_small_k = p.has_triangle() && p.members() == 1 && p.terms() <= SmallKTiles<T>::max_terms;
   const Path path = choose<Path>("matmul", {{Path::SmallK, !has_tensors || !tensors_end_sooner, has_small_k},
                                             {Path::TensorCores, wants_tensor_cores(p), has_tensors},
                                             {gemm_path<Exec>}});
@@ -127,15 +127,17 @@ bool choose_leaf(OnGpu /*schedule*/, const Exec& exec, const Matmul<T>& p, Actio
 
   const index_t multiprocessors = limits_of(exec).multiprocessors;
   const index_t groups = ceil_div(p.n(), columns_for_team<T>);
-  const bool has_many_columns = groups > GpuThresholds::groups_per_multiprocessor * multiprocessors;
+  const bool has_many_columns = p.members() * groups > GpuThresholds::groups_per_multiprocessor * multiprocessors;
   const bool is_one_block = max(a.rows, a.cols) <= block_order;
   const bool is_narrow = a.diagonals() <= block_order;
 
-  const bool is_band = (p.is_in_place() || p.a.is_symmetric()) && taps_of(p.a) <= max_taps && !p.c.is_packed();
+  const bool is_band =
+      (p.is_in_place() || p.a.is_symmetric()) && taps_of(p.a) <= max_taps && !p.c.is_packed() && p.members() == 1;
   const bool is_long_chain = action == Action::Solve && !is_one_block;
   const bool wants_band = has_many_columns || is_long_chain;
 
-  const index_t products = ceil_div(a.rows, block_order) * (ceil_div(a.diagonals(), block_order) + 1) / 2 * groups;
+  const index_t products =
+      ceil_div(a.rows, block_order) * (ceil_div(a.diagonals(), block_order) + 1) / 2 * groups * p.members();
   const bool has_few_products = is_narrow || products <= GpuThresholds::products_per_multiprocessor * multiprocessors;
   const bool gains_nothing_from_halves = is_one_block || groups == 1 || (is_narrow && !p.is_in_place());
   const bool wants_blocks =

@@ -23,9 +23,9 @@ std::optional<GemmOperand<T>> for_gemm(const Matrix<T>& matrix, bool conjugated 
     const index_t step = a.cols == 1 ? a.rows : a.col.step;
     return (a.row.step == 1 || a.rows == 1) && step >= a.rows && step <= std::numeric_limits<int>::max() ? step : 0;
   };
-  if (!conjugated && leading(matrix) != 0) return GemmOperand<T>{matrix.data, leading(matrix), 'N'};
+  if (!conjugated && leading(matrix) != 0) return GemmOperand<T>{matrix.data, leading(matrix), 'N', matrix.stack.step};
   const index_t transposed = leading(matrix.transposed());
-  if (transposed != 0) return GemmOperand<T>{matrix.data, transposed, conjugated ? 'C' : 'T'};
+  if (transposed != 0) return GemmOperand<T>{matrix.data, transposed, conjugated ? 'C' : 'T', matrix.stack.step};
   return std::nullopt;
 }
 
@@ -92,7 +92,7 @@ class GemmBlock {
         buffer.c == nullptr && is_transposed(p.c) && p.m() == p.k() && !gemm_uses_atomics<Exec>(p.m(), p.n(), 'T', 'N');
     const Operand<T> a = buffer.a == nullptr ? p.a : staged(routine, exec, p.a, buffer.a, a_by_rows);
     const Operand<T> b = buffer.b == nullptr ? p.b : staged(routine, exec, p.b, buffer.b, repays_aligning());
-    const Matrix<T> result = buffer.c == nullptr ? p.c : staged_at(buffer.c, p.m(), p.n());
+    const Matrix<T> result = buffer.c == nullptr ? p.c : staged_at(buffer.c, p.m(), p.n(), p.members());
     const T beta = buffer.c == nullptr ? p.beta : T(0);
     if (is_transposed(result)) {
       multiply(exec, b.transposed(), a.transposed(), {{p.alpha, beta}, result.transposed()}, buffer.of_vendor);
@@ -129,7 +129,8 @@ class GemmBlock {
                        factor_for_gemm(a, false).value(),
                        factor_for_gemm(b, false).value(),
                        out.scaling.beta,
-                       for_gemm(out.c).value()};
+                       for_gemm(out.c).value(),
+                       out.c.stack.members};
     if constexpr (calls_vendor<Exec> && is_host<Exec>) {
       host_tasks("weft::blas::gemm", exec, 1, [&](index_t /*only*/) { host_gemm(gemm); });
     } else if constexpr (calls_vendor<Exec>) {
@@ -143,7 +144,10 @@ class GemmBlock {
       kokkos_gemm(exec, gemm);
     } else {
       const OutsideCapture outside;
-      kokkos_gemm(exec, gemm);
+      for (Gemm<T> one = gemm; one.members > 0; --one.members) {
+        kokkos_gemm(exec, one);
+        one.a.data += one.a.member_step, one.b.data += one.b.member_step, one.c.data += one.c.member_step;
+      }
     }
   }
 

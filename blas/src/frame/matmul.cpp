@@ -115,18 +115,14 @@ void run_single(const char* routine, const Exec& exec, const Product<T>& task) {
 }
 
 template <class Exec, class T>
-void run_single(const char* routine, const Exec& exec, const Triangles<T>& t) {
+void apply_triangle(const char* routine, const Exec& exec, const Triangles<T>& t) {
   using Path = ProductPath;
   if (t.b.rows == 0 || t.b.cols == 0) return;
   if (t.alpha == T(0)) return scale(routine, exec, T(0), t.b);
   const Path path =
       choose<Path>("triangle", {{Path::EachColumn, wants_each_column(t.a, t.b.cols, t.action)}, {Path::Blocked}});
-  if (path == Path::Blocked) {
-    return Steps<Exec, T>::run(routine, exec, [&](Steps<Exec, T>& steps) {
-      steps.apply(t);
-      if (t.is_factor) steps.apply({t.action, t.alpha, t.a.adjoint(), t.b});
-    });
-  }
+  if (path == Path::Blocked)
+    return Steps<Exec, T>::run(routine, exec, [&](Steps<Exec, T>& steps) { steps.apply_all(t); });
   if (t.action == Action::Multiply)
     return multiply_each_column(routine, exec, Matmul<T>{t.alpha, t.a, {t.b.as_const()}, T(0), t.b});
   for (index_t j = 0; j < t.b.cols; ++j) {
@@ -139,7 +135,7 @@ void run_single(const char* routine, const Exec& exec, const Triangles<T>& t) {
 #define WEFT_INSTANTIATE(Exec, T)                                        \
   template class Steps<Exec, T>;                                         \
   template void run_single(const char*, const Exec&, const Product<T>&); \
-  template void run_single(const char*, const Exec&, const Triangles<T>&);
+  template void apply_triangle(const char*, const Exec&, const Triangles<T>&);
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
 #undef WEFT_INSTANTIATE
 #define WEFT_INSTANTIATE_QUERY(Exec) template bool has_vendor_gemm<Exec>();

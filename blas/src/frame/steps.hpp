@@ -15,24 +15,23 @@ void scale(const char* routine, const Exec& exec, T beta, const Matrix<T>& c,
 }
 
 template <class Exec, class T>
-template <class Block, class Needed>
-void Steps<Exec, T>::take(const char* path, const Block& block, const Needed& needed) {
-  if (!m_lease) {
+template <class Block>
+void Steps<Exec, T>::take(const char* path, const Block& block, index_t members) {
+  const auto [a, b, c] = block.workspace();
+  if (m_is_planning) {
     if constexpr (std::is_same_v<Block, GemmBlock<Exec, T>>) {
       if (m_vendor_wish == 0) m_vendor_wish = Block::prepare(m_routine, m_exec);
     }
-    m_own_bytes = max(m_own_bytes, bytes_of<T>(needed.a + needed.b + needed.c));
+    m_own_bytes = max(m_own_bytes, round_up(bytes_of<T>(members * (a + b + c)), Lease::alignment));
     m_vendor_bytes = min(m_vendor_wish, (max_workspace_bytes - m_own_bytes) / vendor_alignment * vendor_alignment);
     return;
   }
-  const Lease& lease = *m_lease;
   const auto at = [&](index_t offset, index_t size) {
-    return size == 0 ? nullptr : lease.as<T>(m_vendor_bytes) + offset;
+    return size == 0 ? nullptr : reinterpret_cast<T*>(m_workspace + m_vendor_bytes) + members * offset;
   };
   const Region region(m_exec, m_routine, path);
   block.run(m_routine, m_exec,
-            {{at(0, needed.a), at(needed.a, needed.b), at(needed.a + needed.b, needed.c)},
-             {lease.as<std::byte>(), static_cast<std::size_t>(m_vendor_bytes)}});
+            {{at(0, a), at(a, b), at(a + b, c)}, {m_workspace, static_cast<std::size_t>(m_vendor_bytes)}});
 }
 
 template <class Exec, class T>
@@ -44,23 +43,40 @@ void Steps<Exec, T>::run_product(const char* routine, const Exec& exec, const Ma
 }
 
 // NOLINTBEGIN(misc-no-recursion): each halves
+/// If the members need too much workspace together, calls `visit(half)` for each half of them and returns true.
+template <class T, class Visit>
+bool halves_members(const Matmul<T>& p, const PerOperand<index_t>& needed, const Visit& visit) {
+  if (p.members() == 1 || bytes_of<T>(p.members() * (needed.a + needed.b + needed.c)) <= max_workspace_bytes / 2)
+    return false;
+  visit(p.member(0, p.members() / 2));
+  visit(p.member(p.members() / 2, p.members() - p.members() / 2));
+  return true;
+}
+
 template <class Exec, class T>
 void Steps<Exec, T>::multiply(const Matmul<T>& matmul) {
   if (matmul.a.has_structural_zeros()) return multiply_around_zeros(matmul);
+  // A vendor's GEMM would ignore the condition. These products are the corners of narrow bands.
+  if (LaunchCondition::current() != nullptr)
+    return take("generic", GenericLeaf<Exec, T>(matmul, Action::Multiply), matmul.members());
   choose_matmul(Schedule<Exec>{}, m_exec, matmul, [&](MatmulPath path, const auto& block) {
     const PerOperand<index_t> needed = block.workspace();
     const Halving halve = halving_to_fit(matmul, needed, block.largest_triangle());
-    if (halve.m || halve.n || halve.k)
-      return for_each_half(matmul, halve, [&](const Matmul<T>& part) { multiply(part); });
-    take(label_of(path), block, needed);
-    if (&matmul == m_only_product) run_planned([&](Steps& planned) { planned.take(label_of(path), block, needed); });
+    const auto multiply_part = [&](const Matmul<T>& part) { multiply(part); };
+    if (halve.m || halve.n || halve.k) return for_each_half(matmul, halve, multiply_part);
+    if (halves_members(matmul, needed, multiply_part)) return;
+    take(label_of(path), block, matmul.members());
+    if (&matmul == m_only_product) run_planned([&](Steps& planned) { planned.take(label_of(path), block, 1); });
   });
 }
 
 template <class Exec, class T>
 bool Steps<Exec, T>::take_leaf(const Matmul<T>& matmul, Action action) {
-  return choose_leaf(Schedule<Exec>{}, m_exec, matmul, action,
-                     [&](LeafPath path, const auto& leaf) { take(label_of(path), leaf, leaf.workspace()); });
+  return choose_leaf(Schedule<Exec>{}, m_exec, matmul, action, [&](LeafPath path, const auto& leaf) {
+    // Only a leaf that works in place needs workspace.
+    const auto take_half = [&](const Matmul<T>& part) { apply({action, part.alpha, part.a, part.c}); };
+    if (!halves_members(matmul, leaf.workspace(), take_half)) take(label_of(path), leaf, matmul.members());
+  });
 }
 
 /// A is a symmetric band, or else a corner of a band, and then beta is 1.

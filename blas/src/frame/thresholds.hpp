@@ -21,6 +21,15 @@ struct Thresholds {
   static constexpr index_t max_generic_diagonals = 32;
   /// leaf and cholesky: a block of this order is never halved.
   static constexpr index_t smallest_block = 16;
+
+  /// batch: a register tile of fewer rows or columns would be mostly waste.
+  static constexpr index_t min_tiled_columns = 3;
+  /// grain: a narrower band is mostly structural zeros in a blocked algorithm's tiles.
+  static constexpr index_t max_unblocked_diagonals = 64;
+  /// grain: the slabs of a wider band would be too long to be many.
+  static constexpr index_t max_diagonals_in_parts = 65;
+  /// grain: the rows in which a substitution with k dominated diagonals forgets one bit.
+  static constexpr double rows_for_bit(index_t k) { return 0.8 + 0.2 * static_cast<double>(k); }
 };
 
 struct HostThresholds : Thresholds {
@@ -60,6 +69,27 @@ struct HostThresholds : Thresholds {
   static constexpr index_t min_run_bytes = 32;
   /// batch: under this order, a pass down the columns takes longer to start than to run.
   static constexpr index_t min_rows_by_columns = 6;
+
+  /// grain: past these sizes a member's blocks repay their packing. Of each pair, the second is for members that
+  /// interleave, which are copied first.
+  static constexpr index_t min_blocked_columns = 4;
+  static constexpr index_t max_tiled_order[] = {8, 16};
+  static constexpr index_t max_unblocked_triangle[] = {12, 24};
+  static constexpr index_t max_unblocked_factor[] = {32, 32};
+  static constexpr index_t max_unblocked_inverse[] = {12, 16};
+  /// grain: the order of a blocked inverse's leaves, in a batch and alone. A leaf does three times the needed work.
+  static constexpr index_t inverse_leaf[] = {32, 64};
+  /// grain: one member keeps a thread busy for each such amount of work.
+  static constexpr double multiplications_for_thread = 4e6;
+  /// grain: level 2 shares a member of this size among the threads.
+  static constexpr index_t min_looped_bytes = 1 << 20;
+  /// grain: parts do several times the work of a chain, and each thread must get some.
+  static constexpr index_t threads_for_chain = 6;
+  static constexpr index_t min_rows_in_parts = 16384;
+  static constexpr index_t min_slabs = 8;
+  /// tridiagonal: the same for its partition.
+  static constexpr index_t threads_for_tridiagonal = 6;
+  static constexpr index_t min_partitioned_rows = 16384;
 };
 
 struct GpuThresholds : Thresholds {
@@ -110,6 +140,35 @@ struct GpuThresholds : Thresholds {
   /// member would leave a small batch's device idle.
   static constexpr index_t min_group_diagonals = 8;
   static constexpr index_t max_group_diagonals = 256;
+
+  /// grain: past these sizes the tiles of a blocked algorithm are full enough. Of each pair, the second is for members
+  /// that interleave, which are copied first.
+  static constexpr index_t min_blocked_columns = 4;
+  static constexpr index_t max_tiled_order[] = {24, 64};
+  static constexpr index_t max_unblocked_triangle[] = {16, 32};
+  static constexpr index_t max_unblocked_factor[] = {64, 96};
+  static constexpr index_t max_unblocked_inverse[] = {16, 24};
+  /// grain: the order of a blocked inverse's leaves, in a batch and alone. A leaf does three times the needed work.
+  static constexpr index_t inverse_leaf[] = {64, 512};
+  /// grain: level 2 takes longer over a member of this size than to launch.
+  static constexpr index_t min_looped_bytes = 16 << 20;
+  /// grain: what one kernel's thread does in the time of a member's own launches: terms of level 2 and of level 3, and
+  /// rows of a chain.
+  static constexpr index_t terms_in_a_launch[] = {64, 512};
+  static constexpr index_t rows_in_a_launch = 64;
+  /// grain: a member's own call runs down a chain so many times as fast.
+  static constexpr index_t min_members_of_chains = 6;
+  /// grain: the steps of a blocked batch take as long as so many members' own factorisations.
+  static constexpr index_t min_blocked_factors = 3;
+  /// grain: with fewer threads for each chain, the device is busy without parts.
+  static constexpr index_t threads_for_chain = 256;
+  /// grain: parts take a dozen launches, and a slab's rows are slower than those of a member's own call.
+  static constexpr index_t min_rows_in_parts = 2048;
+  static constexpr index_t min_slabs = 24;
+  /// tridiagonal: a thread for each system fills the device if it has so few threads for each. Shorter ones have too
+  /// few rows to share.
+  static constexpr index_t threads_for_tridiagonal = 4;
+  static constexpr index_t min_partitioned_rows = 32;
 };
 
 }  // namespace weft::blas::detail

@@ -16,6 +16,10 @@ void multiply_vector(const char* routine, const Exec& exec, T alpha, const Opera
 template <class Exec, class T>
 void solve(const char* routine, const Exec& exec, const Operand<T>& a, const Vector<T>& x);
 
+/// One triangle and its columns, as a whole chain.
+template <class Exec, class T>
+void apply_triangle(const char* routine, const Exec& exec, const Triangles<T>& t);
+
 /// A += alpha x x', or with a `y`, A += alpha x y' + (alpha y') x'; the prime conjugates for a Hermitian A. A is
 /// packed.
 template <class Exec, class T>

@@ -17,10 +17,14 @@ struct AssignTiles {
   Operand<T> src;
   Output<T> out;
   Strips strips;
+  Divisor tiles;  // of a member
 
   KOKKOS_FUNCTION void operator()(index_t call) const {
-    const Strips::Tile at = strips.tile(out.c, static_cast<std::uint32_t>(call / calls_in_tile));
+    const auto tile = static_cast<std::uint32_t>(call / calls_in_tile);
+    const Strips::Tile at = strips.tile(out.c, tiles.remainder(tile));
     if (at.is_empty) return;
+    const Operand<T> from = src.member(tiles.quotient(tile));
+    const Output<T> to = out.member(tiles.quotient(tile));
     const bool mirrored = src.is_symmetric() && !src.stored.stores(at.row, at.col);
     const auto place = static_cast<unsigned>(call) % calls_in_tile;
     // Where the source runs the other way, 32 neighbours take 8 rows of 4 columns, which are whole sectors of both.
@@ -31,11 +35,11 @@ struct AssignTiles {
     T loaded[per_call];
     WEFT_UNROLL
     for (int k = 0; k < per_call; ++k) {
-      loaded[k] = out.stores(i, j + k * columns_apart) ? src(i, j + k * columns_apart) : T(0);
+      loaded[k] = out.stores(i, j + k * columns_apart) ? from(i, j + k * columns_apart) : T(0);
     }
     WEFT_UNROLL
     for (int k = 0; k < per_call; ++k) {
-      if (out.stores(i, j + k * columns_apart)) out.store(i, j + k * columns_apart, loaded[k]);
+      if (out.stores(i, j + k * columns_apart)) to.store(i, j + k * columns_apart, loaded[k]);
     }
   }
 };
@@ -46,8 +50,8 @@ void run_assign(Generic /*schedule*/, const char* routine, const Exec& exec, con
   using Kernel = AssignTiles<T>;
   const Region region(exec, routine, "generic");
   const Strips strips(out.c, Kernel::side, Kernel::side);
-  for_each_index("weft::blas::assign", exec, strips.tiles() * Kernel::calls_in_tile, Kernel{src, out, strips},
-                 Kernel::per_call);
+  for_each_index("weft::blas::assign", exec, out.c.stack.members * strips.tiles() * Kernel::calls_in_tile,
+                 Kernel{src, out, strips, Divisor(strips.tiles())}, Kernel::per_call);
 }
 
 }  // namespace weft::blas::detail

@@ -26,6 +26,18 @@ KOKKOS_FORCEINLINE_FUNCTION void store_result(const BatchPlan& plan, index_t mem
   *moved(static_cast<Result*>(plan.results), plan.of_results(member)) = result;
 }
 
+template <class Task>
+KOKKOS_FORCEINLINE_FUNCTION Task task_of_member(Task task, const BatchPlan& plan, index_t member) {
+  task.for_each_pointer([&](auto*&... pointers) {
+    int number = 0;
+    ((pointers = moved(pointers, plan.of_pointer[number++](member))), ...);
+  });
+  return task;
+}
+
+/// The plan of a lone problem.
+inline BatchPlan one_member(void* result = nullptr) { return {1, {}, false, result, {}}; }
+
 /// The members from `first` on.
 template <class Task>
 struct EachMember {
@@ -37,11 +49,7 @@ struct EachMember {
   template <class Where>
   KOKKOS_FORCEINLINE_FUNCTION void run(const Where& where, index_t member, [[maybe_unused]] index_t slot, Span rows,
                                        index_t j) const {
-    Task own = task;
-    own.for_each_pointer([&](auto*&... pointers) {
-      int number = 0;
-      ((pointers = moved(pointers, plan.of_pointer[number++](first + member))), ...);
-    });
+    Task own = task_of_member(task, plan, first + member);
     if constexpr (NeedsWork<Task>) own.work.first += slot * work_step;
     if constexpr (Task::grain == Grain::Whole) {
       const auto result = own(where, 0, 0);

@@ -17,6 +17,7 @@ struct GemmOperand {
   T* data;
   index_t leading;
   char op;
+  index_t member_step = 0;
 };
 
 /// C = alpha op(A) op(B) + beta C. No extent is 0, and each fits an int, as m n does.
@@ -27,6 +28,7 @@ struct Gemm {
   GemmOperand<const T> a, b;
   T beta;
   GemmOperand<T> c;
+  index_t members = 1;  ///< which only `device_gemm` reads
 };
 
 inline constexpr bool host_has_vendor = WEFT_HOST_HAS_VENDOR;

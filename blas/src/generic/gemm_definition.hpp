@@ -25,7 +25,7 @@ void kokkos_gemm([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Gemm<
   if constexpr (!calls_vendor<Exec>) {
     std::unique_lock lock(device_handle_mutex, std::defer_lock);
     if constexpr (!is_host<Exec>) lock.lock();
-    const auto& [m, n, k, alpha, a, b, beta, c] = gemm;
+    const auto& [m, n, k, alpha, a, b, beta, c, members] = gemm;
     const char op_a[] = {a.op, '\0'};
     const char op_b[] = {b.op, '\0'};
     KokkosBlas::gemm(exec, op_a, op_b, alpha, gemm_view<Exec>(a, m, k), gemm_view<Exec>(b, k, n), beta,

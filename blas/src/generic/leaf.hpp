@@ -13,10 +13,12 @@ template <class T>
 struct ApplyToColumn {
   Triangular<T> t;
 
-  KOKKOS_FUNCTION void operator()(index_t j) const {
-    const ColumnOf<T> x{t.b, j};
-    t.action == Action::Solve ? solve_column(Sequential{}, t.alpha, t.a, x)
-                              : multiply_column(Sequential{}, t.alpha, t.a, x);
+  KOKKOS_FUNCTION void operator()(index_t call) const {
+    const Operand<T> a = t.a.member(call / t.b.cols);
+    const Matrix<T> b = t.b.member(call / t.b.cols);
+    const ColumnOf<T> x{b, call % t.b.cols};
+    t.action == Action::Solve ? solve_column(Sequential{}, t.alpha, a, x)
+                              : multiply_column(Sequential{}, t.alpha, a, x);
   }
 };
 
@@ -30,10 +32,13 @@ struct MultiplyElement {
   KOKKOS_FUNCTION void operator()(index_t element) const {
     const bool down = out.c.runs_down_columns();
     const index_t length = down ? out.c.rows : out.c.cols;
-    const index_t line = element / length;
-    const index_t i = down ? element - line * length : line;
-    const index_t j = down ? line : element - line * length;
-    out.store(i, j, row_sum(Sequential{}, a, i, {0, b.rows}, ColumnOf<const T>{b, j}));
+    const index_t lines = down ? out.c.cols : out.c.rows;
+    const index_t member = out.c.stack.members == 1 ? 0 : element / length / lines;
+    const index_t line = element / length - member * lines;
+    const index_t i = down ? element % length : line;
+    const index_t j = down ? line : element % length;
+    const Matrix<const T> own = b.member(member);
+    out.member(member).store(i, j, row_sum(Sequential{}, a.member(member), i, {0, b.rows}, ColumnOf<const T>{own, j}));
   }
 };
 
@@ -49,11 +54,11 @@ class GenericLeaf {
     const Matmul<T>& p = m_matmul;
     const index_t terms = max(1, p.a.stored.diagonals());
     if (p.is_in_place()) {
-      for_each_index("weft::blas::leaf::columns", exec, p.n(), ApplyToColumn<T>{{m_action, p.alpha, p.a, p.c}},
-                     p.m() * terms);
+      for_each_index("weft::blas::leaf::columns", exec, p.members() * p.n(),
+                     ApplyToColumn<T>{{m_action, p.alpha, p.a, p.c}}, p.m() * terms);
     } else {
-      for_each_index("weft::blas::leaf::elements", exec, p.m() * p.n(), MultiplyElement<T>{p.a, p.b.stored, p.output()},
-                     terms);
+      for_each_index("weft::blas::leaf::elements", exec, p.members() * p.m() * p.n(),
+                     MultiplyElement<T>{p.a, p.b.stored, p.output()}, terms);
     }
   }
 

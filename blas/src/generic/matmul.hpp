@@ -10,7 +10,7 @@
 
 namespace weft::blas::detail {
 
-/// C = alpha A B + beta C. A may be symmetric or have gaps, or else C may be a triangle.
+/// C = alpha A B + beta C. A may be symmetric or have structural zeros, or else C may be a triangle.
 template <class T>
 struct Matmul {
   T alpha;
@@ -36,6 +36,7 @@ struct Matmul {
   index_t m() const { return c.rows; }
   index_t n() const { return c.cols; }
   index_t k() const { return a.stored.cols; }
+  index_t members() const { return c.stack.members; }
   /// Those that add up to an element of C.
   int products() const { return adds_adjoint ? 2 : 1; }
   index_t terms() const { return k() * products(); }
@@ -53,6 +54,12 @@ struct Matmul {
   /// The same sums, as those of the transpose of C. A must not be symmetric.
   Matmul transposed() const {
     return {alpha, b.transposed(), a.transposed(), beta, c.transposed(), c_structure, adds_adjoint, is_gram};
+  }
+
+  Matmul member(index_t first, index_t count) const {
+    return {
+        alpha,  a.member(first, count), b.member(first, count), beta, c.member(first, count), c_structure, adds_adjoint,
+        is_gram};
   }
 
   /// Rows [i, i + rows) and columns [j, j + cols) of C, and terms [l, l + terms) of each sum.
@@ -88,41 +95,43 @@ struct PerOperand {
   T c{};
 };
 
-/// The workspace of a block. A matrix is null where the block asked for none.
+/// The workspace of a block, with what it asked for once for each member. A matrix is null where the block asked for
+/// none.
 template <class T>
 struct Buffers : PerOperand<T*> {
   std::span<std::byte> of_vendor;
 };
 
-/// What level 3 promises to stay under.
-inline constexpr index_t max_workspace_bytes = index_t{256} << 20;
-/// Its shares, in elements.
+/// The shares of the workspace, in elements.
 template <class T>
 inline constexpr PerOperand<index_t> workspace_room{max_workspace_bytes / 2 / bytes_of<T>(1),
                                                     max_workspace_bytes / 4 / bytes_of<T>(1),
                                                     max_workspace_bytes / 4 / bytes_of<T>(1)};
 
-/// A column-major matrix in workspace. Its columns start at a multiple of the block's alignment, which GEMM's widest
-/// loads need.
+/// A stack of column-major matrices in workspace. Their columns start at a multiple of the block's alignment, which
+/// GEMM's widest loads need.
 template <class T>
-Matrix<T> staged_at(T* buffer, index_t rows, index_t cols) {
+Matrix<T> staged_at(T* buffer, index_t rows, index_t cols, index_t members = 1) {
   /// Padding shorter columns would waste too much.
   constexpr index_t shortest_padded = 64;
-  return full_matrix(buffer, rows, cols, 1,
-                     rows < shortest_padded ? rows : round_up(rows, Lease::alignment / sizeof(T)));
+  const index_t leading = rows < shortest_padded ? rows : round_up(rows, Lease::alignment / sizeof(T));
+  Matrix<T> matrix = full_matrix(buffer, rows, cols, 1, leading);
+  matrix.stack = {members, round_up(leading * cols, Lease::alignment)};
+  return matrix;
 }
 
 template <class T>
 index_t staged_size(index_t rows, index_t cols) {
-  return round_up(staged_at<T>(nullptr, rows, cols).col.step * cols, Lease::alignment);
+  return staged_at<T>(nullptr, rows, cols).stack.step;
 }
 
-/// Copies a factor to `buffer`, with any mirroring and conjugation done.
+/// Copies a factor to `buffer`, with any mirroring and conjugation done. One that the members share is copied once.
 template <class Exec, class T>
 Operand<T> staged(const char* routine, const Exec& exec, const Operand<T>& factor, T* buffer, bool by_rows = false) {
   const index_t rows = factor.stored.rows;
   const index_t cols = factor.stored.cols;
-  const Matrix<T> copy = by_rows ? staged_at(buffer, cols, rows).transposed() : staged_at(buffer, rows, cols);
+  Matrix<T> copy = by_rows ? staged_at(buffer, cols, rows).transposed() : staged_at(buffer, rows, cols);
+  copy.stack = factor.stored.stack.step == 0 ? Stack{} : Stack{factor.stored.stack.members, copy.stack.step};
   assign(routine, exec, factor, T(0), copy);
   return {copy.as_const()};
 }
@@ -147,19 +156,19 @@ template <class T>
 Halving halving_to_fit(const Matmul<T>& p, const PerOperand<index_t>& needed, index_t largest_triangle) {
   constexpr PerOperand<index_t> room = workspace_room<T>;
   constexpr index_t largest_int = std::numeric_limits<int>::max();
-  const bool mirrored = p.a.is_symmetric();
+  const bool is_symmetric = p.a.is_symmetric();
   Halving halve{.k = p.k() > largest_int};
   if (p.has_triangle() && p.m() > largest_triangle) {
     halve.m = true;
-  } else if (needed.a > (mirrored && needed.b + needed.c == 0 ? room.a + room.b + room.c : room.a)) {
+  } else if (needed.a > (is_symmetric && needed.b + needed.c == 0 ? room.a + room.b + room.c : room.a)) {
     (p.m() > p.k() ? halve.m : halve.k) = true;
   } else if (needed.b > room.b) {
-    (mirrored || p.n() > p.k() ? halve.n : halve.k) = true;
+    (is_symmetric || p.n() > p.k() ? halve.n : halve.k) = true;
   } else if (needed.c > room.c || p.m() * p.n() > largest_int) {
-    (mirrored || p.n() > p.m() ? halve.n : halve.m) = true;
+    (is_symmetric || p.n() > p.m() ? halve.n : halve.m) = true;
   }
   // A triangle splits into square blocks.
-  if (mirrored) halve.m = halve.k = halve.m || halve.k;
+  if (is_symmetric) halve.m = halve.k = halve.m || halve.k;
   if (p.has_triangle()) halve.m = halve.n = halve.m || halve.n;
   return halve;
 }

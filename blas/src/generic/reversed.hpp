@@ -11,12 +11,12 @@ KOKKOS_INLINE_FUNCTION Spacing backwards(const Spacing& spacing, index_t n) {
 }
 template <class T>
 Matrix<T> with_rows_reversed(const Matrix<T>& b) {
-  return {&b(b.rows - 1, 0), b.rows, b.cols, backwards(b.row, b.rows), b.col, b.below, b.above};
+  return {&b(b.rows - 1, 0), b.rows, b.cols, backwards(b.row, b.rows), b.col, b.below, b.above, b.stack};
 }
 template <class T>
 Matrix<T> reversed(const Matrix<T>& a) {
-  return {&a(a.rows - 1, a.cols - 1), a.rows,  a.cols, backwards(a.row, a.rows),
-          backwards(a.col, a.cols),   a.above, a.below};
+  return {&a(a.rows - 1, a.cols - 1), a.rows,  a.cols,  backwards(a.row, a.rows),
+          backwards(a.col, a.cols),   a.above, a.below, a.stack};
 }
 
 template <class T>

@@ -1,13 +1,16 @@
 #pragma once
 
-#include <optional>
 #include <weft/detail/exec/lease.hpp>
+
 #include "blas/src/generic/algorithms.hpp"
 
 namespace weft::blas::detail {
 
 template <class Scalar>
 struct Matmul;
+
+/// What level 3 promises to stay under.
+inline constexpr index_t max_workspace_bytes = index_t{256} << 20;
 
 /// Where to halve an extent: at a multiple of GEMM's tile where there is room, or else of a line of memory.
 inline index_t half_of(index_t extent) {
@@ -34,35 +37,90 @@ class Steps {
   /// An algorithm of one product.
   static void run_product(const char* routine, const Exec& exec, const Matmul<Scalar>& matmul);
 
+  const char* routine() const { return m_routine; }
+  const Exec& exec() const { return m_exec; }
   /// Meanwhile the algorithm must launch nothing of its own.
-  bool is_planning() const { return !m_lease.has_value(); }
+  bool is_planning() const { return m_is_planning; }
 
   void multiply(const Matmul<Scalar>& matmul);       // NOLINT(misc-no-recursion)
   void apply(const Triangular<Scalar>& triangular);  // NOLINT(misc-no-recursion)
+  /// With the adjoint's solve, if it has one.
+  void apply_all(const Triangles<Scalar>& t) {
+    apply(t);
+    if (t.is_factor) apply({t.action, t.alpha, t.a.adjoint(), t.b});
+  }
   /// C -= A A^H, on the triangle that C holds.
   void subtract_gram(const Operand<Scalar>& a, const Matrix<Scalar>& c);
+  /// Structural zeros of `from` become zeros.
+  void copy(const Matrix<Scalar>& from, const Matrix<Scalar>& to) {
+    if (!m_is_planning) assign(m_routine, m_exec, Operand<Scalar>{from.as_const()}, Scalar(0), to);
+  }
+
+  /// Room for the algorithm itself, which no step touches. Each call gives the same.
+  Scalar* temporary(index_t elements) {
+    if (m_is_planning)
+      m_temporary_bytes = max(m_temporary_bytes, round_up(bytes_of<Scalar>(elements), Lease::alignment));
+    // A plan compares and aligns addresses, so it gets some that nothing has.
+    constexpr std::uintptr_t nowhere = std::uintptr_t{1} << 62;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    if (m_is_planning) return reinterpret_cast<Scalar*>(nowhere);
+    return reinterpret_cast<Scalar*>(m_workspace + m_vendor_bytes + m_own_bytes);
+  }
+
+  /// On a host: runs `algorithm(steps, number)` for problems of one shape, each on one thread.
+  template <class Algorithm>
+  void side_by_side(index_t problems, index_t threads, const Algorithm& algorithm) {
+    Steps plan(m_routine, m_exec);
+    const auto run_alone = [&](Steps& steps, index_t number) {
+      const OnOneThread alone;
+      algorithm(steps, number);
+    };
+    run_alone(plan, 0);
+    const index_t each = plan.m_own_bytes + plan.m_temporary_bytes;
+    threads = min(threads, max(1, max_workspace_bytes / max(1, each)));
+    if (m_is_planning) {
+      m_own_bytes = max(m_own_bytes, threads * each);
+      return;
+    }
+    plan.m_is_planning = false;
+    const index_t together = ceil_div(problems, tasks_for_thread * threads);
+    host_task_queue("weft::blas::members", m_exec, threads, ceil_div(problems, together),
+                    [&](index_t task, index_t thread) {
+                      Steps own = plan;
+                      own.m_workspace = m_workspace + thread * each;
+                      const Span span = part_of(problems, together, task);
+                      for (index_t number = span.first; number < span.end; ++number) run_alone(own, number);
+                    });
+  }
 
  private:
+  /// Enough to even out threads of different speeds.
+  static constexpr index_t tasks_for_thread = 16;
+
   Steps(const char* routine, const Exec& exec) : m_routine(routine), m_exec(exec) {}
 
   template <class Algorithm>
   void run_planned(const Algorithm& algorithm) {
-    m_lease.emplace(m_exec, m_vendor_bytes + m_own_bytes);
+    const Lease lease(m_exec, m_vendor_bytes + m_own_bytes + m_temporary_bytes);
+    m_workspace = lease.as<std::byte>();
+    m_is_planning = false;
     algorithm(*this);
   }
 
-  template <class Block, class Needed>
-  void take(const char* path, const Block& block, const Needed& needed);
+  template <class Block>
+  void take(const char* path, const Block& block, index_t members);
   /// Returns whether a leaf takes it.
-  bool take_leaf(const Matmul<Scalar>& matmul, Action action);
-  void multiply_around_zeros(const Matmul<Scalar>& matmul);  // NOLINT(misc-no-recursion)
+  bool take_leaf(const Matmul<Scalar>& matmul, Action action);  // NOLINT(misc-no-recursion)
+  void multiply_around_zeros(const Matmul<Scalar>& matmul);     // NOLINT(misc-no-recursion)
 
   const char* m_routine;
   const Exec& m_exec;
-  std::optional<Lease> m_lease;
-  index_t m_own_bytes = 0;
+  bool m_is_planning = true;
+  std::byte* m_workspace = nullptr;  // the vendor's, the steps' own, and the temporary
   index_t m_vendor_wish = 0;
   index_t m_vendor_bytes = 0;
+  index_t m_own_bytes = 0;
+  index_t m_temporary_bytes = 0;
   /// If this turns out to be one block it runs as soon as it is planned, since a small call is all latency.
   const Matmul<Scalar>* m_only_product = nullptr;
 };

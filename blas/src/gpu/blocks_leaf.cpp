@@ -16,12 +16,15 @@ struct MultiplyBlocks {
   Matrix<const T> b;
   Output<T> out;
   Divisor groups;  // of columns
+  Divisor members;
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     Scratch& scratch = team.scratch<Scratch>();
     const int rank = team.team_rank();
+    const std::uint32_t number = members.quotient(team.league_rank());
+    const std::uint32_t member = members.remainder(team.league_rank());
     // The longest rows start first.
-    const index_t from_start = groups.quotient(team.league_rank());
+    const index_t from_start = groups.quotient(number);
     const index_t blocks = ceil_div(out.c.rows, block_order);
     const index_t top = (a.stored.below > a.stored.above ? blocks - 1 - from_start : from_start) * block_order;
     const index_t reach = max(a.stored.below, a.stored.above);
@@ -29,14 +32,14 @@ struct MultiplyBlocks {
     const index_t end = min(b.rows, top + block_order + (a.is_symmetric() ? reach : a.stored.above));
     const int row = rank / columns;
     const int c = rank % columns;
-    const index_t j = index_t{groups.remainder(team.league_rank())} * columns + c;
+    const index_t j = index_t{groups.remainder(number)} * columns + c;
     const bool has_column = rank < Rows::inputs && j < b.cols;
 
-    Rows rows(a, top, rank);
+    Rows rows(a, member, top, rank);
     int parity = 0;
     WEFT_UNROLL_BY(1)
     for (index_t left = first; left < end; left += block_order, parity ^= 1) {
-      const T input = has_column && left + row < end ? b(left + row, j) : T(0);
+      const T input = has_column && left + row < end ? b.member(member)(left + row, j) : T(0);
       rows.template load<false>(left);
       if (rank < Rows::inputs) scratch.input[parity][row][c] = input;
       team.team_barrier();
@@ -44,7 +47,7 @@ struct MultiplyBlocks {
     }
     rows.share(scratch);
     team.team_barrier();
-    if (has_column && top + row < out.c.rows) out.store(top + row, j, scratch.total(row, c));
+    if (has_column && top + row < out.c.rows) out.member(member).store(top + row, j, scratch.total(row, c));
   }
 };
 
@@ -52,8 +55,9 @@ template <class Exec, class T>
 void multiply_by_blocks(const Exec& exec, const Operand<T>& a, const Matrix<const T>& b, const Output<T>& out) {
   using Kernel = MultiplyBlocks<T>;
   const index_t groups = ceil_div(b.cols, Kernel::columns);
-  launch_teams<Kernel::Rows::occupancy>("weft::blas::leaf::blocks", exec, ceil_div(out.c.rows, block_order) * groups,
-                                        Kernel{a, b, out, Divisor(groups)});
+  launch_teams<Kernel::Rows::occupancy>("weft::blas::leaf::blocks", exec,
+                                        ceil_div(out.c.rows, block_order) * groups * out.c.stack.members,
+                                        Kernel{a, b, out, Divisor(groups), Divisor(out.c.stack.members)});
 }
 
 template <class T>

@@ -16,19 +16,22 @@ struct ApplyToColumns {
   using Scratch = DiagonalBlock<T>;
 
   Triangular<T> t;  // lower
+  Divisor teams;    // of a member
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     Scratch& block = team.scratch<Scratch>();
     const int rank = team.team_rank();
-    block.template load<threads>(t.a, 0, rank);
+    const std::uint32_t member = teams.quotient(team.league_rank());
+    block.template load<threads>(t.a.member(member), 0, rank);
     team.team_barrier();
     WEFT_UNROLL_BY(1)
-    for (index_t first = index_t{team.league_rank()} * columns_in_pass; first < t.b.cols;
-         first += index_t{team.league_size()} * columns_in_pass) {
+    for (index_t first = index_t{teams.remainder(team.league_rank())} * columns_in_pass; first < t.b.cols;
+         first += index_t{teams.value()} * columns_in_pass) {
       const index_t own = first + (rank / warp_size * Columns * warp_size + rank % warp_size) / lanes;
+      if (own - rank % warp_size / lanes >= t.b.cols) return;
       T values[rows_for_lane][Columns];
       const auto load = [&](auto& into) {
-        for_each_element(own, rank % lanes,
+        for_each_element(member, own, rank % lanes,
                          [&](int r, int c, bool exists, const T* at) { into[r][c] = exists ? *at : T(0); });
         if (Does == Action::Solve) scale(into);
       };
@@ -39,7 +42,7 @@ struct ApplyToColumns {
         block.template multiply<lanes, Columns>(values, team.sub_group());
         scale(values);
       }
-      for_each_element(own, rank % lanes, [&](int r, int c, bool exists, T* at) {
+      for_each_element(member, own, rank % lanes, [&](int r, int c, bool exists, T* at) {
         if (exists) *at = values[r][c];
       });
     }
@@ -53,12 +56,13 @@ struct ApplyToColumns {
   }
 
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_element(index_t first_column, int first_row, const Visit& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_element(index_t member, index_t first_column, int first_row,
+                                                    const Visit& visit) const {
     WEFT_UNROLL
     for (int c = 0; c < Columns; ++c) {
       const index_t j = first_column + c * (warp_size / lanes);
       const int rows = j < t.b.cols ? static_cast<int>(t.b.rows) - first_row : 0;
-      Cursor<T> cursor(&t.b(first_row, j));
+      Cursor<T> cursor(&t.b.member(member)(first_row, j));
       Spacing::Walk walk = t.b.row.walk(first_row, lanes);
       WEFT_UNROLL
       for (int r = 0; r < rows_for_lane; ++r, cursor.advance(bytes_of<T>(walk.next())))
@@ -75,9 +79,12 @@ void apply_to_many_columns(const Exec& exec, const Triangular<T>& t) {
   constexpr int waves = 4;
   const index_t at_once = limits_of(exec).teams_at_once(Kernel::occupancy, Kernel::threads, sizeof(DiagonalBlock<T>));
   const index_t passes = ceil_div(t.b.cols, Kernel::columns_in_pass);
-  if (Columns > 1 && passes * Columns <= at_once) return apply_to_many_columns<Does, Exec, T, 1>(exec, t);
-  launch_teams<Kernel::occupancy, Kernel::threads>(
-      "weft::blas::leaf::columns", exec, ceil_div(passes, ceil_div(passes, waves * at_once)), Kernel{as_lower(t)});
+  const index_t members = t.b.stack.members;
+  if (Columns > 1 && (members * passes * Columns <= at_once || 2 * t.b.cols <= Kernel::columns_in_pass))
+    return apply_to_many_columns<Does, Exec, T, 1>(exec, t);
+  const index_t teams = ceil_div(passes, ceil_div(members * passes, waves * at_once));
+  launch_teams<Kernel::occupancy, Kernel::threads>("weft::blas::leaf::columns", exec, members * teams,
+                                                   Kernel{as_lower(t), Divisor(teams)});
 }
 
 template <class T>

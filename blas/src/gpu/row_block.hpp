@@ -31,8 +31,9 @@ class RowBlock {
     }
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION RowBlock(const Operand<T>& a, index_t top, int rank)
+  KOKKOS_FORCEINLINE_FUNCTION RowBlock(const Operand<T>& a, index_t member, index_t top, int rank)
       : m_a(a),
+        m_data(a.stored.member(member).data),
         m_top(top),
         m_row(a.stored.runs_down_columns() ? rank % block_order : rank / parts),
         m_part(a.stored.runs_down_columns() ? rank / block_order : rank % parts) {
@@ -65,13 +66,15 @@ class RowBlock {
         if ((bits >> k & 1U) != 0) m_element[k] = *address;
       }
     };
-    load_along(a.data + a.row(i), a.col, held & ~diagonal);
-    if (mirrors) load_along(a.data + a.col(i), a.row, m_terms & ~held);
+    load_along(m_data + a.row(i), a.col, held & ~diagonal);
+    if (mirrors) load_along(m_data + a.col(i), a.row, m_terms & ~held);
     m_conjugated = (m_a.conjugated ? held & ~diagonal : 0) | (mirrors && m_a.mirror_is_conjugated() ? ~held : 0);
     if (diagonal == 0) return;
     m_unit = m_a.structure == Structure::UnitDiagonal ? static_cast<int>(i - left) : -1;
     if (m_unit >= 0) m_terms &= ~diagonal;
-    const T value = m_a.diagonal(i);
+    Operand<T> own = m_a;
+    own.stored.data = m_data;
+    const T value = own.diagonal(i);
     WEFT_UNROLL
     for (int k = 0; k < per_thread; ++k) m_element[k] = select((diagonal >> k & 1U) != 0, value, m_element[k]);
   }
@@ -100,6 +103,7 @@ class RowBlock {
 
  private:
   const Operand<T>& m_a;
+  const T* m_data;  // of the member
   index_t m_top;
   int m_row;
   int m_part;

@@ -68,7 +68,8 @@ struct SolveBlocks {
   };
 
   Triangular<T> t;  // lower
-  Divisor groups;   // of columns
+  Divisor groups;   // of columns, in all members
+  Divisor members;
   SolveMail<T> mail;
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
@@ -82,20 +83,23 @@ struct SolveBlocks {
       return (index_t{block} * groups.value() + groups.remainder(number)) * Rows::inputs;
     };
 
+    const std::uint32_t member = members.remainder(groups.remainder(number));
+    const Matrix<T> b = t.b.member(member);
+
     // A warp solves each column.
     const int c = rank / warp_size;
     const int lane = rank % warp_size;
-    const index_t j = index_t{groups.remainder(number)} * Columns + c;
+    const index_t j = index_t{members.quotient(groups.remainder(number))} * Columns + c;
     const auto is_inside = [&](int r) {
       return c < Columns && j < t.b.cols && top + (r * warp_size + lane) < t.b.rows;
     };
     T given[block_order / warp_size];
     WEFT_UNROLL
     for (int r = 0; r < block_order / warp_size; ++r)
-      given[r] = is_inside(r) ? scaled(t.alpha, t.b(top + (r * warp_size + lane), j)) : T(0);
-    scratch.block.template load<team_size>(t.a, top, rank);
+      given[r] = is_inside(r) ? scaled(t.alpha, b(top + (r * warp_size + lane), j)) : T(0);
+    scratch.block.template load<team_size>(t.a.member(member), top, rank);
 
-    Rows rows(t.a, top, rank);
+    Rows rows(t.a, member, top, rank);
     WEFT_UNROLL_BY(1)
     for (auto earlier = static_cast<int>(t.a.stored.first_col(top) / block_order); earlier < own; ++earlier) {
       rows.template load<true>(index_t{earlier} * block_order);
@@ -119,7 +123,7 @@ struct SolveBlocks {
     for (int r = 0; r < block_order / warp_size; ++r) {
       const int row = r * warp_size + lane;
       if (top + block_order < t.b.rows) mail.send(place_in_mail(own) + row * Columns + c, solution[r][0]);
-      if (is_inside(r)) t.b(top + row, j) = solution[r][0];
+      if (is_inside(r)) b(top + row, j) = solution[r][0];
     }
   }
 
@@ -137,7 +141,7 @@ struct SolveBlocks {
   }
 };
 
-/// The workspace, in elements: a mailbox for each unknown that another block needs, and one for the count.
+/// The workspace of a member, in elements: a mailbox for each unknown that another block needs, and one for the count.
 template <int Columns, class T>
 index_t mail_size(const Matrix<T>& b) {
   const index_t unknowns = (b.rows - 1) / block_order * block_order * round_up(b.cols, Columns);
@@ -148,14 +152,14 @@ template <int Columns, class Exec, class T>
 void solve_by_blocks(const Exec& exec, const Triangular<T>& t, T* workspace) {
   using Mail = SolveMail<T>;
   Mail mail{};
-  if (const index_t size = mail_size<Columns>(t.b); size != 0) {
+  if (const index_t size = t.b.stack.members * mail_size<Columns>(t.b); size != 0) {
     mail = {reinterpret_cast<typename Mail::Box*>(workspace), reinterpret_cast<int*>(workspace + size - 1)};
     for_each_index("weft::blas::solve::clear", exec, (size - 1) * Mail::parts, mail);
   }
-  const index_t groups = ceil_div(t.b.cols, Columns);
-  launch_teams<RowBlock<T, Columns>::occupancy>("weft::blas::solve::blocks", exec,
-                                                ceil_div(t.b.rows, block_order) * groups,
-                                                SolveBlocks<T, Columns>{as_lower(t), Divisor(groups), mail});
+  const index_t groups = t.b.stack.members * ceil_div(t.b.cols, Columns);
+  launch_teams<RowBlock<T, Columns>::occupancy>(
+      "weft::blas::solve::blocks", exec, ceil_div(t.b.rows, block_order) * groups,
+      SolveBlocks<T, Columns>{as_lower(t), Divisor(groups), Divisor(t.b.stack.members), mail});
 }
 
 }  // namespace weft::blas::detail

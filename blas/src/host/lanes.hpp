@@ -64,7 +64,7 @@ struct alignas(64) MemberLanes {
     }
     return result;
   }
-  KOKKOS_FORCEINLINE_FUNCTION friend MemberLanes size_of_pivot(const MemberLanes& a) {
+  KOKKOS_FORCEINLINE_FUNCTION friend MemberLanes abs1(const MemberLanes& a) {
     return each([&](int k) { return Kokkos::abs(a.of[k]); });
   }
 };

@@ -13,7 +13,7 @@
 namespace weft::lapack::detail {
 
 template <class Exec, class T>
-void require_valid_data(const char* routine, const Exec& exec, const BandSolve<T>& task, const BatchPlan& plan) {
+void require_valid_pivots(const char* routine, const Exec& exec, const BandSolve<T>& task, const BatchPlan& plan) {
   const Matrix<const T>& lu = task.factors.stored;
   const Stepping& stepping = plan.of_pointer[1];
   const auto pivot = [&](index_t member, index_t k) { return *moved(&task.pivots(k), stepping(member)); };
@@ -30,6 +30,13 @@ void require_valid_data(const char* routine, const Exec& exec, const BandSolve<T
   Message message(routine);
   say_pivot(message, pivot(bad, k), k, lu.end_row(k), lu.rows);
   throw_fault(message);
+}
+
+/// A host looks for a bad pivot before it writes.
+template <class Exec, class T>
+void run_at_grain(const char* routine, const Exec& exec, const BandSolve<T>& task, const BatchPlan& plan) {
+  if constexpr (is_host<Exec>) require_valid_pivots(routine, exec, task, plan);
+  run_in_one_kernel(routine, exec, task, plan);
 }
 
 inline bool shares_factors(const BatchPlan& plan) {

@@ -1,4 +1,4 @@
-// Chooses and runs the path of a batch of Cholesky's factors, inverses or log-determinants.
+// Chooses and runs the one kernel of a batch of Cholesky's factors, inverses or log-determinants.
 
 #include <weft/lapack/detail/families.hpp>
 
@@ -48,20 +48,12 @@ void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Fa
 }
 #endif
 
-template <class Exec, class T>
-void run_single(const char* routine, const Exec& exec, const Inversion<T>& task, index_t* info) {
-  run_batch(routine, exec, task, one_member(info));
-}
-
-#define WEFT_INSTANTIATE(Exec, T) template void run_single(const char*, const Exec&, const Inversion<T>&, index_t*);
-WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
-#undef WEFT_INSTANTIATE
-
 }  // namespace weft::lapack::detail
 
-#define WEFT_INSTANTIATE(Exec, T)                                       \
-  WEFT_INSTANTIATE_BATCH(Exec, weft::lapack::detail::Factorisation<T>)  \
-  WEFT_INSTANTIATE_BATCH(Exec, weft::lapack::detail::LogDeterminant<T>) \
-  WEFT_INSTANTIATE_BATCH(Exec, weft::lapack::detail::Inversion<T>)
+#define WEFT_INSTANTIATE(Exec, T)                                        \
+  WEFT_INSTANTIATE_KERNEL(Exec, weft::lapack::detail::Factorisation<T>)  \
+  WEFT_INSTANTIATE_KERNEL(Exec, weft::lapack::detail::LogDeterminant<T>) \
+  WEFT_INSTANTIATE_KERNEL(Exec, weft::lapack::detail::Inversion<T>)      \
+  WEFT_INSTANTIATE_KERNEL(Exec, weft::lapack::detail::BandInversion<T>)
 WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
 #undef WEFT_INSTANTIATE

@@ -1,10 +1,10 @@
-// One blocked algorithm for full, packed and band storage: factor the leading block, solve for the panel under it, and
-// take that panel from the rest.
+// Chooses and runs the grain of Cholesky's factorisation, for one matrix and for a batch.
 
+#include "blas/src/frame/grain.hpp"
 #include "blas/src/generic/instantiate.hpp"
-
-#include "blas/src/frame/thresholds.hpp"
+#include "lapack/src/generic/blocked.hpp"
 #include "lapack/src/generic/leaf.hpp"
+#include "lapack/src/generic/seams.hpp"
 #ifdef WEFT_TUNED_GPU
 #include "lapack/src/gpu/leaf.hpp"
 #endif
@@ -38,77 +38,124 @@ struct Leaf<OnGpu> {
 #endif
 
 template <class Exec, class T>
-class Cholesky {
+class LeavesOfOne {
   using OwnLeaf = Leaf<Schedule<Exec>>;
 
  public:
-  Cholesky(const char* routine, const Exec& exec, const Matrix<T>& a, index_t* info)
-      : m_routine(routine),
-        m_exec(exec),
-        m_info(info),
-        m_for_leaves(exec, OwnLeaf::workspace_bytes(a.rows)),
-        m_panel(exec, is_band(a) && !is_leaf(a) ? bytes_of<T>(a.below * strip_width(a)) : 0) {}
+  LeavesOfOne(const char* routine, const Exec& exec, index_t order, index_t* info)
+      : m_routine(routine), m_exec(exec), m_info(info), m_workspace(exec, OwnLeaf::workspace_bytes(order)) {}
 
-  /// `first` is the place of this block in the whole matrix.
-  // NOLINTNEXTLINE(misc-no-recursion): halves each time
-  void factor(Steps<Exec, T>& steps, Matrix<T> a, index_t first) const {
-    while (!is_leaf(a)) {
-      const index_t width = is_band(a) ? strip_width(a) : half_of(a.rows);
-      const index_t rest = a.rows - width;
-      const index_t height = min(rest, a.below);
-      const Matrix<T> leading = a.block(0, 0, width, width);
-      factor(steps, leading, first);
-      // A device cannot be asked without a fence, so it goes on, and its leaves keep the first failure.
-      if (is_host<Exec> && !steps.is_planning() && *m_info != 0) return;
-
-      // The corner of a band's panel is not stored. In a copy it holds zeros, which stay zeros.
-      const Matrix<T> stored = a.block(width, 0, height, width);
-      const Matrix<T> panel = stored.is_dense() ? stored : full_matrix(m_panel.as<T>(), height, width, 1, height);
-      const bool copies = !stored.is_dense() && !steps.is_planning();
-      if (copies) assign(m_routine, m_exec, Operand<T>{stored.as_const()}, T(0), panel);
-      steps.apply({Action::Solve, T(1), {leading.as_const(), Structure::General, is_complex<T>}, panel.transposed()});
-      if (copies) assign(m_routine, m_exec, Operand<T>{panel.as_const()}, T(0), stored);
-      steps.subtract_gram({panel.as_const()}, a.block(width, width, height, height));
-
-      a = a.block(width, width, rest, rest);
-      first += width;
-    }
-    if (steps.is_planning()) return;
-    const Region region(m_exec, m_routine, OwnLeaf::path);
-    OwnLeaf::run(m_exec, FactorLeaf<T>{a, first, m_info}, m_for_leaves);
-  }
-
- private:
-  static bool is_leaf(const Matrix<T>& a) {
+  static bool takes(const Matrix<T>& a) {
     const Candidate<CholeskyPath> strips{CholeskyPath::Strips, true, a.diagonals() > Thresholds::smallest_block};
     return choose<CholeskyPath>("cholesky", {{OwnLeaf::path, a.diagonals() <= OwnLeaf::max_diagonals}, strips}) !=
            strips.path;
   }
 
-  static bool is_band(const Matrix<T>& a) { return a.diagonals() < a.rows; }
-
-  static index_t strip_width(const Matrix<T>& band) {
-    /// A wider strip gains GEMM nothing. One of more than half of the band would be too much zeros.
-    constexpr index_t widest = 256;
-    constexpr index_t max_panel_bytes = index_t{32} << 20;
-    return max(1, min(min(widest, half_of(band.below)), max_panel_bytes / bytes_of<T>(band.below)));
+  void run(const Matrix<T>& a, index_t first) const {
+    const Region region(m_exec, m_routine, OwnLeaf::path);
+    OwnLeaf::run(m_exec, FactorLeaf<T>{a, first, m_info}, m_workspace);
   }
 
+  /// A device cannot be asked without a fence, so it goes on, and its leaves keep the first failure.
+  bool have_failed() const { return is_host<Exec> && *m_info != 0; }
+
+ private:
   const char* m_routine;
   const Exec& m_exec;
   index_t* m_info;
-  Lease m_for_leaves;
-  Lease m_panel;
+  Lease m_workspace;
 };
+
+/// Each leaf is a batch of its own. The NaN that a failure leaves gives `info` afterwards.
+template <class Exec, class T>
+struct LeavesOfBatch {
+  const Steps<Exec, T>& steps;
+  BatchPlan plan;
+
+  static bool takes(const Matrix<T>& a) { return a.diagonals() <= ThresholdsOf<Exec>::max_unblocked_factor[0]; }
+  static bool have_failed() { return false; }
+
+  void run(const Matrix<T>& a, index_t /*first*/) const {
+    BatchPlan of_leaf = plan;
+    of_leaf.of_pointer[0] = {bytes_of<T>(a.stack.step)};
+    run_in_one_kernel(steps.routine(), steps.exec(), Factorisation<T>{{a.member(0)}}, of_leaf);
+  }
+};
+
+/// A factor forgets twice as fast as a substitution, since it is a square root.
+template <class Exec, class T>
+Rounds rounds_of(const Exec& exec, const Matrix<T>& a, index_t members) {
+  return Rounds::plan<T>(exec, a.rows, a.below, members, 0.6 * Thresholds::rows_for_bit(a.below));
+}
+
+template <class Exec, class T>
+Candidate<GrainPath> parts_of_factor(const Exec& exec, const Matrix<T>& a, index_t members) {
+  if (!is_band(a)) return {GrainPath::Parts, false, false};
+  return parts_candidate(exec, a, members, rounds_of(exec, a, members));
+}
+
+template <class Exec, class T>
+void factor_in_parts(const char* routine, const Exec& exec, const Factorisation<T>& task, const BatchPlan& plan) {
+  const Region region(exec, routine, GrainPath::Parts);
+  const Matrix<T>& a = task.a;
+  BatchPlan in_place = plan;
+  in_place.of_pointer[1] = plan.of_pointer[0];
+  run_in_parts<BandSeam<false>>(
+      exec, Chain<T>{{a.as_const()}, a, 0, in_place}, rounds_of(exec, a, plan.size),
+      [&](const SlabStack<T>& stack, const BatchPlan& slabs) {
+        run_in_one_kernel(routine, exec, Factorisation<T>{{stack.a.member(0)}}, slabs);
+      },
+      [&] {
+        if (plan.size > 1) return run_in_one_kernel(routine, exec, task, plan);
+        LeavesOfOne<Exec, T>(routine, exec, a.rows, static_cast<index_t*>(plan.results)).run(a, 0);
+      });
+}
 
 }  // namespace
 
 template <class Exec, class T>
 // NOLINTNEXTLINE(readability-non-const-parameter): the leaves write through it
 void run_single(const char* routine, const Exec& exec, const Factorisation<T>& task, index_t* info) {
+  if (choose<GrainPath>("grain of a factor", {parts_of_factor(exec, task.a, 1), {GrainPath::Blocked}}) ==
+      GrainPath::Parts)
+    return factor_in_parts(routine, exec, task, one_member(info));
+  const LeavesOfOne<Exec, T> leaves(routine, exec, task.a.rows, info);
+  Steps<Exec, T>::run(routine, exec, [&](Steps<Exec, T>& steps) { factor_in_blocks(steps, task.a, 0, leaves); });
+}
+
+template <class Exec, class T>
+void run_at_grain(const char* routine, const Exec& exec, const Factorisation<T>& task, const BatchPlan& plan) {
+  using Limits = ThresholdsOf<Exec>;
   const Matrix<T>& a = task.a;
-  const Cholesky<Exec, T> cholesky(routine, exec, a, info);
-  Steps<Exec, T>::run(routine, exec, [&](Steps<Exec, T>& steps) { cholesky.factor(steps, a, 0); });
+  const BlockedBatch blocked(exec, task, plan);
+  const bool is_narrow = a.diagonals() <= Limits::max_unblocked_factor[plan.interleaves];
+  const bool wants_loop =
+      !is_host<Exec> && a.rows > plan.size * GpuThresholds::rows_in_a_launch &&
+      plan.size < (is_band(a) ? GpuThresholds::min_members_of_chains : GpuThresholds::min_blocked_factors);
+  const GrainPath path =
+      choose<GrainPath>("grain of factors", {parts_of_factor(exec, a, plan.size),
+                                             {GrainPath::OneKernel, is_narrow && !wants_loop},
+                                             {GrainPath::Blocked, !wants_loop, a.rows > 0 && blocked.is_valid()},
+                                             {GrainPath::Loop}});
+  if (path == GrainPath::OneKernel) return run_in_one_kernel(routine, exec, task, plan);
+  if (path == GrainPath::Loop) return run_in_loop(routine, exec, task, plan);
+  if (path == GrainPath::Parts) return factor_in_parts(routine, exec, task, plan);
+  const Region region(exec, routine, path);
+  const auto order = static_cast<double>(a.diagonals());
+  blocked.run(routine, is_band(a) ? a.below * strip_width(a) : 0, own_threads(order * order * order / 16),
+              [](Steps<Exec, T>& steps, const Factorisation<T>& stacked, const BatchPlan& results) {
+                factor_in_blocks(steps, stacked.a, 0, LeavesOfBatch<Exec, T>{steps, results});
+                find_failures(steps, stacked.a, results);
+              });
+}
+
+template <class Exec, class T>
+void run_at_grain(const char* routine, const Exec& exec, const LogDeterminant<T>& task, const BatchPlan& plan) {
+  const bool wants_loop = is_host<Exec> ? fills_machine(exec, plan, bytes_of<T>(task.a.rows))
+                                        : task.a.rows > plan.size * GpuThresholds::rows_in_a_launch;
+  const GrainPath path =
+      choose<GrainPath>("grain of determinants", {{GrainPath::Loop, wants_loop}, {GrainPath::OneKernel}});
+  path == GrainPath::Loop ? run_in_loop(routine, exec, task, plan) : run_in_one_kernel(routine, exec, task, plan);
 }
 
 #define WEFT_INSTANTIATE(Exec, T) template void run_single(const char*, const Exec&, const Factorisation<T>&, index_t*);
@@ -116,3 +163,9 @@ WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
 #undef WEFT_INSTANTIATE
 
 }  // namespace weft::lapack::detail
+
+#define WEFT_INSTANTIATE(Exec, T)                                      \
+  WEFT_INSTANTIATE_BATCH(Exec, weft::lapack::detail::Factorisation<T>) \
+  WEFT_INSTANTIATE_BATCH(Exec, weft::lapack::detail::LogDeterminant<T>)
+WEFT_FOR_EACH_SPACE_AND_SCALAR(WEFT_INSTANTIATE)
+#undef WEFT_INSTANTIATE

@@ -3,6 +3,7 @@
 #include <weft/lapack/detail/families.hpp>
 
 #include "blas/src/frame/batch.hpp"
+#include "lapack/src/generic/partition.hpp"
 #ifdef WEFT_ENABLE_TUNED
 #include "lapack/src/host/batch.hpp"
 #endif
@@ -43,6 +44,23 @@ void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Ta
   run_generic(exec, task, plan);
 }
 #endif
+
+template <class Exec, template <class> class Task, class T>
+requires Tridiagonal<Task<T>>
+void run_at_grain(const char* routine, const Exec& exec, const Task<T>& task, const BatchPlan& plan) {
+  using Limits = ThresholdsOf<Exec>;
+  Partition partition(exec, task, plan);
+  // A host's thread takes all the columns of a member.
+  const index_t chains = plan.size * (is_host<Exec> ? 1 : task.b.cols);
+  const bool wants_parts =
+      task.b.rows >= Limits::min_partitioned_rows && chains * Limits::threads_for_tridiagonal <= exec.concurrency();
+  const GrainPath path = choose<GrainPath>(
+      "grain of tridiagonals", {{GrainPath::Parts, wants_parts, partition.is_valid()}, {GrainPath::OneKernel}});
+  const auto serially = [&] { run_in_one_kernel(routine, exec, task, plan); };
+  if (path == GrainPath::OneKernel) return serially();
+  const Region region(exec, routine, path);
+  partition.run(serially);
+}
 
 template <class Exec, class T>
 void run_single(const char* routine, const Exec& exec, const GeneralTridiagonal<T>& task, index_t* info) {

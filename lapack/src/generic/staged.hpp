@@ -78,9 +78,9 @@ struct StagedGeneral {
     for (int i = 0; i + 1 < n; ++i) {
       const Row kept = rest.eliminate({lower[i], diagonal[i + 1], i + 2 < n ? upper[i + 1] : T(0), x[i + 1]});
       diagonal[i] = kept.first, upper[i] = kept.second, lower[i] = kept.third, x[i] = kept.right;
-      info.unless_positive(size_of_pivot(kept.first), i);
+      info.unless_positive(abs1(kept.first), i);
     }
-    info.unless_positive(size_of_pivot(rest.first), n - 1);
+    info.unless_positive(abs1(rest.first), n - 1);
     T after(0);
     T next = x[n - 1] = rest.solve(info.past_end(), after);
     WEFT_UNROLL_BY(2)

@@ -1,9 +1,8 @@
 #include <weft/lapack.hpp>
-#include <weft/lapack/batched.hpp>
 
 #include "tables/blas.hpp"
 
-/// A factorisation's name, its function without a fence, and its batched function.
+/// The name of a routine with `info`, its function without a fence, and its batched function.
 #define WEFT_FACTOR(name) \
 #name, [](const auto&... arguments) { lapack::name##_async(arguments...); }, \
       [](const auto&... arguments) { lapack::batched::name(arguments...); }
@@ -29,20 +28,18 @@ void add_lapack(Table& table) {
   add.batched(WEFT_NAMED(lapack::batched::, po_logdet), "log det A, from the factor of `potrf`.", uplo, a, out);
   add.batched(WEFT_NAMED(lapack::batched::, pp_logdet), "log det A, from the factor of `pptrf`.", uplo, ap, out);
   add.batched(WEFT_NAMED(lapack::batched::, pb_logdet), "log det A, from the factor of `pbtrf`.", uplo, k, ab, out);
-  add.batched(WEFT_NAMED(lapack::batched::, potri), "Replaces the factor of `potrf` by that triangle of inverse(A).",
-              uplo, out_a, regular);
-  add.batched(WEFT_NAMED(lapack::batched::, pptri), "Replaces the factor of `pptrf` by that triangle of inverse(A).",
-              uplo, out_ap, regular);
-  add.batched(WEFT_NAMED(lapack::batched::, gtsv),
-              "B = inverse(A) B, for a tridiagonal A. dl[i] is A[i, i - 1], and du[i] is A[i, i + 1].", In<1>{"dl"},
-              In<1>{"d"}, In<1>{"du"}, b, regular);
-  add.batched(WEFT_NAMED(lapack::batched::, ptsv),
-              "B = inverse(A) B, for a positive definite tridiagonal A. d is real, and e[i] is A[i + 1, i].",
-              In<1, Typed::RealOfFirst>{"d"}, In<1>{"e"}, b, definite);
-  add.batched(WEFT_NAMED(lapack::batched::, gbtrf), "Replaces a band A, in 2 kl + ku + 1 rows, by its LU.", kl, ku,
-              out_ab, Out<1, Typed::Index>{"pivots"}, regular);
-  add.batched(WEFT_NAMED(lapack::batched::, gbtrs), "B = inverse(op(A)) B, from the LU of `gbtrf`.", op, kl, ku, ab,
-              In<1, Typed::Index>{"pivots"}, b);
+  add(WEFT_FACTOR(potri), "Replaces the factor of `potrf` by that triangle of inverse(A).", uplo, out_a, regular);
+  add(WEFT_FACTOR(pptri), "Replaces the factor of `pptrf` by that triangle of inverse(A).", uplo, out_ap, regular);
+  add(WEFT_FACTOR(pbtri), "Replaces the factor of `pbtrf` by the elements of inverse(A) within the band.", uplo, k,
+      out_ab, regular);
+  add(WEFT_FACTOR(gtsv), "B = inverse(A) B, for a tridiagonal A. dl[i] is A[i, i - 1], and du[i] is A[i, i + 1].",
+      In<1>{"dl"}, In<1>{"d"}, In<1>{"du"}, b, regular);
+  add(WEFT_FACTOR(ptsv), "B = inverse(A) B, for a positive definite tridiagonal A. d is real, and e[i] is A[i + 1, i].",
+      In<1, Typed::RealOfFirst>{"d"}, In<1>{"e"}, b, definite);
+  add(WEFT_FACTOR(gbtrf), "Replaces a band A, in 2 kl + ku + 1 rows, by its LU.", kl, ku, out_ab,
+      Out<1, Typed::Index>{"pivots"}, regular);
+  add(WEFT_BOTH(lapack::, gbtrs), "B = inverse(op(A)) B, from the LU of `gbtrf`.", op, kl, ku, ab,
+      In<1, Typed::Index>{"pivots"}, b);
 }
 
 }  // namespace weft::python

@@ -1,5 +1,4 @@
 #include <weft/blas.hpp>
-#include <weft/blas/batched.hpp>
 
 #include "tables/blas.hpp"
 
@@ -16,7 +15,7 @@ void add_level_2(Table& table) {
   add(WEFT_BOTH(blas::, trsv), "x = inverse(op(A)) x, for a triangular A.", uplo, op, diag, a, out_x);
   add(WEFT_BOTH(blas::, tpsv), "x = inverse(op(A)) x, for a packed triangular A.", uplo, op, diag, ap, out_x);
   add(WEFT_BOTH(blas::, tbsv), "x = inverse(op(A)) x, for a triangular band A.", uplo, op, diag, k, ab, out_x);
-  add.batched(WEFT_NAMED(blas::batched::, gemv), "y = alpha op(A) x + beta y.", op, alpha, a, x, beta, out_y);
+  add(WEFT_BOTH(blas::, gemv), "y = alpha op(A) x + beta y.", op, alpha, a, x, beta, out_y);
   add(WEFT_BOTH(blas::, gbmv), "y = alpha op(A) x + beta y, for a band A.", op, kl, ku, alpha, ab, x, beta, out_y);
   add(WEFT_BOTH(blas::, symv), "y = alpha A x + beta y, for a symmetric A.", uplo, alpha, a, x, beta, out_y);
   add(WEFT_BOTH(blas::, hemv), "y = alpha A x + beta y, for a Hermitian A.", uplo, alpha, a, x, beta, out_y);

@@ -1,5 +1,4 @@
 #include <weft/blas.hpp>
-#include <weft/blas/batched.hpp>
 
 #include "tables/blas.hpp"
 
@@ -11,8 +10,7 @@ void add_level_3(Table& table) {
   constexpr Out<1> out_cp{"cp"};
   const Both add{{table, "weft.blas"}, {table, "weft.blas.batched"}};
 
-  add.batched(WEFT_NAMED(blas::batched::, gemm), "C = alpha op_a(A) op_b(B) + beta C.", op_a, op_b, alpha, a, b, beta,
-              out_c);
+  add(WEFT_BOTH(blas::, gemm), "C = alpha op_a(A) op_b(B) + beta C.", op_a, op_b, alpha, a, b, beta, out_c);
   add(WEFT_BOTH(blas::, gemmt), "C = alpha op_a(A) op_b(B) + beta C, on one triangle.", uplo, op_a, op_b, alpha, a, b,
       beta, out_c);
   add(WEFT_BOTH(blas::, symm), "C = alpha A B + beta C, or with B A, for a symmetric A.", side, uplo, alpha, a, b, beta,

@@ -70,7 +70,7 @@ index_t tiles_with_work(const Matmul<T>& p, const Strips& strips) {
 
 /// The rule that chooses a tile and the split of k: the least work on the busiest multiprocessor, counted in
 /// multiplications. Large tiles load least for each, and small tiles or splits spread the work more evenly.
-double busiest_work(const TensorShape& shape, index_t teams, index_t terms, bool is_splitd, bool has_triangle,
+double busiest_work(const TensorShape& shape, index_t teams, index_t terms, bool is_split, bool has_triangle,
                     index_t multiprocessors) {
   constexpr double per_load = 48;
   /// Another team's products hide some of these.
@@ -86,7 +86,7 @@ double busiest_work(const TensorShape& shape, index_t teams, index_t terms, bool
   const double per_term = shape.area() + per_load * (shape.rows + shape.cols);
   const double partial_sums = static_cast<double>(teams * shape.area()) / static_cast<double>(multiprocessors);
   return per_term * (waves * (static_cast<double>(terms) + terms_to_start_and_end) + (waves - alone) * in_later_waves) +
-         (is_splitd ? per_launch + per_partial_sum * partial_sums : 0);
+         (is_split ? per_launch + per_partial_sum * partial_sums : 0);
 }
 
 /// The kernel stores down the columns of C, unless that would make a thin C flat.
@@ -117,11 +117,12 @@ TensorBlock<Exec, T>::TensorBlock(const Exec& exec, const Matmul<T>& given)
   constexpr index_t enough_waves = 8;
   const index_t multiprocessors = limits_of(exec).multiprocessors;
   const index_t size = matmul.m() * matmul.n();
-  const index_t max_splits = max(1, min(matmul.k() / shortest_split, workspace_room<T>.c / size));
+  const index_t max_splits =
+      matmul.members() > 1 ? 1 : max(1, min(matmul.k() / shortest_split, workspace_room<T>.c / size));
   double min_work = std::numeric_limits<double>::infinity();
   const int end_shape = matmul.has_triangle() ? shapes_for_triangles : std::ssize(shapes);
   for (int shape = first_shape<T>(!matmul.has_triangle()); shape < end_shape; ++shape) {
-    const index_t tiles = tiles_with_work(matmul, strips_of(matmul.c, shapes[shape]));
+    const index_t tiles = matmul.members() * tiles_with_work(matmul, strips_of(matmul.c, shapes[shape]));
     for (index_t splits = 1; splits <= max_splits; splits += 1 + splits / 8) {
       const index_t terms = round_up(ceil_div(matmul.k(), splits), longest_step);
       const double work = busiest_work(shapes[shape], tiles * splits, terms * matmul.products(), splits > 1,
@@ -162,7 +163,7 @@ void TensorBlock<Exec, T>::launch(const Exec& exec, const Matmul<T>& p, int prod
   constexpr index_t max_rows_alone = 4096;
   const index_t size = p.m() * p.n();
   const Output<T> result = p.output();
-  const Output<T> partial{{}, {partial_sums, p.m(), p.n(), {1}, {p.m()}, p.c.below, p.c.above}};
+  const Output<T> partial{{}, {partial_sums, p.m(), p.n(), {1}, {p.m()}, p.c.below, p.c.above, {splits(), size}}};
   const Strips strips = strips_of(p.c, shapes[m_shape]);
   const index_t together = p.m() > max_rows_alone ? min(strips.count, max_strips_together) : 1;
   const index_t tiles = round_up(strips.count, together) * strips.tiles_in_strip.value();
@@ -175,14 +176,13 @@ void TensorBlock<Exec, T>::launch(const Exec& exec, const Matmul<T>& p, int prod
                                      static_cast<int>(p.k()),
                                      static_cast<int>(m_terms_in_split),
                                      Divisor(together),
-                                     Divisor(tiles),
-                                     size};
+                                     Divisor(tiles)};
   /// Being ready for a Hermitian factor costs complex doubles a sixth of their rate.
   constexpr PanelKind for_triangles = sizeof(T) == 16 ? PanelKind::Plain : PanelKind::Symmetric;
   if (p.has_triangle()) {
-    launch_tiles<T, for_triangles>(exec, m_shape, tiles * splits(), arguments);
+    launch_tiles<T, for_triangles>(exec, m_shape, tiles * splits() * p.members(), arguments);
   } else {
-    launch_tiles<T, PanelKind::Symmetric>(exec, m_shape, tiles * splits(), arguments);
+    launch_tiles<T, PanelKind::Symmetric>(exec, m_shape, tiles * splits() * p.members(), arguments);
   }
   if (splits() == 1) return;
   for_each_index("weft::blas::add_splits", exec, size,

@@ -40,6 +40,7 @@ struct Panel {
   bool runs_along_terms;
   bool is_symmetric;
   double sign;  // of the imaginary parts that it holds
+  index_t member_bytes;
 
   template <class T>
   static Panel of(const Operand<T>& factor) {
@@ -51,7 +52,8 @@ struct Panel {
             ByteSpacing::of<T>(a.col),
             !a.runs_down_columns(),
             factor.is_symmetric(),
-            (is_upper ? factor.mirror_is_conjugated() : factor.conjugated) ? -1.0 : 1.0};
+            (is_upper ? factor.mirror_is_conjugated() : factor.conjugated) ? -1.0 : 1.0,
+            bytes_of<T>(a.stack.step)};
   }
 };
 
@@ -105,8 +107,10 @@ class PanelCopier {
     }
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION PanelCopier(const Panel& panel, int rank, int first_row)
-      : m_panel(panel), m_rank(rank), m_first_row(first_row) {}
+  KOKKOS_FORCEINLINE_FUNCTION PanelCopier(const Panel& panel, int member, int rank, int first_row)
+      : m_panel(panel), m_rank(rank), m_first_row(first_row) {
+    m_panel.data += member * panel.member_bytes;
+  }
 
   /// Starts to copy any step. Terms from `end` on are zeros.
   KOKKOS_FORCEINLINE_FUNCTION void copy(Step& step, int term, int end) const {

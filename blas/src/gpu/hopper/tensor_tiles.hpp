@@ -21,12 +21,11 @@ struct TensorArguments {
   Output<T> result;
   Strips strips;
   int terms;
-  /// With several splits, each takes a part of the terms and has a result of its own, `slice_step` after the last.
+  /// The result is a stack: of a batch's members, or of the splits of one product, which each take a part of the terms.
   int terms_in_split;
   /// The teams of so many strips alternate, so that they share the rows of A while those are in the cache.
   Divisor strips_together;
   Divisor tiles;
-  index_t split_step;
 };
 
 /// By its bits: a negation would take a cycle of the tensor cores' own unit.
@@ -93,19 +92,19 @@ struct TensorTiles : TensorArguments<T> {
     const Strips::Tile tile = tile_of(this->tiles.remainder(team.league_rank()));
     if (tile.is_empty || tile.col >= this->result.c.cols) return;
     const int rank = team.team_rank();
-    const auto split = static_cast<int>(this->tiles.quotient(team.league_rank()));
-    prefetch_tile<Rows / parts, threads>(this->result, tile.row, tile.col, Cols / parts, rank);
+    const auto member = static_cast<int>(this->tiles.quotient(team.league_rank()));
+    const int split = this->terms_in_split < this->terms ? member : 0;
+    prefetch_tile<Rows / parts, threads>(this->result.member(member), tile.row, tile.col, Cols / parts, rank);
     Sums sums = {};
     WEFT_UNROLL_BY(1)
     for (int product = 0; product < this->products; ++product) {
       if (product != 0) team.team_barrier();
-      add_product_of(team, CopierOfA(product == 0 ? this->a : this->b, rank, static_cast<int>(tile.row)),
-                     CopierOfB(product == 0 ? this->b : this->a, rank, static_cast<int>(tile.col)), split,
-                     static_cast<int>(tile.row), sums);
+      add_product_of(team,
+                     CopierOfA(product == 0 ? this->a : this->b, member - split, rank, static_cast<int>(tile.row)),
+                     CopierOfB(product == 0 ? this->b : this->a, member - split, rank, static_cast<int>(tile.col)),
+                     split, static_cast<int>(tile.row), sums);
     }
-    Output<T> result = this->result;
-    result.c.data += split * this->split_step;
-    store(result, sums, static_cast<int>(tile.row) + row_of_warp(rank) / parts,
+    store(this->result.member(member), sums, static_cast<int>(tile.row) + row_of_warp(rank) / parts,
           static_cast<int>(tile.col) + col_of_warp(rank) / parts, team.sub_group());
   }
 

@@ -95,4 +95,16 @@ template <class Where, class BandA>
 }
 WEFT_FORMS_WITH_RESULT(lapack, pb_logdet, "uplo, k, AB");
 
+/// Replaces the factor from `pbtrf` by the elements of the inverse of A that lie within the band. `info` is as that of
+/// `potri`. Only a call inside a kernel takes `work`, of k elements.
+template <class Where, class BandA>
+[[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION index_t pbtri(const Where& where, Uplo uplo, index_t k, BandA&& ab,
+                                                        auto&&... work) {
+  using Scalar = detail::ScalarIn<BandA>;
+  const auto call = blas::detail::call_of<1 + sizeof...(work)>("lapack::pbtri", where, ab, work...);
+  const auto lower = detail::as_lower(uplo, call.stored(detail::InBand{k}, uplo, ab));
+  return call.run(detail::BandInversion<Scalar>{{lower}, detail::work_of<Scalar, Scalar, 0>(call, k, work...)}, ab);
+}
+WEFT_FORMS_WITH_RESULT(lapack, pbtri, "uplo, k, AB");
+
 }  // namespace weft::lapack

@@ -140,7 +140,8 @@ class Emission {
     const index_t groups = ceil_div(m_sources, emit_group);
     const AddCounts<Counts> add{counts, most, m_lease.as<index_t>() + groups * emit_group};
     detail::for_each_index("weft::emit::groups", exec, groups, add, emit_group);
-    m_total = detail::counts_to_offsets(exec, add.of_groups, groups);
+    m_total = detail::fenced_result<index_t>(
+        "emit", exec, [&](index_t* total) { detail::counts_to_offsets(exec, add.of_groups, groups, total); });
     using Store = StoreStarts<Exec, Counts>;
     detail::for_each_index("weft::emit::starts", exec, ceil_div(m_sources, Store::length),
                            Store{add, m_lease.as<index_t>()}, Store::length);

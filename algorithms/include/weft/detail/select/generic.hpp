@@ -23,9 +23,9 @@ struct Marks {
   KOKKOS_FUNCTION index_t groups() const { return ceil_div(items, group); }
 };
 
-/// Replaces each count by the sum of those before it, and returns the sum of all. Fences `exec`.
+/// Replaces each count by the sum of those before it, and stores the sum of all in `total`.
 template <class Exec>
-index_t counts_to_offsets(const Exec& exec, index_t* counts, index_t n);
+void counts_to_offsets(const Exec& exec, index_t* counts, index_t n, index_t* total);
 
 template <class Src, class Predicate>
 struct Selector {
@@ -149,7 +149,14 @@ void move_marked(Generic /*schedule*/, const Exec& exec, const Marks& marks, con
   }
 }
 
-/// The same where `dst` may be `src`, if the schedule can. Returns whether it did.
+/// Selects, moves and counts in one pass, if the schedule can. Returns whether it did.
+template <class Exec, class Selects, class Dst>
+bool copy_without_marks(Generic /*schedule*/, const char* /*routine*/, const Exec& /*exec*/, const Selects& /*selects*/,
+                        const Dst& /*dst*/, index_t* /*total*/) {
+  return false;
+}
+
+/// Moves the marked items where `dst` may be `src`, if the schedule can. Returns whether it did.
 template <class Exec, class Src, class Dst>
 bool move_marked_in_order(Generic /*schedule*/, const Exec& /*exec*/, const Marks& /*marks*/, const Src& /*src*/,
                           const Dst& /*dst*/) {

@@ -140,11 +140,8 @@ class LibraryCall : public Shapes<LibraryCall<Exec, BatchAxes, Results, Scalar>,
     if constexpr (std::is_void_v<Result>) {
       run_single(routine, exec, task);
     } else if constexpr (std::is_same_v<Results, NoResults>) {
-      weft::detail::require_no_capture(routine, exec);
-      const Lease lease(exec, sizeof(Result), Memory::HostVisible);
-      run_single(routine, exec, task, lease.as<Result>());
-      weft::detail::finish("weft::lapack", exec);
-      return *lease.as<Result>();
+      return weft::detail::fenced_result<Result>(
+          routine, exec, [&](Result* at) { run_single(m_launch.routine, m_launch.exec, task, at); });
     } else {
       static_assert(ResultView<Results, Result>,
                     "weft: the result must be a View of rank 0: of weft::index_t for info, or of the matrix's real "

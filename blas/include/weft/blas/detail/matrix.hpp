@@ -47,6 +47,12 @@ struct Spacing {
   }
 };
 
+/// Matrices of one shape, each `step` elements after the last, which a device's blocked algorithms take together.
+struct Stack {
+  index_t members = 1;
+  index_t step = 0;
+};
+
 /// Full, packed or band storage. It holds the elements from `below` diagonals under the main one to `above` over it;
 /// -1 leaves out the main one too.
 template <class Scalar>
@@ -58,6 +64,7 @@ struct Matrix {
   Spacing col;
   index_t below;
   index_t above;
+  Stack stack = {};
 
   KOKKOS_FORCEINLINE_FUNCTION Scalar& operator()(index_t i, index_t j) const { return data[row(i) + col(j)]; }
   KOKKOS_FORCEINLINE_FUNCTION bool stores(index_t i, index_t j) const { return i - j <= below && j - i <= above; }
@@ -80,12 +87,17 @@ struct Matrix {
     return !is_packed() && Kokkos::abs(row.step + col.step) < min(Kokkos::abs(row.step), Kokkos::abs(col.step));
   }
 
-  KOKKOS_FUNCTION Matrix transposed() const { return {data, cols, rows, col, row, above, below}; }
-  KOKKOS_FUNCTION Matrix<const Scalar> as_const() const { return {data, rows, cols, row, col, below, above}; }
+  KOKKOS_FUNCTION Matrix transposed() const { return {data, cols, rows, col, row, above, below, stack}; }
+  KOKKOS_FUNCTION Matrix<const Scalar> as_const() const { return {data, rows, cols, row, col, below, above, stack}; }
+
+  /// `count` members of the stack, from `first` on.
+  KOKKOS_FORCEINLINE_FUNCTION Matrix member(index_t first, index_t count = 1) const {
+    return {data + first * stack.step, rows, cols, row, col, below, above, {count, stack.step}};
+  }
 
   /// A triangle or a triangular band, without its diagonal.
   KOKKOS_FUNCTION Matrix strict() const {
-    return {data, rows, cols, row, col, above == 0 ? below : -1, above == 0 ? -1 : above};
+    return {data, rows, cols, row, col, above == 0 ? below : -1, above == 0 ? -1 : above, stack};
   }
 
   KOKKOS_FUNCTION bool is_dense() const { return below >= rows - 1 && above >= cols - 1; }
@@ -97,7 +109,8 @@ struct Matrix {
             row.from(i),
             col.from(j),
             min(below - (i - j), block_rows - 1),
-            min(above - (j - i), block_cols - 1)};
+            min(above - (j - i), block_cols - 1),
+            stack};
   }
 };
 
@@ -164,6 +177,9 @@ struct Operand {
   }
   KOKKOS_FUNCTION bool mirror_is_conjugated() const { return conjugated != (structure == Structure::Hermitian); }
   KOKKOS_FUNCTION Operand transposed() const { return {stored.transposed(), structure, conjugated}; }
+  KOKKOS_FORCEINLINE_FUNCTION Operand member(index_t first, index_t count = 1) const {
+    return {stored.member(first, count), structure, conjugated};
+  }
   KOKKOS_FUNCTION Operand adjoint() const {
     return {stored.transposed(), structure, is_complex<Scalar> && !conjugated};
   }
@@ -176,9 +192,9 @@ struct Operand {
 
   /// Element (i, j) of the whole matrix, which has no unit diagonal.
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(index_t i, index_t j) const {
-    const bool held = stored.stores(i, j);
-    if (!held && !is_symmetric()) return Scalar(0);
-    const Scalar value = conjugate_if(held ? conjugated : mirror_is_conjugated(), stored(held ? i : j, held ? j : i));
+    const bool own = stored.stores(i, j);
+    if (!own && !is_symmetric()) return Scalar(0);
+    const Scalar value = conjugate_if(own ? conjugated : mirror_is_conjugated(), stored(own ? i : j, own ? j : i));
     return i == j && structure == Structure::Hermitian ? real_part(value) : value;
   }
 

@@ -46,14 +46,22 @@ KOKKOS_FORCEINLINE_FUNCTION auto larger_part(const Scalar& value) {
   return Kokkos::fmax(Kokkos::abs(Kokkos::real(value)), Kokkos::abs(Kokkos::imag(value)));
 }
 
+/// The BLAS's cheap absolute value, by which pivots are compared.
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION auto abs1(const Scalar& value) {
+  if constexpr (is_complex<Scalar>) {
+    return Kokkos::abs(value.real()) + Kokkos::abs(value.imag());
+  } else {
+    return Kokkos::abs(value);
+  }
+}
+
 /// Whether the product or the quotient of two such numbers is far from overflow and from underflow.
 template <class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION bool is_moderate(const Scalar& value) {
   using Real = typename RealOf<Scalar>::type;
   constexpr auto largest = static_cast<Real>(std::is_same_v<Real, float> ? 0x1p48 : 0x1p480);
-  // Not `larger_part`, whose fmax is a call on the host.
-  Real size = Kokkos::abs(Kokkos::real(value));
-  if constexpr (is_complex<Scalar>) size += Kokkos::abs(value.imag());
+  const Real size = abs1(value);  // not `larger_part`, whose fmax is a call on the host
   return size >= 1 / largest && size <= largest;
 }
 
@@ -112,6 +120,7 @@ struct Output {
   Matrix<Scalar> c;
   bool real_diagonal = false;
 
+  KOKKOS_FORCEINLINE_FUNCTION Output member(index_t number) const { return {scaling, c.member(number), real_diagonal}; }
   KOKKOS_FORCEINLINE_FUNCTION bool stores(index_t i, index_t j) const {
     return i < c.rows && j < c.cols && c.stores(i, j);
   }

@@ -17,6 +17,9 @@ struct Stepping {
     return block * block_bytes + (member - block * width) * element_bytes;
   }
 
+  /// For members that count from `first`.
+  Stepping from(index_t first) const { return {block_bytes, width, (first_lane + first) % width, element_bytes}; }
+
   bool is_shared() const { return block_bytes == 0 && width == 1; }
   bool interleaves() const { return width != 1 || block_bytes == element_bytes; }
 };

@@ -11,10 +11,24 @@ namespace weft::detail {
 /// The elements that a host thread must get to repay the microsecond or two of waking it.
 inline constexpr index_t host_grain = 8192;
 
+/// While it lives, this thread plans its work for itself alone, since the others have problems of their own.
+class OnOneThread {
+ public:
+  OnOneThread();
+  ~OnOneThread();
+  OnOneThread(const OnOneThread&) = delete;
+  OnOneThread& operator=(const OnOneThread&) = delete;
+
+  static bool holds();
+
+ private:
+  bool m_outer;
+};
+
 /// How many host threads `work` elements deserve.
 template <class Exec>
 index_t host_threads(const Exec& exec, index_t work) {
-  return work < 2 * host_grain ? 1 : min(exec.concurrency(), work / host_grain);
+  return work < 2 * host_grain || OnOneThread::holds() ? 1 : min(exec.concurrency(), work / host_grain);
 }
 
 /// Runs `body(task)` for each task. A lone task wakes no thread. Inside a parallel region the caller runs them all.

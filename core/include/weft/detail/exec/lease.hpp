@@ -4,7 +4,7 @@
 #include <optional>
 #include <stdexcept>
 #include <weft/detail/base/arithmetic.hpp>
-#include <weft/detail/exec/spaces.hpp>
+#include <weft/detail/exec/queue.hpp>
 #include <weft/index.hpp>
 
 namespace weft::detail {
@@ -56,6 +56,17 @@ class Lease {
   /// For a block that this lease allocated, the exceptions that were in flight then. A call that fails frees its own.
   std::optional<int> m_exceptions_before;
 };
+
+/// Runs `work(address)`, which queues the store of a result there, and returns that after a fence. A device writes
+/// straight to the host's memory, which spares a copy.
+template <class Result, class Exec, class Work>
+Result fenced_result(const char* routine, const Exec& exec, const Work& work) {
+  detail::require_no_capture(routine, exec);
+  const Lease lease(exec, sizeof(Result), Memory::HostVisible);
+  work(lease.as<Result>());
+  detail::finish("weft::result", exec);
+  return *lease.as<Result>();
+}
 
 /// Has `Kokkos::finalize` call `release`, perhaps twice. Unlike Kokkos's own hooks, this may be called from one.
 void at_finalize(void (*release)());

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <weft/detail/base/pragmas.hpp>
+#include <weft/detail/exec/condition.hpp>
 #include <weft/detail/exec/host_tasks.hpp>
 
 #ifdef WEFT_TUNED_GPU
@@ -23,7 +24,8 @@ void launch(std::string_view label, const Policy& policy, const Kernel& kernel) 
 
 template <class Exec, class Body>
 void launch_indices(Generic /*schedule*/, std::string_view label, const Exec& exec, index_t n, const Body& body) {
-  if (n > 0) detail::launch(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, n), body);
+  if (n <= 0) return;
+  detail::launch(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, n), Conditional<Body>{body});
 }
 
 template <class Kernel>
@@ -44,7 +46,7 @@ void for_each_team(Generic /*schedule*/, std::string_view label, const Exec& exe
                    const Kernel& kernel) {
   if (teams <= 0) return;
   const int league = detail::league_size(label, teams);
-  const WithScratch<Kernel> body{kernel};
+  const Conditional<WithScratch<Kernel>> body{{kernel}};
   const auto policy_for = [&](int size) {
     const auto bytes = sizeof(typename Kernel::Scratch) + alignof(typename Kernel::Scratch);
     return Kokkos::TeamPolicy<Exec>(exec, league, size).set_scratch_size(0, Kokkos::PerTeam(bytes));

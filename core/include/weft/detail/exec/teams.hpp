@@ -181,11 +181,11 @@ void for_each_block(std::string_view label, const Exec& exec, index_t blocks, [[
     using Policy = Kokkos::TeamPolicy<Exec>;
     constexpr index_t largest_league = std::numeric_limits<int>::max();
     const int lanes = std::min(wish.lanes, Policy::vector_length_max());
-    const int most = Policy(exec, 1, 1, lanes).team_size_max(BlockOfTeam<Kernel>{kernel, 0}, Kokkos::ParallelForTag{});
-    for (index_t first = 0; first < blocks; first += largest_league) {
+    Conditional<BlockOfTeam<Kernel>> body{{kernel, 0}};
+    const int most = Policy(exec, 1, 1, lanes).team_size_max(body, Kokkos::ParallelForTag{});
+    for (index_t& first = body.kernel.first; first < blocks; first += largest_league) {
       const auto league = static_cast<int>(min(largest_league, blocks - first));
-      detail::launch(label, Policy(exec, league, std::min(wish.threads, most), lanes),
-                     BlockOfTeam<Kernel>{kernel, first});
+      detail::launch(label, Policy(exec, league, std::min(wish.threads, most), lanes), body);
     }
   }
 }

@@ -4,6 +4,7 @@
 // lower a kernel's launch bounds to what the card holds.
 
 #include <cstring>
+#include <weft/detail/exec/condition.hpp>
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/exec/queue.hpp>
 #include <weft/detail/gpu/errors.hpp>
@@ -31,7 +32,8 @@ requires requires { typename Kernel::Scratch; }
 inline constexpr index_t scratch_bytes_of<Kernel> = sizeof(typename Kernel::Scratch);
 
 template <int Threads, class Kernel>
-__device__ __forceinline__ void run_team(const Kernel& kernel) {
+__device__ __forceinline__ void run_team(const Kernel& kernel, const int* condition) {
+  if (detail::is_called_off(condition)) return;
   __builtin_assume(threadIdx.x < Threads);
   void* scratch = nullptr;
   if constexpr (scratch_bytes_of<Kernel> != 0) {
@@ -51,13 +53,13 @@ inline constexpr int occupancy_here =
 
 template <int Occupancy, int Threads, class Kernel>
 __global__ __launch_bounds__(Threads, (occupancy_here<Occupancy, Threads, Kernel>)) void run_teams(
-    const __grid_constant__ Kernel kernel) {
-  detail::run_team<Threads>(kernel);
+    const __grid_constant__ Kernel kernel, const int* condition) {
+  detail::run_team<Threads>(kernel, condition);
 }
 
 template <int Threads, class Kernel>
-__global__ __launch_bounds__(Threads) void run_teams_of(const Kernel* kernel) {
-  detail::run_team<Threads>(*kernel);
+__global__ __launch_bounds__(Threads) void run_teams_of(const Kernel* kernel, const int* condition) {
+  detail::run_team<Threads>(*kernel, condition);
 }
 
 /// A piece of a kernel that is too large for an argument. It travels as one, so a graph keeps its own copy.
@@ -77,13 +79,14 @@ struct StorePiece {
 template <int Occupancy = 0, int Threads = team_size, class Kernel>
 void launch_teams(std::string_view label, const Kokkos::Cuda& exec, index_t teams, const Kernel& kernel) {
   static_assert(Threads <= largest_team && scratch_bytes_of<Kernel> <= max_scratch_bytes);
-  constexpr index_t max_argument_bytes = 32764;
+  constexpr index_t max_argument_bytes = 32764 - 2 * sizeof(int*);
   constexpr index_t kernel_bytes = sizeof(Kernel);
   if (teams <= 0) return;
   const int league = detail::league_size(label, teams);
   const auto start = [&](auto* function, const void* argument) {
     const KernelEvent event(label, exec);
-    void* arguments[] = {const_cast<void*>(argument)};
+    const int* condition = LaunchCondition::current();
+    void* arguments[] = {const_cast<void*>(argument), &condition};
     check_cuda(cudaSetDevice(exec.cuda_device()));
     check_cuda(cudaLaunchKernel(function, static_cast<unsigned>(league), Threads, arguments, 0, exec.cuda_stream()));
   };

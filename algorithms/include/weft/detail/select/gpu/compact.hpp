@@ -1,7 +1,7 @@
 #pragma once
 
-// Selects and moves in one pass. A team holds its selected items in scratch before it tells later teams their count. So
-// no team overwrites an item that another still needs, and the destination may be the source.
+// Selects and moves in one pass. Where the destination may be the source, a team holds its selected items in scratch
+// before it tells later teams their count, so that none overwrites an item that another still needs.
 
 #include <weft/detail/copy/record_tile.hpp>
 #include <weft/detail/exec/lease.hpp>
@@ -43,7 +43,7 @@ struct Compact : CompactTile<Dst> {
   Dst dst;
   Selects selects;
   CountChain chain;
-  index_t* total;
+  index_t* total;  // null in place, where the marks have been counted
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     Scratch& scratch = team.scratch<Scratch>();
@@ -64,10 +64,11 @@ struct Compact : CompactTile<Dst> {
     WEFT_UNROLL
     for (int warp = 0; warp < warps; count += scratch.counts[warp++]) place = warp == rank / warp_size ? count : place;
 
+    if (rank == 0 && total != nullptr) chain.publish(number, count, CountChain::is_count);
     hold(scratch, first, marks, place, sub_group, loaded);
     team.team_barrier();
     if (rank < warp_size) {
-      if (rank == 0) chain.publish(number, count, CountChain::is_count);
+      if (rank == 0 && total == nullptr) chain.publish(number, count, CountChain::is_count);
       const index_t offset = chain.sum_before(number, sub_group);
       if (rank == 0) chain.publish(number, (scratch.offset = offset) + count, CountChain::is_sum);
       if (rank == 0 && number == team.league_size() - 1 && total != nullptr) *total = offset + count;
@@ -146,16 +147,27 @@ struct Compact : CompactTile<Dst> {
   }
 };
 
-/// Unless it is null, `total` gets the count.
 template <class Exec, class Src, class Dst, class Selects>
 void compact(const Exec& exec, const Src& src, const Dst& dst, const Selects& selects, index_t* total) {
   constexpr int occupancy = 4;
-  const index_t teams = ceil_div(detail::extent_of(src, 0), CompactTile<Dst>::items);
+  const index_t teams = max(1, ceil_div(detail::extent_of(src, 0), CompactTile<Dst>::items));
   const Lease links(exec, bytes_of<index_t>(1 + teams));
   const CountChain chain{links.as<index_t>()};
   detail::for_each_index("weft::select::clear", exec, 1 + teams, ClearLink{chain});
   detail::launch_teams<occupancy>("weft::select::compact", exec, teams,
                                   Compact<Src, Dst, Selects>{{}, src, dst, selects, chain, total});
+}
+
+template <class Exec, class Selects, class Dst>
+bool copy_without_marks(OnGpu /*schedule*/, [[maybe_unused]] const char* routine, [[maybe_unused]] const Exec& exec,
+                        [[maybe_unused]] const Selects& selects, [[maybe_unused]] const Dst& dst,
+                        [[maybe_unused]] index_t* total) {
+  if constexpr (CompactTile<Dst>::is_possible) {
+    const Region region(exec, routine, "one pass");
+    detail::prepare_for_user_code(OnGpu{}, exec);
+    detail::compact(exec, selects.src, dst, selects, total);
+  }
+  return CompactTile<Dst>::is_possible;
 }
 
 struct IsMarked {

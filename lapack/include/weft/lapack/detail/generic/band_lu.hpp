@@ -33,9 +33,9 @@ struct BandFactorisation {
       index_t chosen = k;
       Scalar pivot = a(k, k);
       for_each_step(where, under, [&](index_t i) {
-        if (size_of_pivot(a(i, k)) > size_of_pivot(pivot)) pivot = a(i, k), chosen = i;
+        if (abs1(a(i, k)) > abs1(pivot)) pivot = a(i, k), chosen = i;
       });
-      const bool fails = !(size_of_pivot(pivot) > 0);
+      const bool fails = !(abs1(pivot) > 0);
       if (info == 0 && fails) info = k + 1;
       barrier(where);
       on_one_member(where, [&] {

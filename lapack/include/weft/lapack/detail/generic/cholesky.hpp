@@ -112,6 +112,47 @@ struct Inversion : OnMatrix<Scalar> {
   }
 };
 
+/// From a band's L to the elements of the inverse within the band, by Takahashi's recurrence. The result is that of
+/// `Inversion`.
+template <class Scalar>
+struct BandInversion : OnMatrix<Scalar> {
+  Vector<Scalar> work;  // a column of L, over its pivot
+
+  template <class Where>
+  KOKKOS_FORCEINLINE_FUNCTION index_t operator()(const Where& where, index_t /*i*/, index_t /*j*/) const {
+    const Matrix<Scalar>& z = this->a;
+    index_t info = 0;
+    for_each_step(where, {0, z.rows}, [&](index_t done) {
+      const index_t j = z.rows - 1 - done;
+      const Span under{j + 1, z.end_row(j)};
+      const auto given = Kokkos::real(z(j, j));
+      const bool fails = !(Kokkos::abs(given) > 0);
+      if (fails) info = j + 1;
+      const auto pivot = fails ? not_a_number<typename RealOf<Scalar>::type>() : given;
+      for_each_member(where, under, [&](index_t i) { work(i - j - 1) = z(i, j) / pivot; });
+      barrier(where);
+      for_each_member(where, under, [&](index_t i) {
+        Scalar sum(0);
+        for_each_step(where, under, [&](index_t l) {
+          add_product<Scalar>(sum, conjugate_if(l > i, z(max(i, l), min(i, l))), work(l - j - 1));
+        });
+        z(i, j) = -sum;
+      });
+      barrier(where);
+      on_one_member(where, [&] {
+        Scalar sum(1 / pivot / pivot);
+        for_each_step(where, under,
+                      [&](index_t l) { add_product<Scalar>(sum, -conjugate_if(true, work(l - j - 1)), z(l, j)); });
+        z(j, j) = real_part(sum);
+      });
+      barrier(where);
+    });
+    return info;
+  }
+};
+
+template <class Exec, class Scalar>
+void run_single(const char* routine, const Exec& exec, const BandInversion<Scalar>& task, index_t* info);
 template <class Exec, class Scalar>
 void run_single(const char* routine, const Exec& exec, const Factorisation<Scalar>& task, index_t* info);
 template <class Exec, class Scalar>

@@ -6,16 +6,6 @@
 
 namespace weft::lapack::detail {
 
-/// What pivots are compared by, as in LAPACK.
-template <class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION auto size_of_pivot(const Scalar& value) {
-  if constexpr (is_complex<Scalar>) {
-    return Kokkos::abs(value.real()) + Kokkos::abs(value.imag());
-  } else {
-    return Kokkos::abs(value);
-  }
-}
-
 /// Runs `eliminate(j)` and `substitute(j, past_end)` for each column, and returns `info`. U is made even where B has
 /// none. `past_end` is the unknown after the last, which meets a zero: after a failure it is a NaN, and spreads to all.
 template <class Scalar, class Where, class Eliminate, class Fails, class Substitute>
@@ -40,7 +30,7 @@ struct GeneralRow {
 
   /// Returns the one of the two that is a row of U. This becomes the other, from the next column on.
   KOKKOS_FORCEINLINE_FUNCTION GeneralRow eliminate(const GeneralRow& next) {
-    const auto exchanges = size_of_pivot(next.first) > size_of_pivot(first);
+    const auto exchanges = abs1(next.first) > abs1(first);
     const GeneralRow pivot = next.or_else(exchanges, *this);
     const GeneralRow other = or_else(exchanges, next);
     const Scalar factor = -divide(other.first, pivot.first);
@@ -59,7 +49,7 @@ struct GeneralRow {
     return divide(rest, first);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static bool fails(const Scalar& pivot) { return !(size_of_pivot(pivot) > 0); }
+  KOKKOS_FORCEINLINE_FUNCTION static bool fails(const Scalar& pivot) { return !(abs1(pivot) > 0); }
 
  private:
   template <class Condition>
