@@ -15,9 +15,11 @@ set(CMAKE_CUDA_STANDARD 20)
 set(examples boris_push)
 if(TARGET weft::blas)
   list(APPEND examples first_calls manual gaussian_samples gaussian_process conjugate_gradients kalman_filter
-       implicit_diffusion)
+       implicit_diffusion smoothing)
 endif()
-set(kalman_filter_arguments 10000) # its million tracks take minutes in a build without optimisation
+# Their default sizes take minutes in a build without optimisation.
+set(kalman_filter_arguments 10000)
+set(smoothing_arguments 200000)
 foreach(example ${examples})
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE weft::weft)

@@ -149,5 +149,7 @@ def test_scatter_add_drops_indices_when_asked(library):
 
 
 def test_a_fill_without_a_seed_draws_one():
-    first, second, third = (weft.fill_random(np.empty(4), weft.Uniform(), **given) for given in ({}, {}, {"seed": None}))
+    first, second, third = (
+        weft.fill_random(np.empty(4), weft.Uniform(), **given) for given in ({}, {}, {"seed": None})
+    )
     assert len({*first, *second, *third}) == 12

@@ -122,7 +122,7 @@ def routines(module):
 
 def test_the_tables_have_each_routine():
     assert len(routines(weft.blas)) == 45
-    assert set(routines(weft.blas.batched)) == {*routines(weft.blas), "gemv", "gemm"}
+    assert set(routines(weft.blas.batched)) == set(routines(weft.blas))
 
 
 @pytest.mark.parametrize("name", routines(weft.blas))

@@ -33,6 +33,8 @@ def test_cholesky(prefix, uplo, columns, library, scalar, rng):
     assert log_determinant == pytest.approx(
         2 * np.log(expected.diagonal().real).sum(), rel=100 * float(np.finfo(scalar).eps)
     )
+    inverse = getattr(lapack, prefix + "tri")(factor, **keywords)
+    assert_close(library.download(inverse), stored(scipy.linalg.inv(a), STORAGES[prefix], uplo, k))
 
 
 @pytest.mark.parametrize("uplo", "LU")
@@ -54,8 +56,26 @@ def test_batched_cholesky(prefix, uplo, columns, library, scalar, rng):
     assert_close(library.download(call("trs", factors, library(b))), np.stack(list(map(scipy.linalg.solve, a, b))))
     out = call("_logdet", factors, library(np.zeros(4, scalar).real))
     assert_close(library.download(out), np.log(np.prod([scipy.linalg.eigvalsh(member) for member in a], axis=1)))
-    if prefix != "pb":
-        assert_close(library.download(call("tri", factors)), each(scipy.linalg.inv))
+    assert_close(library.download(call("tri", factors)), each(scipy.linalg.inv))
+
+
+def test_one_long_tridiagonal_system(library, scalar, rng):
+    n = 20_000
+    e, b = random(rng, scalar, n) / 4, random(rng, scalar, n)
+    d = np.full(n, 4, scalar)
+    ab = np.stack([np.roll(e.conj(), 1), d, e])
+    expected = scipy.linalg.solve_banded((1, 1), ab, b)
+    general = lapack.gtsv(library(np.roll(e, 1)), library(d), library(e.conj()), library(b))
+    assert_close(library.download(general), expected)
+    assert_close(library.download(lapack.ptsv(library(d.real), library(e), library(b))), expected)
+    pivots = library(np.zeros(n, np.int64))
+    lu = library(np.vstack([np.zeros((1, n), scalar), ab]))
+    lapack.gbtrf(lu, pivots, kl=1, ku=1)
+    assert_close(library.download(lapack.gbtrs(lu, pivots, library(b), kl=1, ku=1)), expected)
+    d[12_345] = -1
+    with pytest.raises(lapack.NotPositiveDefinite) as failure:
+        lapack.ptsv(library(d.real), library(e), library(b))
+    assert failure.value.info == 12_346
 
 
 def test_tridiagonal_and_band_solves(library, scalar, rng):

@@ -94,7 +94,7 @@ def traced_by_fx(x):
     ],
 )
 def test_a_trace_or_a_transformation_is_refused(transform):
-    with pytest.raises(ValueError, match="(ap|x) (cannot be shared|has no memory)"):
+    with pytest.raises(ValueError, match=r"(ap|x) (cannot be shared|has no memory)"):
         transform(torch.ones(1))
 
 

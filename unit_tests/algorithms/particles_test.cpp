@@ -4,6 +4,7 @@
 #include <weft/random.hpp>
 #include <weft/wait_for.hpp>
 
+#include "support/paths.hpp"
 #include "support/records.hpp"
 
 namespace test {
@@ -141,6 +142,7 @@ TYPED_TEST(Particles, EachWayOfCrossingOnThreeInstancesMatchesTheHost) {
 TYPED_TEST(Particles, CrossTakesAnyStridesAndWorksInPlace) {
   Dice dice(3);
   for (int trial = 0; trial < 60; ++trial) {
+    const auto paths = paths_of_trial(trial);
     const index_t n = trial < 4 ? trial : dice.roll(0, 40'000 >> dice.roll(0, 9));
     std::vector<float> u(3 * n);
     std::vector<float> v(3 * n);

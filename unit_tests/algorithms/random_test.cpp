@@ -2,6 +2,7 @@
 #include <limits>
 #include <weft/random.hpp>
 
+#include "support/paths.hpp"
 #include "support/records.hpp"
 
 namespace test {
@@ -63,6 +64,7 @@ void sweep_layouts(const Distribution& distribution) {
   using T = typename Distribution::value_type;
   Dice dice(10 + Rank);
   for (int trial = 0; trial < 40; ++trial) {
+    const auto paths = paths_of_trial(trial);
     Extents extents(Rank);
     for (index_t& extent : extents)
       extent = dice.roll(trial == 0 ? 0 : 1, dice.pick({3, 9, Rank == 1 ? 40'000 : 400 / (1 + Rank)}));

@@ -5,6 +5,7 @@
 #include <weft/for_each.hpp>
 #include <weft/resize.hpp>
 
+#include "support/paths.hpp"
 #include "support/records.hpp"
 
 namespace test {
@@ -31,6 +32,7 @@ template <class Exec, class T, class FromLayout, class FromSpace, class ToLayout
 void check_copies() {
   Dice dice(7);
   for (int trial = 0; trial < 24; ++trial) {
+    const auto paths = paths_of_trial(trial);
     const index_t n = trial < 3 ? trial : dice.roll(0, 20'000 >> dice.roll(0, 11));
     const auto margin = [&] { return trial % 3 == 0 ? 0 : dice.roll(0, 5); };
     const index_t src_first = margin();

@@ -4,6 +4,7 @@
 #include <span>
 #include <weft/sum.hpp>
 
+#include "support/paths.hpp"
 #include "support/records.hpp"
 
 namespace test {
@@ -95,6 +96,7 @@ TYPED_TEST(Sum, OfAFunctionRoundsEachTermInEachLayout) {
 TYPED_TEST(Sum, OfEachSegmentIsThatOfItAlone) {
   Dice dice(3);
   for (int trial = 0; trial < 12; ++trial) {
+    const auto paths = paths_of_trial(trial);
     std::vector<int> offsets{static_cast<int>(dice.roll(0, 5000))};
     for (int s = 0; s < trial * 3; ++s) {
       const index_t length = trial == 5 && s == 7 ? 1'100'000 : dice.roll(0, 20'000 >> dice.roll(0, 16));
@@ -147,6 +149,7 @@ TYPED_TEST(Sum, OfShortSegmentsHasTheSameBits) {
 TYPED_TEST(Sum, ScatterAddsTheSumOfEachIndexInOrder) {
   Dice dice(4);
   for (int trial = 0; trial < 48; ++trial) {
+    const auto paths = paths_of_trial(trial);
     const index_t n = trial == 0 ? 0 : dice.roll(1, trial < 16 ? 90'000 : 50'000 >> dice.roll(0, 9));
     const index_t bins = dice.pick<index_t>({1, 3, 256, 2000, 60'000});
     const index_t used = dice.flip() ? bins : std::min<index_t>(bins, 2);

@@ -4,6 +4,7 @@
 #include <weft/copy.hpp>
 #include <weft/fill.hpp>
 
+#include "support/paths.hpp"
 #include "support/sample.hpp"
 #include "support/tools.hpp"
 
@@ -77,6 +78,7 @@ TYPED_TEST(Views, FillSetsEachElementAndNothingElse) {
   Dice dice(4);
   for_types_and_ranks([&]<class T, class Rank>(T, Rank) {
     for (int trial = 0; trial < 40; ++trial) {
+      const auto paths = paths_of_trial(trial);
       const Extents extents =
           random_extents(Rank::value, size_of_trial<TypeParam, T>(trial, 50'000 >> dice.roll(0, 12)), dice);
       const Sample<T, TypeParam> out(Placement::random(extents, dice), guard<T>);
@@ -104,6 +106,7 @@ TYPED_TEST(Views, BroadcastRepeatsInAnyLayouts) {
   Dice dice(5);
   for_types_and_ranks([&]<class T, class Rank>(T, Rank) {
     for (int trial = 0; trial < 60; ++trial) {
+      const auto paths = paths_of_trial(trial);
       const index_t size = size_of_trial<TypeParam, T>(trial, 70'000);
       const Extents in_extents = random_extents(Rank::value, size >> dice.roll(1, 16), dice);
       index_t repeats = size;
@@ -140,6 +143,7 @@ void check_copies() {
   Dice dice(6);
   for_types_and_ranks([&]<class T, class Rank>(T, Rank) {
     for (int trial = 0; trial < 40; ++trial) {
+      const auto paths = paths_of_trial(trial);
       const Extents extents =
           random_extents(Rank::value, size_of_trial<Exec, T>(trial, 60'000 >> dice.roll(0, 6)), dice);
       const std::vector<T> values = counting<T>(extents);
@@ -168,6 +172,7 @@ TYPED_TEST(Views, ShortRowsChangePlaces) {
   using Byte = std::uint8_t;
   Dice dice(7);
   for (int trial = 0; trial < 150; ++trial) {
+    const auto paths = paths_of_trial(trial);
     const index_t row = dice.roll(2, dice.pick<index_t>({4, 16, 40, 260}));
     Extents extents = random_extents(3, size_of_trial<TypeParam, Byte>(trial, 150'000) / row, dice);
     extents.insert(extents.begin(), row);

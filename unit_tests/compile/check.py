@@ -61,9 +61,11 @@ def check_manual() -> list[str]:
     def squeezed(code: str) -> str:
         return "".join(code.split())
 
-    compiled = [squeezed(path.read_text()) for path in [*ROOT.glob("examples/*.cpp"), *HEADERS]]
+    compiled = [
+        squeezed(path.read_text()) for path in [*ROOT.glob("examples/*.cpp"), *ROOT.glob("*/src/frame/*"), *HEADERS]
+    ]
     return [
-        f"{page.relative_to(ROOT)} has code that no example or header has:\n{paragraph}"
+        f"{page.relative_to(ROOT)} has code that no example, header or frame has:\n{paragraph}"
         for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
         for block in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.DOTALL)
         for paragraph in block.split("\n\n")

@@ -25,7 +25,9 @@ MAY_INCLUDE = {
 }
 UMBRELLA = Path("algorithms/include/weft/weft.hpp")
 CHOOSES_THE_LAUNCH = Path("core/include/weft/detail/exec/loops.hpp")
-NAMES_CUDA = re.compile(r"\w*(?:cuda|cublas)\w*|__(?:global|device|shared|sync|shfl|ballot|noinline)\w*|\bvolatile \w", re.IGNORECASE)
+NAMES_CUDA = re.compile(
+    r"\w*(?:cuda|cublas)\w*|__(?:global|device|shared|sync|shfl|ballot|noinline)\w*|\bvolatile \w+\s*[*&]", re.IGNORECASE
+)
 # A user's macro could replace such a name.
 IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|MPI_|APPLY\b|INT64_MAX\b)[A-Z][A-Z0-9_]*\b")
 
@@ -64,7 +66,9 @@ def clashes(paths: list[Path]) -> Iterator[str]:
     """Two types of one name in one namespace may never meet in a file, and the linker then mixes up their functions."""
     seen: dict[tuple[str, str], Path] = {}
     for path in paths:
-        text = re.sub(r"^namespace \{$.*?^\}  // namespace$", "", (ROOT / path).read_text(), flags=re.DOTALL | re.MULTILINE)
+        text = re.sub(
+            r"^namespace \{$.*?^\}  // namespace$", "", (ROOT / path).read_text(), flags=re.DOTALL | re.MULTILINE
+        )
         namespace = path.parts[0] if path.parts[0] in ("blas", "lapack") else "weft"
         for name in re.findall(r"^(?:struct|class) (?:alignas\(.*\) )?(\w+)(?: :.*)? \{", text, re.MULTILINE):
             first = seen.setdefault((namespace, name), path)

@@ -49,7 +49,7 @@ struct Factored {
   }
 
   index_t invert() const {
-    const Sample<T, Exec> room(Placement::random({k()}, t.dice), T(7));
+    const Sample<T, Exec> room(Placement::random(Extents{k()}, t.dice), T(7));
     if (pattern.storage == Storage::Band) return call<pbtri>(t, t.uplo, k(), out<2>(a), work(room));
     return pattern.storage == Storage::Full ? call<potri>(t, t.uplo, out<2>(a)) : call<pptri>(t, t.uplo, out<1>(a));
   }

@@ -55,6 +55,11 @@ weft::detail::ForcedPaths random_paths(std::uint64_t seed) {
   });
 }
 
+weft::detail::ForcedPaths paths_of_trial(int trial) {
+  if (trial % 4 == 3) return random_paths(trial);
+  return weft::detail::ForcedPaths([](std::string_view /*algorithm*/, std::string_view /*path*/) { return 0; });
+}
+
 void require_each_path() {
   weft::detail::observe_paths(PathCoverage::observe);
   testing::AddGlobalTestEnvironment(new PathCoverage);

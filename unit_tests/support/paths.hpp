@@ -8,6 +8,9 @@ namespace test {
 /// While it lives, each chooser takes a valid path that the seed picks, whatever the size of the problem.
 weft::detail::ForcedPaths random_paths(std::uint64_t seed);
 
+/// The same in each fourth trial of a sweep. In the others the choosers have their way.
+weft::detail::ForcedPaths paths_of_trial(int trial);
+
 /// Makes a run of all tests fail if a chooser lists a path that no test takes.
 void require_each_path();
 
