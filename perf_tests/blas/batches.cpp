@@ -164,6 +164,7 @@ void run_batched_on(Contest& contest, const Batched& p) {
     }));
   }
   openblas_set_num_threads(1);
+  contest.rule_out("loop"), contest.rule_out("blocked"), contest.rule_out("parts");
   contest.run(contest.backend().copy, p.bytes(), entrants, [&] {
     for (const BatchOperands<Exec>* each : {&own, &of_peer}) {
       weft::copy(Exec(), start.a.view, each->a.view);

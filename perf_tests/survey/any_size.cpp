@@ -18,8 +18,9 @@ std::string name_of(Scalar scalar) {
 
 std::string run_described(Contest& contest, const Stacked& p) {
   run_stacked(contest, p);
-  return text(p.name(), ' ', name_of(p.scalar), " n ", p.order, p.is_on_triangle() ? "" : text(" by ", p.columns),
-              " times ", p.members, std::array{" L", " R", " interleaved"}[static_cast<int>(p.layout)]);
+  return text(p.kind == Kind::Gemm && p.columns == 1 && p.members == 1 ? "gemv" : p.name(), ' ', name_of(p.scalar),
+              " n ", p.order, p.is_on_triangle() ? "" : text(" by ", p.columns), " times ", p.members,
+              std::array{" L", " R", " interleaved"}[static_cast<int>(p.layout)]);
 }
 
 /// No peer takes members that interleave, so those race the peers on another layout, and have a family of their own.
@@ -103,7 +104,8 @@ Family long_bands(const std::string& name, bool factors) {
     const Scalar scalar = any_scalar(dice);
     const index_t k = dice.extent(1, 32);
     const double most = dice.max_bytes() / static_cast<double>((k + 2) * size_of(scalar));
-    const index_t order = dice.extent(1e5, std::min(most, contest.backend().is_gpu ? 1e7 : 1e6));
+    const auto order =
+        static_cast<index_t>(dice.log_uniform(1e5, std::min(most, contest.backend().is_gpu ? 1e7 : 1e6)));
     const Placing placing{dice.one_in(2)};
     run_long_band(contest, scalar, order, k, factors, placing);
     return text(name_of(scalar), " n ", order, " k ", k, placing.row_major ? " R" : " L");

@@ -155,6 +155,7 @@ Family many_columns(const std::string& name, const std::vector<Stored::Kind>& ki
                      dice.extent(1, 8),
                      draw_scalar(dice)};
             p.other = static_cast<index_t>(dice.bytes() / p.bytes());
+            contest.rule_out("each column"), contest.rule_out("parts"), contest.rule_out("blocks");
             return run_drawn(dice, contest, p);
           }};
 }

@@ -121,7 +121,7 @@ def routines(module):
 
 
 def test_the_tables_have_each_routine():
-    assert len(routines(weft.blas)) == 45
+    assert len(routines(weft.blas)) == 47
     assert set(routines(weft.blas.batched)) == set(routines(weft.blas))
 
 

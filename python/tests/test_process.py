@@ -96,7 +96,9 @@ assert os.wait()[1] == 0
 def test_a_lack_of_memory_raises_and_gives_back_what_the_call_took():
     # The sort gets its workspace, and the items find no room.
     program = """
-import resource, numpy, weft
+import ctypes, resource
+ctypes.CDLL(None).mallopt(-8, 1)  # M_ARENA_MAX, or malloc maps a new arena when it fails
+import numpy, weft
 def size():
     with open("/proc/self/statm") as numbers:
         return int(numbers.read().split()[0]) * resource.getpagesize()

@@ -58,7 +58,8 @@ struct Repeated {
   void collect() const {}
 };
 
-/// Each member is the same, in any layout. Each must get the same result, which goes back to the sample.
+/// Each member is the same, in any layout. Each must get the same result, which goes back to the sample. A member's own
+/// call may round by its alignment.
 template <class T, class Exec, int Rank, Role Use>
 struct Repeated<Argument<T, Exec, Rank, Use>> {
   const Sample<T, Exec>& one;
@@ -80,9 +81,13 @@ struct Repeated<Argument<T, Exec, Rank, Use>> {
     const std::vector<T> values = all.values();
     std::vector<T> first;
     index_t different = 0;
+    double largest = 0;
+    for (const T& value : values)
+      largest = std::isfinite(Kokkos::abs(value)) ? std::max<double>(largest, Kokkos::abs(value)) : largest;
+    const double rounding = 8 * largest * std::numeric_limits<decltype(Kokkos::abs(T()))>::epsilon();
+    const auto same = [&](auto a, auto b) { return a == b || std::abs(a - b) <= rounding || (a != a && b != b); };
     for (std::size_t k = 0; k < values.size(); ++k) {
       if (k % all.extents()[0] == 0) first.push_back(values[k]);
-      const auto same = [](auto a, auto b) { return a == b || (a != a && b != b); };
       const T& value = values[k];
       different +=
           same(Kokkos::real(value), Kokkos::real(first.back())) && same(Kokkos::imag(value), Kokkos::imag(first.back()))

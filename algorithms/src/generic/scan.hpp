@@ -20,10 +20,17 @@ struct ScanGroup {
   KOKKOS_FUNCTION void operator()(index_t group) const {
     const bool is_alone = size <= length;
     Count total = Stores && !is_alone ? totals[group] : 0;
-    for (index_t i = group * length; i < min(size, (group + 1) * length); ++i) {
-      const Count count = counters[i];
-      if constexpr (Stores) counters[i] = total;
-      total += count;
+    const index_t end = min(size, (group + 1) * length);
+    // A store would hold up the loads after it.
+    constexpr int in_flight = 32;
+    for (index_t first = group * length; first < end; first += in_flight) {
+      Count loaded[in_flight];
+      WEFT_UNROLL
+      for (int k = 0; k < in_flight; ++k) loaded[k] = first + k < end ? counters[first + k] : 0;
+      WEFT_UNROLL
+      for (int k = 0; k < in_flight; total += loaded[k++]) {
+        if (Stores && first + k < end) counters[first + k] = total;
+      }
     }
     if (!Stores || (is_alone && totals != nullptr)) totals[group] = total;
   }

@@ -68,7 +68,9 @@ void run_members(OnHost schedule, const char* routine, const Exec& exec, const T
   // Staging copies A, which pays where it is small or serves several columns.
   const bool copy_pays =
       wants_runs ? columns > 2 : plan.of_pointer[0].interleaves() || a.rows * a.cols < columns * max_staged(task);
-  const bool wants_columns = max(a.rows, a.cols) >= HostThresholds::min_rows_by_columns;
+  const bool leaves_to_tiles =
+      std::is_same_v<Task<T>, Product<T>> && columns >= Thresholds::min_tiled_columns && a.is_dense();
+  const bool wants_columns = max(a.rows, a.cols) >= HostThresholds::min_rows_by_columns && !leaves_to_tiles;
   const Path path = choose<Path>("batched BLAS", {staged_candidate<T>(schedule, task, plan, !passes_fit || copy_pays),
                                                   {Path::Runs, wants_runs, runs_fit},
                                                   {Path::Columns, wants_columns, passes_fit},
@@ -90,9 +92,11 @@ BatchPath choose_on_gpu(const Product<T>& task, const BatchPlan& plan) {
   const bool fills_blocks = a.diagonals() >= min(GpuThresholds::min_group_diagonals, c.rows);
   const Candidate<BatchPath> tiles = tiles_candidate(task);
   const bool leaves_to_tiles = tiles.is_preferred && tiles.is_valid;
-  return choose<BatchPath>("batched product", {staged_candidate<T>(OnGpu{}, task, GpuThresholds::min_staged_products),
-                                               {BatchPath::Groups, fills_blocks && !leaves_to_tiles, fits_groups},
-                                               {BatchPath::Generic}});
+  Candidate<BatchPath> staged = staged_candidate<T>(OnGpu{}, task, GpuThresholds::min_staged_products);
+  staged.is_preferred &= !leaves_to_tiles || c.rows * c.cols * a.cols <= GpuThresholds::max_staged_multiplications;
+  return choose<BatchPath>(
+      "batched product",
+      {staged, {BatchPath::Groups, fills_blocks && !leaves_to_tiles, fits_groups}, {BatchPath::Generic}});
 }
 
 template <class T>
@@ -101,7 +105,9 @@ BatchPath choose_on_gpu(const Triangles<T>& task, const BatchPlan& plan) {
   const Matrix<const T>& a = task.a.stored;
   const bool fits_groups = has_passes(task) && MemberMatrix<const T>::fits(a) &&
                            MemberMatrix<const T>::fits(reversed(a)) && GroupPlan::fits(plan, 1, task.b.cols);
-  const index_t min_staged = task.is_factor ? Limits::min_staged_solves : Limits::min_staged_products;
+  // Thread groups read A again for each column.
+  const index_t min_staged =
+      (task.is_factor ? Limits::min_staged_solves : Limits::min_staged_products) / (task.b.cols > 2 ? 2 : 1);
   return choose<BatchPath>("batched triangle",
                            {staged_candidate<T>(OnGpu{}, task, min_staged),
                             {BatchPath::Groups, a.diagonals() <= Limits::max_group_diagonals, fits_groups},

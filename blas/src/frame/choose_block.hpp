@@ -96,7 +96,7 @@ bool wants_tensor_cores(const Matmul<T>& p) {
   if (!p.a.is_symmetric() && !p.a.stored.is_packed() && !p.b.stored.is_packed()) return false;
   constexpr auto few = Limits::tensor_columns[std::is_same_v<T, double> ? 0 : 1];
   return p.n() <= std::clamp(p.m() / few.rows_for_each, few.fewest, few.most) ||
-         p.m() * p.n() <= Limits::max_tensor_multiplications / p.k();
+         p.members() * p.m() * p.n() <= Limits::max_tensor_multiplications / p.k();
 }
 
 template <class Exec, class T, class Visit>

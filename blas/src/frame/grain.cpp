@@ -26,10 +26,12 @@ GrainPath choose_grain(const Exec& exec, const Product<T>& task, const BatchPlan
   using Limits = ThresholdsOf<Exec>;
   const Matmul<T> p = Matmul<T>::of(task);
   const index_t terms = min(p.k(), p.a.is_symmetric() ? 2 * p.a.stored.diagonals() : p.a.stored.diagonals());
-  const bool is_level_2 =
-      p.n() < Limits::min_blocked_columns || (p.a.has_structural_zeros() && terms <= Limits::max_unblocked_diagonals);
-  const index_t largest_tiled = Limits::max_tiled_order[plan.interleaves];
-  const bool is_small = max(p.m(), p.n()) <= largest_tiled && terms <= 4 * largest_tiled;
+  const int layout = layout_of(plan);
+  const bool is_level_2 = p.n() < Limits::min_blocked_columns[0] ||
+                          (p.a.has_structural_zeros() && terms <= Limits::max_unblocked_diagonals);
+  const index_t largest_tiled = max(Limits::max_tiled_order, Limits::max_tiled_bytes[layout] / bytes_of<T>(1));
+  const bool is_small = (max(p.m(), p.n()) <= largest_tiled && terms <= 4 * largest_tiled) ||
+                        (terms <= Limits::max_tiled_terms[layout] && max(p.m(), p.n()) <= 8 * largest_tiled);
   const bool has_blocks =
       p.m() > 0 && p.n() > 0 && p.k() > 0 && p.alpha != T(0) && (p.a.is_symmetric() || !p.a.has_structural_zeros());
 
@@ -52,11 +54,15 @@ void run_at_grain(const char* routine, const Exec& exec, const Product<T>& task,
   const Region region(exec, routine, path);
   const double multiplications =
       static_cast<double>(stored_elements(task.a.stored)) * static_cast<double>(task.out.c.cols);
-  BlockedBatch(exec, task, plan)
-      .run(routine, 0, own_threads(multiplications),
-           [](Steps<Exec, T>& steps, const Product<T>& stacked, const BatchPlan& /*results*/) {
-             steps.multiply(Matmul<T>::of(stacked));
-           });
+  // The B of a rank-k update follows from its A, and needs no copy of its own.
+  BatchPlan operands = plan;
+  if (task.is_gram) operands.of_pointer[1] = {};
+  const auto multiply = [](Steps<Exec, T>& steps, const Product<T>& stacked, const BatchPlan& /*results*/) {
+    Matmul<T> p = Matmul<T>::of(stacked);
+    if (p.is_gram) p.b = p.adjoint_of(p.a);
+    steps.multiply(p);
+  };
+  BlockedBatch(exec, task, operands).run(routine, 0, own_threads(multiplications), multiply);
 }
 
 template <class Exec, class T>
@@ -135,10 +141,12 @@ GrainPath choose_grain(const Exec& exec, const Triangles<T>& task, const BatchPl
   const index_t columns = task.b.cols;
   const bool is_narrow = a.diagonals() < a.rows && a.diagonals() <= Limits::max_unblocked_diagonals;
   const bool has_few_chains = plan.size * columns * Limits::threads_for_chain <= exec.concurrency();
-  const bool wants_blocks =
-      !is_narrow &&
-      ((columns >= Limits::min_blocked_columns && a.rows > Limits::max_unblocked_triangle[plan.interleaves]) ||
-       (!is_host<Exec> && has_few_chains && a.rows > Limits::max_unblocked_diagonals));
+  const int layout = layout_of(plan);
+  const bool fills_blocks = columns >= Limits::min_blocked_columns[layout] &&
+                            a.rows > Limits::max_unblocked_triangle[layout] &&
+                            a.rows * columns >= Limits::min_blocked_unknowns;
+  const bool has_long_chains = !is_host<Exec> && has_few_chains && a.rows > Limits::max_unblocked_diagonals;
+  const bool wants_blocks = !is_narrow && (fills_blocks || has_long_chains);
   const bool has_blocks = a.rows > 0 && columns > 0 && task.alpha != T(0);
 
   const bool has_long_rows = !is_host<Exec> && is_narrow && a.rows > plan.size * GpuThresholds::rows_in_a_launch &&

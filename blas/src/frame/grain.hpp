@@ -36,6 +36,11 @@ void run_in_loop(const char* routine, const Exec& exec, const Task& task, const 
   }
 }
 
+/// Which of a pair of thresholds holds.
+inline int layout_of(const BatchPlan& plan) {
+  return plan.interleaves && plan.size >= Thresholds::min_interleaved_members ? 1 : 0;
+}
+
 template <class Element>
 index_t stored_elements(const Matrix<Element>& a) {
   return a.cols * min(a.rows, a.diagonals());

@@ -24,6 +24,9 @@ struct Thresholds {
 
   /// batch: a register tile of fewer rows or columns would be mostly waste.
   static constexpr index_t min_tiled_columns = 3;
+  /// grain: a product of this order never has blocks, and fewer members than this interleave too little to matter.
+  static constexpr index_t max_tiled_order = 12;
+  static constexpr index_t min_interleaved_members = 8;
   /// grain: a narrower band is mostly structural zeros in a blocked algorithm's tiles.
   static constexpr index_t max_unblocked_diagonals = 64;
   /// grain: the slabs of a wider band would be too long to be many.
@@ -72,11 +75,13 @@ struct HostThresholds : Thresholds {
 
   /// grain: past these sizes a member's blocks repay their packing. Of each pair, the second is for members that
   /// interleave, which are copied first.
-  static constexpr index_t min_blocked_columns = 4;
-  static constexpr index_t max_tiled_order[] = {8, 16};
-  static constexpr index_t max_unblocked_triangle[] = {12, 24};
+  static constexpr index_t min_blocked_columns[] = {4, 32};
+  static constexpr index_t max_tiled_bytes[] = {64, 192};
+  static constexpr index_t max_tiled_terms[] = {0, 4};
+  static constexpr index_t max_unblocked_triangle[] = {6, 64};
+  static constexpr index_t min_blocked_unknowns = 48;
   static constexpr index_t max_unblocked_factor[] = {32, 32};
-  static constexpr index_t max_unblocked_inverse[] = {12, 16};
+  static constexpr index_t max_unblocked_inverse[] = {20, 24};
   /// grain: the order of a blocked inverse's leaves, in a batch and alone. A leaf does three times the needed work.
   static constexpr index_t inverse_leaf[] = {32, 64};
   /// grain: one member keeps a thread busy for each such amount of work.
@@ -136,6 +141,8 @@ struct GpuThresholds : Thresholds {
   static constexpr index_t min_staged_solves = 32;
   static constexpr index_t min_staged_factorisations = 64;
   static constexpr index_t min_staged_tridiagonals = 24;
+  /// batch: a staged product of more multiplications is bound by its loads from scratch, where register tiles are not.
+  static constexpr index_t max_staged_multiplications = 200;
   /// batch: a thread group's blocks of a narrower band would be mostly empty. With a wider one, a few threads for each
   /// member would leave a small batch's device idle.
   static constexpr index_t min_group_diagonals = 8;
@@ -143,11 +150,13 @@ struct GpuThresholds : Thresholds {
 
   /// grain: past these sizes the tiles of a blocked algorithm are full enough. Of each pair, the second is for members
   /// that interleave, which are copied first.
-  static constexpr index_t min_blocked_columns = 4;
-  static constexpr index_t max_tiled_order[] = {24, 64};
-  static constexpr index_t max_unblocked_triangle[] = {16, 32};
+  static constexpr index_t min_blocked_columns[] = {4, 6};
+  static constexpr index_t max_tiled_bytes[] = {128, 384};
+  static constexpr index_t max_tiled_terms[] = {2, 24};
+  static constexpr index_t max_unblocked_triangle[] = {16, 36};
+  static constexpr index_t min_blocked_unknowns = 300;
   static constexpr index_t max_unblocked_factor[] = {64, 96};
-  static constexpr index_t max_unblocked_inverse[] = {16, 24};
+  static constexpr index_t max_unblocked_inverse[] = {18, 28};
   /// grain: the order of a blocked inverse's leaves, in a batch and alone. A leaf does three times the needed work.
   static constexpr index_t inverse_leaf[] = {64, 512};
   /// grain: level 2 takes longer over a member of this size than to launch.
@@ -167,7 +176,7 @@ struct GpuThresholds : Thresholds {
   static constexpr index_t min_slabs = 24;
   /// tridiagonal: a thread for each system fills the device if it has so few threads for each. Shorter ones have too
   /// few rows to share.
-  static constexpr index_t threads_for_tridiagonal = 4;
+  static constexpr index_t threads_for_tridiagonal = 12;
   static constexpr index_t min_partitioned_rows = 32;
 };
 

@@ -17,6 +17,7 @@ enum class Access { Read, Write, ReadAndWrite };
 /// Copies one column of up to 32 members between their own memory and a stack.
 template <class T>
 struct RepackColumn {
+  static constexpr int in_flight = 8;
   Matrix<T> given;
   Stepping stepping;
   Matrix<T> stack;
@@ -28,25 +29,31 @@ struct RepackColumn {
     const Span own = part_of(stack.stack.members, members, block / stack.cols);
     const index_t j = block % stack.cols;
     const Span rows{stack.first_row(j), stack.end_row(j)};
-    const auto copy = [&](index_t member, Span some) {
+    // All loads go before the first store, so they overlap.
+    const auto copy = [&](index_t member, index_t top, int apart) {
       T* const column = moved(given.data + given.col(j), stepping(member));
       T* const repacked = stack.data + stack.col(j) + member * stack.stack.step;
-      for (index_t i = some.first; i < some.end; ++i)
-        is_back ? column[given.row(i)] = repacked[i] : repacked[i] = column[given.row(i)];
+      T values[in_flight] = {};
+      WEFT_UNROLL
+      for (int k = 0; k < in_flight; ++k) {
+        if (const index_t i = top + k * apart; i < rows.end) values[k] = is_back ? repacked[i] : column[given.row(i)];
+      }
+      WEFT_UNROLL
+      for (int k = 0; k < in_flight; ++k) {
+        if (const index_t i = top + k * apart; i < rows.end)
+          *(is_back ? column + given.row(i) : repacked + i) = values[k];
+      }
     };
     if constexpr (is_alone<Where>) {
-      /// Their cache lines stay in the L1 cache at any stride.
-      constexpr index_t together = 8;
-      for (index_t top = rows.first; top < rows.end; top += together) {
-        for (index_t member = own.first; member < own.end; ++member) copy(member, rows.within({top, top + together}));
+      for (index_t top = rows.first; top < rows.end; top += in_flight) {
+        for (index_t member = own.first; member < own.end; ++member) copy(member, top, 1);
       }
     } else {
-      // A warp takes four rows of eight members, which are whole sectors of both.
+      // A warp takes four rows of eight members at a time, which are whole sectors of both.
       const auto bits = Kokkos::Experimental::countr_zero_builtin(static_cast<unsigned>(members));
-      for_each_member(where, {0, round_up(rows.size(), 4) * members}, [&](index_t call) {
+      for_each_member(where, {0, ceil_div(rows.size(), 4 * in_flight) * 4 * members}, [&](index_t call) {
         const index_t member = own.first + (call / 4 & (members - 1));
-        const index_t i = rows.first + (call & 3) + (call >> (bits + 2)) * 4;
-        if (i < rows.end && member < own.end) copy(member, {i, i + 1});
+        if (member < own.end) copy(member, rows.first + (call & 3) + (call >> (bits + 2)) * 4 * in_flight, 4);
       });
     }
   }
@@ -137,7 +144,7 @@ class BlockedBatch {
       };
       const RepackColumn<T> kernel{down_columns(given), stepping.from(first), down_columns(matrix), copy == Copy::Back};
       for_each_block("weft::blas::repack", m_exec, ceil_div(count, kernel.members) * kernel.stack.cols,
-                     kernel.members * kernel.stack.rows, {256, 1}, kernel);
+                     kernel.members * kernel.stack.rows, {128, 1}, kernel);
     });
   }
 

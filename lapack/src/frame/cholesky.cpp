@@ -128,7 +128,7 @@ void run_at_grain(const char* routine, const Exec& exec, const Factorisation<T>&
   using Limits = ThresholdsOf<Exec>;
   const Matrix<T>& a = task.a;
   const BlockedBatch blocked(exec, task, plan);
-  const bool is_narrow = a.diagonals() <= Limits::max_unblocked_factor[plan.interleaves];
+  const bool is_narrow = a.diagonals() <= Limits::max_unblocked_factor[layout_of(plan)];
   const bool wants_loop =
       !is_host<Exec> && a.rows > plan.size * GpuThresholds::rows_in_a_launch &&
       plan.size < (is_band(a) ? GpuThresholds::min_members_of_chains : GpuThresholds::min_blocked_factors);

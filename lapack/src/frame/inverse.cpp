@@ -48,7 +48,7 @@ void run_at_grain(const char* routine, const Exec& exec, const Task<T>& task, co
                                          ? parts_candidate(exec, a, plan.size, rounds_of_inverse(exec, a, plan.size))
                                          : Candidate<GrainPath>{GrainPath::Parts, false, false};
   const bool is_narrow =
-      a.diagonals() <= (is_band(a) ? Limits::max_unblocked_diagonals : Limits::max_unblocked_inverse[plan.interleaves]);
+      a.diagonals() <= (is_band(a) ? Limits::max_unblocked_diagonals : Limits::max_unblocked_inverse[layout_of(plan)]);
   const GrainPath path =
       choose<GrainPath>("grain of inverses", {parts,
                                               {GrainPath::OneKernel, is_narrow},

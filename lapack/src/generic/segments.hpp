@@ -102,7 +102,13 @@ class Joint {
   T m_rows[2][columns];  // over their pivots
 };
 
-/// Row i of a task: its three elements, with zeros outside the matrix.
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value value_if(bool exists, const Value* address, Value otherwise) {
+  if (exists) otherwise = *address;
+  return otherwise;
+}
+
+/// Row i of a task. An element that it does not have is the identity's.
 template <class T>
 struct TridiagonalRow {
   T lower;
@@ -111,12 +117,19 @@ struct TridiagonalRow {
 };
 
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION TridiagonalRow<T> row_of(const GeneralTridiagonal<T>& a, index_t i) {
-  return {i > 0 ? a.lower(i) : T(0), a.diagonal(i), i + 1 < a.b.rows ? a.upper(i) : T(0)};
+KOKKOS_FORCEINLINE_FUNCTION TridiagonalRow<T> row_of(const GeneralTridiagonal<T>& a, index_t i, bool has_lower,
+                                                     bool has_diagonal, bool has_upper) {
+  const auto at = [i](const Vector<const T>& x) { return x.first + i * x.stride(0); };
+  return {value_if(has_lower, at(a.lower), T(0)), value_if(has_diagonal, at(a.diagonal), T(1)),
+          value_if(has_upper, at(a.upper), T(0))};
 }
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION TridiagonalRow<T> row_of(const DefiniteTridiagonal<T>& a, index_t i) {
-  return {i > 0 ? a.lower(i - 1) : T(0), T(a.diagonal(i)), i + 1 < a.b.rows ? conjugate_if(true, a.lower(i)) : T(0)};
+KOKKOS_FORCEINLINE_FUNCTION TridiagonalRow<T> row_of(const DefiniteTridiagonal<T>& a, index_t i, bool has_lower,
+                                                     bool has_diagonal, bool has_upper) {
+  const T* under = a.lower.first + i * a.lower.stride(0);
+  return {value_if(has_lower, under - a.lower.stride(0), T(0)),
+          T(value_if<typename RealOf<T>::type>(has_diagonal, a.diagonal.first + i * a.diagonal.stride(0), 1)),
+          conjugate_if(true, value_if(has_upper, under, T(0)))};
 }
 
 }  // namespace weft::lapack::detail

@@ -8,7 +8,7 @@ namespace weft::detail {
 
 struct HostThresholds {
   /// transfer: a longer row has cache lines of its own, and streams as fast as it is transposed.
-  static constexpr index_t max_transposed_row_bytes = 256;
+  static constexpr index_t max_transposed_row_bytes = 128;
   /// scatter_add: wider values would take more workspace than a sort of their indices.
   static constexpr index_t max_binned_value_bytes = 16;
 };
@@ -22,6 +22,8 @@ struct GpuThresholds {
   static constexpr index_t min_streamed_plane_bytes = 2048;
   /// remove_if: where under one item in so many stays, staging them costs less than visiting each item again.
   static constexpr index_t compacted_one_in = 4;
+  /// select: where under one item in so many is selected, most lanes of a group would have none to move.
+  static constexpr index_t sparse_one_in = 48;
 };
 
 }  // namespace weft::detail

@@ -24,7 +24,7 @@ void fill_random_nest(OnHost /*schedule*/, const Exec& exec, const Sequence& seq
   const auto matrix = detail::as_columns(nest, out, RandomRun<Sequence>::max_values / random_row_unit);
   const Path path = detail::choose<Path>("fill_random", {{Path::Columns, true, matrix.has_value()},
                                                          {Path::Tiles, true, last_axis(nest) != 0},
-                                                         {Path::Runs, true, last_axis(nest) == 0}});
+                                                         {Path::Runs, true, nest.rank > 0 && last_axis(nest) == 0}});
   const Region region(exec, "fill_random", path);
   if (path == Path::Columns) return detail::fill_random_rows(exec, sequence, *matrix);
   if (path == Path::Tiles) return detail::fill_random_tiles(exec, sequence, out, nest);

@@ -23,10 +23,10 @@ inline RandomNest random_nest(const Box& box) {
   return nest;
 }
 
-/// The axis along which the sequence runs, of a nest that has one.
+/// The axis along which the sequence runs, or 0 for a nest without axes.
 inline int last_axis(const RandomNest& nest) {
   int last = 0;
-  while (nest.axis[last].stride[run_index] != 1) ++last;
+  while (last + 1 < nest.rank && nest.axis[last].stride[run_index] != 1) ++last;
   return last;
 }
 

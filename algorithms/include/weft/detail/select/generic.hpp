@@ -140,10 +140,15 @@ void mark_items(Generic /*schedule*/, const Exec& exec, const Marks& marks, cons
 }
 
 template <class Exec, class Src, class Dst>
+void move_groups(const Exec& exec, const Marks& marks, const Src& src, const Dst& dst) {
+  detail::for_each_index("weft::select::move", exec, marks.groups(), MoveGroup<Src, Dst>{marks, src, dst},
+                         Marks::group);
+}
+
+template <class Exec, class Src, class Dst>
 void move_marked(Generic /*schedule*/, const Exec& exec, const Marks& marks, const Src& src, const Dst& dst) {
   if constexpr (is_host<Exec>) {
-    detail::for_each_index("weft::select::move", exec, marks.groups(), MoveGroup<Src, Dst>{marks, src, dst},
-                           Marks::group);
+    detail::move_groups(exec, marks, src, dst);
   } else {
     detail::for_each_index("weft::select::move", exec, marks.items, MoveIfMarked<Src, Dst>{marks, src, dst});
   }

@@ -41,6 +41,8 @@ class Selection {
 
   template <class Src, class Dst>
   void copy(const Src& src, const Dst& dst) const {
+    if (m_count >= 0 && m_count * GpuThresholds::sparse_one_in < m_marks.items)
+      return detail::move_groups(m_exec, m_marks, src, dst);
     detail::move_marked(Schedule<Exec>{}, m_exec, m_marks, src, dst);
   }
 

@@ -48,7 +48,11 @@ struct BandFactorisation {
       for_each_member(where, {k + 1, a.end_col(k)}, [&](index_t j) {
         Kokkos::kokkos_swap(a(k, j), a(chosen, j));
         const Scalar factor = -a(k, j);
-        for_each_step(where, under, [&](index_t i) { add_product<Scalar>(a(i, j), a(i, k), factor); });
+        // With plain steps, a host's compiler can vectorise the loop.
+        Scalar* column = a.data + a.col(j);
+        const Scalar* multipliers = a.data + a.col(k);
+        for_each_step(where, under,
+                      [&](index_t i) { add_product(column[i * a.row.step], multipliers[i * a.row.step], factor); });
       });
       barrier(where);
     });
