@@ -19,12 +19,6 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-# Each file spends seconds on Kokkos's headers, so a machine with few cores compiles the short ones together.
-cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-if(NOT DEFINED CMAKE_UNITY_BUILD AND cores LESS 8)
-  set(CMAKE_UNITY_BUILD ON)
-endif()
-
 include(GNUInstallDirs)
 if(SKBUILD)
   include(python/backend.cmake)

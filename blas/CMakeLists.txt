@@ -52,7 +52,6 @@ endif()
 list(TRANSFORM sources PREPEND src/)
 
 weft_add_library(blas ${sources})
-set_target_properties(weft_blas PROPERTIES UNITY_BUILD OFF) # a neighbour could change what its inner loops inline
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND NOT device_space)
   # Or Clang may multiply an infinity by a zero in a lane that it then drops, which raises a flag.
   set_source_files_properties(src/frame/assign.cpp src/frame/matmul.cpp src/host/tiles.cpp

@@ -36,6 +36,7 @@ function(weft_add_library name)
   # Programs keep compiling against a later release, but its inline code and its libraries must match.
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF) # a neighbour could change what an inner loop inlines
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
   if(NOT WEFT_OWN_KOKKOS) # which is installed beside it
     foreach(package_folder ${Kokkos_DIR} ${KokkosKernels_DIR})

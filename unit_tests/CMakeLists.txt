@@ -1,6 +1,12 @@
 find_package(GTest REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 
+# Each file spends seconds on Kokkos's headers, so a machine with few cores compiles several together.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+if(NOT DEFINED CMAKE_UNITY_BUILD AND cores LESS 8)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+
 # Most tests only call the compiled libraries, or check logic, and compile three times as fast at -O1. Those that compare
 # the bits of inline code, or hold a fault that only vectorisation shows, keep a user's -O3.
 string(REPLACE -O3 "" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

@@ -16,7 +16,7 @@ WEFT_RECORD(Histogram, bins, peak);
 namespace {
 
 using Host = Kokkos::DefaultHostExecutionSpace;
-using Matrix = Kokkos::View<double**, Kokkos::LayoutStride, Host>;
+using HostMatrix = Kokkos::View<double**, Kokkos::LayoutStride, Host>;
 
 /// Of 64 MiB and a little more.
 constexpr index_t doubles = (index_t{1} << 23) + 999;
@@ -28,9 +28,9 @@ class Guarded {
       : m_buffer(rows * cols + 2 * margin, guard),
         m_view(m_buffer.data() + margin, Kokkos::LayoutStride(rows, by_rows ? cols : 1, cols, by_rows ? 1 : rows)) {}
 
-  const Matrix& operator*() const { return m_view; }
+  const HostMatrix& operator*() const { return m_view; }
 
-  const Matrix& counting() const {
+  const HostMatrix& counting() const {
     for_each([&](index_t i, index_t j) { m_view(i, j) = static_cast<double>((7 * i + 1001 * j) % 4099); });
     return m_view;
   }
@@ -55,7 +55,7 @@ class Guarded {
   }
 
   std::vector<double> m_buffer;
-  Matrix m_view;
+  HostMatrix m_view;
 };
 
 TEST(PastCache, FillsCopiesAndBroadcasts) {

@@ -16,7 +16,7 @@ void symmetric_product(const Pattern& pattern, T alpha, const Dense<T>& a, const
 }
 
 template <class Exec, class T>
-void check_triangular(Trial<Exec, T>& t, const Pattern& pattern, bool solve) {
+void check_on_vector(Trial<Exec, T>& t, const Pattern& pattern, bool solve) {
   const Storage storage = pattern.storage;
   const index_t n = pattern.rows;
   const index_t k = pattern.below + pattern.above;
@@ -34,8 +34,8 @@ void check_triangular(Trial<Exec, T>& t, const Pattern& pattern, bool solve) {
 }
 
 template <class Exec, class T>
-void check_triangular(Trial<Exec, T>& t, Storage storage, bool solve) {
-  check_triangular(t, t.triangle(storage, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read), solve);
+void check_on_vector(Trial<Exec, T>& t, Storage storage, bool solve) {
+  check_on_vector(t, t.triangle(storage, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read), solve);
 }
 
 template <class Exec, class T>
@@ -153,12 +153,12 @@ void check_storage(Trial<Exec, T>& t, Storage storage) {
   t.expect(back, mirrored, general(full.rows, full.rows));
 }
 
-SWEEP(BlasSweep, trmv, 24, check_triangular(t, Storage::Full, false))
-SWEEP(BlasSweep, tpmv, 24, check_triangular(t, Storage::Packed, false))
-SWEEP(BlasSweep, tbmv, 48, check_triangular(t, Storage::Band, false))
-SWEEP(BlasSweep, trsv, 16, check_triangular(t, Storage::Full, true))
-SWEEP(BlasSweep, tpsv, 16, check_triangular(t, Storage::Packed, true))
-SWEEP(BlasSweep, tbsv, 96, check_triangular(t, Storage::Band, true))
+SWEEP(BlasSweep, trmv, 24, check_on_vector(t, Storage::Full, false))
+SWEEP(BlasSweep, tpmv, 24, check_on_vector(t, Storage::Packed, false))
+SWEEP(BlasSweep, tbmv, 48, check_on_vector(t, Storage::Band, false))
+SWEEP(BlasSweep, trsv, 16, check_on_vector(t, Storage::Full, true))
+SWEEP(BlasSweep, tpsv, 16, check_on_vector(t, Storage::Packed, true))
+SWEEP(BlasSweep, tbsv, 96, check_on_vector(t, Storage::Band, true))
 SWEEP(BlasSweep, symv, 16, check_symmetric(t, Storage::Full, false))
 SWEEP(BlasSweep, hemv, 16, check_symmetric(t, Storage::Full, true))
 SWEEP(BlasSweep, spmv, 16, check_symmetric(t, Storage::Packed, false))
@@ -182,7 +182,7 @@ TYPED_TEST(BlasSweep, SolvesThatAHostSharesAmongThreads) {
   for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
     for (int variant = 0; variant < 4; ++variant) {
       Trial<TypeParam, ComplexDouble> t(++seed);
-      check_triangular(t, t.triangle_of(storage, Diagonal::Read, 1400, storage == Storage::Band ? 1030 : 1400), true);
+      check_on_vector(t, t.triangle_of(storage, Diagonal::Read, 1400, storage == Storage::Band ? 1030 : 1400), true);
     }
   }
 }
@@ -197,8 +197,8 @@ TYPED_TEST(BlasSweep, LongBands) {
     const index_t n = t.dice.roll(0, 2000) + (on_host ? 5000 : is_wide ? 1'100'000 / k : 2'200'000 / size);
     const bool hermitian = t.dice.flip();
     const index_t below = t.dice.roll(0, k);
-    check_triangular(t, t.triangle_of(Storage::Band, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read, n, k),
-                     false);
+    check_on_vector(t, t.triangle_of(Storage::Band, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read, n, k),
+                    false);
     check_symmetric(t, t.triangle_of(Storage::Band, hermitian ? Diagonal::RealPartRead : Diagonal::Read, n, k),
                     hermitian);
     check_gbmv(t, n + t.dice.roll(-3000, 3000), n, below, k - below);

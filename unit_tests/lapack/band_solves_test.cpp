@@ -61,8 +61,8 @@ index_t spoil(Trial<Exec, T>& t, const Pattern& pattern, Dense<T>& a) {
 /// Element i is A(i + down, i + across), and NaN outside the matrix.
 template <class Element, class Exec, class T>
 Sample<Element, Exec> diagonal_of(Trial<Exec, T>& t, const Dense<T>& full, index_t down, index_t across) {
-  const Element nan(std::numeric_limits<RealOf<T>>::quiet_NaN());
-  std::vector<Element> values(full.rows, nan);
+  const Element outside(std::numeric_limits<RealOf<T>>::quiet_NaN());
+  std::vector<Element> values(full.rows, outside);
   for (index_t i = std::max<index_t>(0, -across); i + std::max(down, across) < full.rows && i < full.rows; ++i) {
     if constexpr (std::is_same_v<Element, T>) {
       values[i] = full(i + down, i + across);
@@ -70,7 +70,7 @@ Sample<Element, Exec> diagonal_of(Trial<Exec, T>& t, const Dense<T>& full, index
       values[i] = Kokkos::real(full(i + down, i + across));
     }
   }
-  return {Placement::random(Extents{full.rows}, t.dice), values, nan};
+  return {Placement::random(Extents{full.rows}, t.dice), values, outside};
 }
 
 template <class Exec, class T>

@@ -237,21 +237,21 @@ void check_inverse_in_pattern(Trial<Exec, T>& t, const Pattern& pattern) {
   t.expect(factored.a, inverse, pattern);
 
   const Dense<T> stored = in_full(pattern, factor), actual = in_full(pattern, inverse);
-  const auto lower = [&](const Dense<T>& a, index_t i, index_t j) {
+  const auto element = [&](const Dense<T>& a, index_t i, index_t j) {
     const T z = t.uplo == Uplo::Lower ? a(i, j) : a(j, i);
     return Wide(Kokkos::real(z), Kokkos::imag(z));
   };
   for (index_t j = 0; j < n; j += 1 + t.dice.roll(0, n / 16)) {
     std::vector<Wide> z(n);
     z[j] = 1;
-    for (index_t i = j; i < n; z[i] /= lower(stored, i, i), ++i) {
-      for (index_t l = std::max(j, i - k); l < i; ++l) z[i] -= lower(stored, i, l) * z[l];
+    for (index_t i = j; i < n; z[i] /= element(stored, i, i), ++i) {
+      for (index_t l = std::max(j, i - k); l < i; ++l) z[i] -= element(stored, i, l) * z[l];
     }
-    for (index_t i = n - 1; i >= j; z[i] /= lower(stored, i, i), --i) {
-      for (index_t l = i + 1; l <= std::min(n - 1, i + k); ++l) z[i] -= std::conj(lower(stored, l, i)) * z[l];
+    for (index_t i = n - 1; i >= j; z[i] /= element(stored, i, i), --i) {
+      for (index_t l = i + 1; l <= std::min(n - 1, i + k); ++l) z[i] -= std::conj(element(stored, l, i)) * z[l];
     }
     for (index_t i = j; i <= std::min(n - 1, j + k); ++i)
-      ASSERT_LT(std::abs(lower(actual, i, j) - z[i]), 8 * std::numeric_limits<RealOf<T>>::epsilon())
+      ASSERT_LT(std::abs(element(actual, i, j) - z[i]), 8 * std::numeric_limits<RealOf<T>>::epsilon())
           << i << ", " << j << ", " << t.story();
   }
 }

@@ -92,7 +92,7 @@ bool wants_tensor_cores(const Matmul<T>& p) {
   using Limits = GpuThresholds;
   const bool runs_along_long_k = !is_complex<T> && !p.a.stored.runs_down_columns() && p.k() >= Limits::min_gemm_k;
   if (p.adds_adjoint && runs_along_long_k && p.m() >= Limits::min_gemm_rows) return false;
-  if (p.has_triangle() || p.c.is_packed()) return true;
+  if (p.has_triangle() || p.c.is_packed() || (p.members() > 1 && p.n() <= Limits::max_thin_columns)) return true;
   if (!p.a.is_symmetric() && !p.a.stored.is_packed() && !p.b.stored.is_packed()) return false;
   constexpr auto few = Limits::tensor_columns[std::is_same_v<T, double> ? 0 : 1];
   return p.n() <= std::clamp(p.m() / few.rows_for_each, few.fewest, few.most) ||

@@ -27,10 +27,12 @@ GrainPath choose_grain(const Exec& exec, const Product<T>& task, const BatchPlan
   const Matmul<T> p = Matmul<T>::of(task);
   const index_t terms = min(p.k(), p.a.is_symmetric() ? 2 * p.a.stored.diagonals() : p.a.stored.diagonals());
   const int layout = layout_of(plan);
-  const bool is_level_2 = p.n() < Limits::min_blocked_columns[0] ||
-                          (p.a.has_structural_zeros() && terms <= Limits::max_unblocked_diagonals);
+  const bool has_few_columns =
+      p.n() < Limits::min_blocked_columns[0] && (terms < Limits::min_blocked_terms || layout != 0);
+  const bool is_level_2 =
+      has_few_columns || (p.a.has_structural_zeros() && (p.n() == 1 || terms <= Limits::max_unblocked_diagonals));
   const index_t largest_tiled = max(Limits::max_tiled_order, Limits::max_tiled_bytes[layout] / bytes_of<T>(1));
-  const bool is_small = (max(p.m(), p.n()) <= largest_tiled && terms <= 4 * largest_tiled) ||
+  const bool is_small = (p.m() * p.n() <= largest_tiled * largest_tiled && terms <= 2 * largest_tiled) ||
                         (terms <= Limits::max_tiled_terms[layout] && max(p.m(), p.n()) <= 8 * largest_tiled);
   const bool has_blocks =
       p.m() > 0 && p.n() > 0 && p.k() > 0 && p.alpha != T(0) && (p.a.is_symmetric() || !p.a.has_structural_zeros());
@@ -39,7 +41,7 @@ GrainPath choose_grain(const Exec& exec, const Product<T>& task, const BatchPlan
   const bool has_long_sums = !is_host<Exec> && plan.size * p.m() * p.n() < 2 * exec.concurrency() &&
                              terms > plan.size * GpuThresholds::terms_in_a_launch[is_level_2 ? 0 : 1];
   const index_t bytes = bytes_of<T>(stored_elements(p.a.stored) + stored_elements(p.c));
-  const bool wants_loop = has_long_sums || (is_level_2 && fills_machine(exec, plan, bytes));
+  const bool wants_loop = has_long_sums || ((is_level_2 || p.n() == 1) && fills_machine(exec, plan, bytes));
   return choose<GrainPath>("grain of products",
                            {{GrainPath::OneKernel, !wants_loop && (is_level_2 || is_small || !has_blocks)},
                             {GrainPath::Blocked, !wants_loop, has_blocks && BlockedBatch(exec, task, plan).is_valid()},

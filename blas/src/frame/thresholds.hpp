@@ -3,6 +3,7 @@
 // The sizes at which the choosers of weft::blas and weft::lapack change from one path to another. A comment starts with
 // its chooser. Tile sizes and other constants that shape one kernel stand beside that kernel.
 
+#include <limits>
 #include <weft/index.hpp>
 
 namespace weft::blas::detail {
@@ -24,8 +25,7 @@ struct Thresholds {
 
   /// batch: a register tile of fewer rows or columns would be mostly waste.
   static constexpr index_t min_tiled_columns = 3;
-  /// grain: a product of this order never has blocks, and fewer members than this interleave too little to matter.
-  static constexpr index_t max_tiled_order = 12;
+  /// grain: fewer members interleave too little to matter.
   static constexpr index_t min_interleaved_members = 8;
   /// grain: a narrower band is mostly structural zeros in a blocked algorithm's tiles.
   static constexpr index_t max_unblocked_diagonals = 64;
@@ -76,7 +76,9 @@ struct HostThresholds : Thresholds {
   /// grain: past these sizes a member's blocks repay their packing. Of each pair, the second is for members that
   /// interleave, which are copied first.
   static constexpr index_t min_blocked_columns[] = {4, 32};
-  static constexpr index_t max_tiled_bytes[] = {64, 192};
+  static constexpr index_t min_blocked_terms = std::numeric_limits<index_t>::max();  // with fewer columns
+  static constexpr index_t max_tiled_order = 12;
+  static constexpr index_t max_tiled_bytes[] = {64, 192};  // of a column, where that is more
   static constexpr index_t max_tiled_terms[] = {0, 4};
   static constexpr index_t max_unblocked_triangle[] = {6, 64};
   static constexpr index_t min_blocked_unknowns = 48;
@@ -93,7 +95,7 @@ struct HostThresholds : Thresholds {
   static constexpr index_t min_rows_in_parts = 16384;
   static constexpr index_t min_slabs = 8;
   /// tridiagonal: the same for its partition.
-  static constexpr index_t threads_for_tridiagonal = 6;
+  static constexpr index_t threads_for_tridiagonal[] = {6, 6};
   static constexpr index_t min_partitioned_rows = 16384;
 };
 
@@ -128,6 +130,8 @@ struct GpuThresholds : Thresholds {
   };
   static constexpr Columns tensor_columns[] = {{2, 384, 1536}, {12, 128, 384}};
   static constexpr index_t max_tensor_multiplications = index_t{5} << 26;
+  /// matmul: the tiles of a batched GEMM are mostly empty with so few columns.
+  static constexpr index_t max_thin_columns = 16;
 
   /// leaf: with more groups of columns for each multiprocessor, a team's start costs more than halving's launches.
   static constexpr index_t groups_per_multiprocessor = 3;
@@ -151,7 +155,9 @@ struct GpuThresholds : Thresholds {
   /// grain: past these sizes the tiles of a blocked algorithm are full enough. Of each pair, the second is for members
   /// that interleave, which are copied first.
   static constexpr index_t min_blocked_columns[] = {4, 6};
-  static constexpr index_t max_tiled_bytes[] = {128, 384};
+  static constexpr index_t min_blocked_terms = 128;  // with fewer columns
+  static constexpr index_t max_tiled_order = 20;
+  static constexpr index_t max_tiled_bytes[] = {96, 384};  // of a column, where that is more
   static constexpr index_t max_tiled_terms[] = {2, 24};
   static constexpr index_t max_unblocked_triangle[] = {16, 36};
   static constexpr index_t min_blocked_unknowns = 300;
@@ -176,7 +182,7 @@ struct GpuThresholds : Thresholds {
   static constexpr index_t min_slabs = 24;
   /// tridiagonal: a thread for each system fills the device if it has so few threads for each. Shorter ones have too
   /// few rows to share.
-  static constexpr index_t threads_for_tridiagonal = 12;
+  static constexpr index_t threads_for_tridiagonal[] = {12, 26};
   static constexpr index_t min_partitioned_rows = 32;
 };
 

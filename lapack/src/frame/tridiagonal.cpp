@@ -52,8 +52,8 @@ void run_at_grain(const char* routine, const Exec& exec, const Task<T>& task, co
   Partition partition(exec, task, plan);
   // A host's thread takes all the columns of a member.
   const index_t chains = plan.size * (is_host<Exec> ? 1 : task.b.cols);
-  const bool wants_parts =
-      task.b.rows >= Limits::min_partitioned_rows && chains * Limits::threads_for_tridiagonal <= exec.concurrency();
+  const bool wants_parts = task.b.rows >= Limits::min_partitioned_rows &&
+                           chains * Limits::threads_for_tridiagonal[layout_of(plan)] <= exec.concurrency();
   const GrainPath path = choose<GrainPath>(
       "grain of tridiagonals", {{GrainPath::Parts, wants_parts, partition.is_valid()}, {GrainPath::OneKernel}});
   const auto serially = [&] { run_in_one_kernel(routine, exec, task, plan); };

@@ -89,12 +89,18 @@ struct PartitionLevel {
   static constexpr int per_thread = Level<T>::per_thread;
   using OwnJoint = Joint<T, pivots>;
   using Place = typename Level<T>::Place;
+  /// A thread's own rows are consecutive. It loads and stores others, so that its neighbours' accesses are whole.
+  static constexpr int rows = 2 * per_thread;
+  using Rows = T[4][rows];  // the three diagonals, and B
   struct Scratch {
+    static constexpr int threads = Does == Sweep::Restore ? 1 : Threads;
     union {
-      Segment<T> segments[Does == Sweep::Restore ? 1 : Threads];
-      Cut<T> cuts[Does == Sweep::Restore ? 1 : 2 * Threads];  // each system has one more than it has threads
+      /// For each system, its rows with one to spare for each thread, which parts the banks, and the two beside them.
+      T traded[2][threads * (rows + 3)];
+      Segment<T> segments[threads];
+      Cut<T> cuts[2 * threads];  // each system has one more than it has threads
     };
-    Norms norms[Threads];
+    Norms norms[threads];
 
     KOKKOS_FUNCTION Scratch() {}  // NOLINT(modernize-use-equals-default): the union's members have constructors
   };
@@ -119,14 +125,14 @@ struct PartitionLevel {
     const Place place = level.place(static_cast<std::uint32_t>(number), rank);
     const bool exists = place.system < systems.count;
     const Task<T> own = systems.of(exists ? place.system : 0);
-    T* saved = systems.saved + number * (2 * per_thread * Threads) + rank;
+    T* saved = systems.saved + number * (rows * Threads) + rank;
     if constexpr (Does == Sweep::Restore) {
       for_each_row(own, place, [&](int r, index_t i) { own.b.data[i * own.b.row.step] = saved[r * Threads]; });
     } else {
       bool is_definite = true;
       OwnJoint joints[per_thread - 1];
       Segment<T> leaves[per_thread];
-      level.given == nullptr ? load_rows(own, place, leaves) : load_segments(place, leaves);
+      level.given == nullptr ? load_leaves(team, own, place, scratch, leaves) : load_segments(place, leaves);
       Segment<T> segment = leaves[0];
       WEFT_UNROLL
       for (int k = 1; k < per_thread; ++k) segment = joints[k - 1].join(segment, leaves[k], is_definite);
@@ -138,7 +144,7 @@ struct PartitionLevel {
         for (int k = per_thread - 1; k > 0; --k) cuts[k] = joints[k - 1].solve(cuts[0], cuts[k + 1]);
         if (!is_definite) Kokkos::atomic_store(systems.failed, 1);
         if (level.given != nullptr) return pass_down(place, cuts);
-        const Norms norms = finish(own, place, cuts, saved);
+        const Norms norms = finish(team, own, place, scratch, cuts, saved);
         if constexpr (Threads == 1) {
           // A host's atomics are slow, and seldom needed.
           Norms& known = systems.norms[place.system];
@@ -152,30 +158,62 @@ struct PartitionLevel {
     }
   }
 
+  /// The r-th row that this thread loads, counted from its team's first of the system.
+  KOKKOS_FORCEINLINE_FUNCTION int loaded_row(const Place& place, int r) const {
+    return (r << level.group_bits) + place.rank;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION index_t first_row(const Place& place) const {
+    return (place.tile << level.group_bits) * rows;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION int rows_left(const Task<T>& own, const Place& place) const {
+    return static_cast<int>(place.system < systems.count ? min(own.b.rows - first_row(place), rows * Threads + 1) : 0);
+  }
+  /// Of such a row, from -1 on.
+  KOKKOS_FORCEINLINE_FUNCTION int slot_of(const Place& place, int row) const {
+    return place.in_team * (((rows + 1) << level.group_bits) + 2) + 1 + row + Kokkos::max(row, 0) / rows;
+  }
+
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Task<T>& own, const Place& place, const Visit& visit) const {
-    const index_t left = place.system < systems.count ? own.b.rows - 2 * place.first_leaf : 0;
     WEFT_UNROLL
-    for (int r = 0; r < 2 * per_thread; ++r) {
-      if (r < left) visit(r, 2 * place.first_leaf + r);
+    for (int r = 0; r < rows; ++r) {
+      if (loaded_row(place, r) < rows_left(own, place)) visit(r, first_row(place) + loaded_row(place, r));
     }
   }
 
   /// Past the end of a system, its rows are those of the identity. No load waits for a branch, so all overlap.
-  KOKKOS_FORCEINLINE_FUNCTION void load_rows(const Task<T>& own, const Place& place,
-                                             Segment<T> (&leaves)[per_thread]) const {
-    const index_t first = 2 * place.first_leaf;
-    const auto left =
-        static_cast<int>(place.system < systems.count ? max(0, min(own.b.rows - first, 2 * per_thread + 1)) : 0);
-    const T* right = own.b.data + first * own.b.row.step;
+  KOKKOS_FORCEINLINE_FUNCTION void load_rows(const Task<T>& own, const Place& place, Rows& loaded) const {
+    const int left = rows_left(own, place);
     WEFT_UNROLL
-    for (int r = 0; r < 2 * per_thread; ++r) {
-      const TridiagonalRow<T> row = row_of(own, first + r, r < left && (r > 0 || first > 0), r < left, r + 1 < left);
-      T* equation = r % 2 == 0 ? leaves[r / 2].first : leaves[r / 2].last;
-      equation[r % 2] = row.lower, equation[r % 2 + 1] = row.diagonal, equation[r % 2 + 2] = row.upper;
-      equation[r % 2 == 0 ? 3 : 0] = 0;
-      equation[4] = value_if(r < left, right + r * own.b.row.step, T(0));
+    for (int r = 0; r < rows; ++r) {
+      const int k = loaded_row(place, r);
+      const index_t i = first_row(place) + k;
+      const TridiagonalRow<T> row = row_of(own, i, k < left && (r > 0 || i > 0), k < left, k + 1 < left);
+      loaded[0][r] = row.lower, loaded[1][r] = row.diagonal, loaded[2][r] = row.upper;
+      loaded[3][r] = value_if<T>(k < left, own.b.data + i * own.b.row.step, T(0));
     }
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void load_leaves(const Team& team, const Task<T>& own, const Place& place,
+                                               Scratch& scratch, Segment<T> (&leaves)[per_thread]) const {
+    Rows v;
+    load_rows(own, place, v);
+    WEFT_UNROLL
+    for (int pair = 0; pair < (Threads == 1 ? 0 : 4); pair += 2) {
+      WEFT_UNROLL
+      for (int k = 0; k < 2 * rows; ++k)
+        scratch.traded[k / rows][slot_of(place, loaded_row(place, k % rows))] = v[pair + k / rows][k % rows];
+      barrier(team);
+      WEFT_UNROLL
+      for (int k = 0; k < 2 * rows; ++k)
+        v[pair + k / rows][k % rows] = scratch.traded[k / rows][slot_of(place, place.rank * rows) + k % rows];
+      barrier(team);
+    }
+    WEFT_UNROLL
+    for (int k = 0, r = 0; k < per_thread; ++k, r += 2)
+      leaves[k] = {{v[0][r], v[1][r], v[2][r], T(0), v[3][r]},
+                   {T(0), v[0][r + 1], v[1][r + 1], v[2][r + 1], v[3][r + 1]}};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void load_segments(const Place& place, Segment<T> (&leaves)[per_thread]) const {
@@ -266,26 +304,30 @@ struct PartitionLevel {
   }
 
   /// Stores the unknowns. A definite matrix is measured with its diagonal scaled to 1.
-  KOKKOS_FORCEINLINE_FUNCTION Norms finish(const Task<T>& own, const Place& place, const Cut<T> (&cuts)[per_thread + 1],
-                                           T* saved) const {
-    const auto x = [&](int r) { return r % 2 == 0 ? cuts[r / 2].before : cuts[r / 2].after; };  // from row -1 on
-    Segment<T> leaves[per_thread];
-    load_rows(own, place, leaves);
-    const auto equation = [&](int r) { return r % 2 == 0 ? leaves[r / 2].first : leaves[r / 2].last; };
-    Norms norms{};
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION Norms finish(const Team& team, const Task<T>& own, const Place& place, Scratch& scratch,
+                                           const Cut<T> (&cuts)[per_thread + 1], T* saved) const {
+    const auto x = [&](int row) -> T& { return scratch.traded[0][slot_of(place, row)]; };
+    Rows v;
+    load_rows(own, place, v);
+    barrier(team);
+    const int first = place.rank * rows;
     WEFT_UNROLL
-    for (int r = 0; r < 2 * per_thread; ++r) {
-      const T* row = equation(r) + r % 2;
-      const T given = equation(r)[4];
-      const T terms[] = {row[0] * x(r), row[1] * x(r + 1), row[2] * x(r + 2)};
-      const auto weight = pivots ? 1 : Kokkos::rsqrt(as_real(row[1]));
-      const auto size = abs1(terms[0]) + abs1(terms[1]) + abs1(terms[2]) + abs1(given);
-      norms.residual =
-          Kokkos::max(norms.residual, Norms::word_of(weight * abs1<T>(given - terms[0] - terms[1] - terms[2])));
-      norms.size = Kokkos::max(norms.size, Norms::word_of(weight * size));
-    }
+    for (int k = 0; k < per_thread; ++k) x(first + 2 * k) = cuts[k].after, x(first + 2 * k + 1) = cuts[k + 1].before;
+    if (place.rank == 0) x(-1) = cuts[0].before;
+    if (place.rank == (1 << level.group_bits) - 1) x(first + rows) = cuts[per_thread].after;
+    barrier(team);
+    Norms norms{};
     for_each_row(own, place, [&](int r, index_t i) {
-      saved[r * Threads] = equation(r)[4], own.b.data[i * own.b.row.step] = x(r + 1);
+      const int k = loaded_row(place, r);
+      const T terms[] = {v[0][r] * x(k - 1), v[1][r] * x(k), v[2][r] * x(k + 1)};
+      const auto weight = pivots ? 1 : Kokkos::rsqrt(as_real(v[1][r]));
+      const auto size = abs1(terms[0]) + abs1(terms[1]) + abs1(terms[2]) + abs1(v[3][r]);
+      norms.residual =
+          Kokkos::max(norms.residual, Norms::word_of(weight * abs1<T>(v[3][r] - terms[0] - terms[1] - terms[2])));
+      norms.size = Kokkos::max(norms.size, Norms::word_of(weight * size));
+      saved[r * Threads] = v[3][r];
+      own.b.data[i * own.b.row.step] = x(k);
     });
     return norms;
   }

@@ -41,7 +41,9 @@ class Selection {
 
   template <class Src, class Dst>
   void copy(const Src& src, const Dst& dst) const {
-    if (m_count >= 0 && m_count * GpuThresholds::sparse_one_in < m_marks.items)
+    // A thread would wait for each field of each record in turn.
+    constexpr bool is_one_load = !is_records<Src> || is_aos<Src>;
+    if (is_one_load && m_count >= 0 && m_count * GpuThresholds::sparse_one_in < m_marks.items)
       return detail::move_groups(m_exec, m_marks, src, dst);
     detail::move_marked(Schedule<Exec>{}, m_exec, m_marks, src, dst);
   }
