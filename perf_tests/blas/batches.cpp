@@ -1,7 +1,7 @@
 // Batches of small problems in doubles. Each result is checked against the host's library on some members.
 
-#include <weft/blas/batched.hpp>
-#include <weft/lapack/batched.hpp>
+#include <numeric>
+#include <weft/lapack.hpp>
 
 #include "blas/operands.hpp"
 #include "blas/vendor_lapack.hpp"
@@ -44,6 +44,32 @@ void call_host(const Batched& p, double* a, double* x) {
   if (p.kind == Kind::Gemv) cblas_dgemv(CblasColMajor, CblasNoTrans, n, n, 1, a, n, a + p.order * n, 1, 0, x, 1);
   if (p.kind == Kind::Gtsv) dgtsv_(&n, &one, a + n + 1, a, a + 2 * p.order, x, &n, &info);
   if (p.kind == Kind::Ptsv) dptsv_(&n, &one, a, a + n, x, &n, &info);
+}
+
+/// The same for a triangle, by the loops that a user would write. OpenBLAS's threads queue for its buffers, so on small
+/// members it alone would be a weak peer.
+void call_by_hand(const Batched& p, double* a, double* x) {
+  const index_t n = p.order;
+  const auto column = [&](index_t j) { return a + (p.is_full() ? j * n : j * (2 * n - j - 1) / 2); };
+  for (index_t j = 0; j < n && p.factors(); ++j) {
+    for (index_t l = 0; l < j; ++l) {
+      const double factor = column(l)[j];
+      for (index_t i = j; i < n; ++i) column(j)[i] -= column(l)[i] * factor;
+    }
+    const double inverse = 1 / std::sqrt(column(j)[j]);
+    for (index_t i = j; i < n; ++i) column(j)[i] *= inverse;
+  }
+  for (index_t j = 0; j < n && (p.kind == Kind::Tpsv || p.kind == Kind::Pptrs); ++j) {
+    const double solved = x[j] /= column(j)[j];
+    for (index_t i = j + 1; i < n; ++i) x[i] -= column(j)[i] * solved;
+  }
+  for (index_t j = n - 1; j >= 0 && p.kind == Kind::Pptrs; --j)
+    x[j] = (x[j] - std::inner_product(x + j + 1, x + n, column(j) + j + 1, 0.0)) / column(j)[j];
+  const double* input = a + blas::packed_size(n);
+  for (index_t j = n - 1; j >= 0 && p.kind == Kind::Spmv; --j) {
+    x[j] = std::inner_product(input + j, input + n, column(j) + j, 0.0);
+    for (index_t i = j + 1; i < n; ++i) x[i] += column(j)[i] * input[j];
+  }
 }
 
 #ifdef WEFT_RACES_KOKKOS_KERNELS
@@ -162,6 +188,8 @@ void run_batched_on(Contest& contest, const Batched& p) {
     entrants.push_back(kokkos_loop<Exec>("a loop over OpenBLAS", p.members, [&](index_t b) {
       call_host(p, &of_peer.a.view(b, 0), &of_peer.x.view(b, 0));
     }));
+    const auto by_hand = [&](index_t b) { call_by_hand(p, &of_peer.a.view(b, 0), &of_peer.x.view(b, 0)); };
+    if (p.kind < Kind::Gemv) entrants.push_back(kokkos_loop<Exec>("plain Kokkos", p.members, by_hand));
   }
   openblas_set_num_threads(1);
   contest.rule_out("loop"), contest.rule_out("blocked"), contest.rule_out("parts");

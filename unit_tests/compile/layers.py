@@ -26,7 +26,8 @@ MAY_INCLUDE = {
 UMBRELLA = Path("algorithms/include/weft/weft.hpp")
 CHOOSES_THE_LAUNCH = Path("core/include/weft/detail/exec/loops.hpp")
 NAMES_CUDA = re.compile(
-    r"\w*(?:cuda|cublas)\w*|__(?:global|device|shared|sync|shfl|ballot|noinline)\w*|\bvolatile \w+\s*[*&]", re.IGNORECASE
+    r"\w*(?:cuda|cublas)\w*|__(?:global|device|shared|sync|shfl|ballot|noinline)\w*|\bvolatile \w+\s*[*&]",
+    re.IGNORECASE,
 )
 # A user's macro could replace such a name.
 IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|MPI_|APPLY\b|INT64_MAX\b)[A-Z][A-Z0-9_]*\b")
