@@ -118,9 +118,9 @@ struct Operands {
     blas::tpmv(exec, blas::Uplo::Lower, blas::Op::NoTrans, blas::Diag::Unit, a, x);
 #elif CASE == 29   // a full or band matrix must have rank 2
     blas::symm(exec, blas::Side::Left, blas::Uplo::Lower, 1, x, a, 0, a);
-#elif CASE == 30   // the operands of a BLAS routine must be Views, or in a batch also fields
+#elif CASE == 30   // first: the operands of a BLAS routine must be Views, or in a batch also fields
     blas::symv(exec, blas::Uplo::Lower, 1, a, weft::field<&Particle::x>(Records<Particle, weft::AoSoA<4> >()), 0, x);
-#elif CASE == 31   // an output must not have a const value type
+#elif CASE == 31   // first: an output must not have a const value type
     blas::trsv(exec, blas::Uplo::Lower, blas::Op::NoTrans, blas::Diag::Unit, a, View<const double*>(x));
 #elif CASE == 32   // fields takes members of the records' own struct
     weft::fields<&Particle::x, &Undescribed::cell>(p);
