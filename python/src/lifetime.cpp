@@ -25,6 +25,7 @@ int own_gpu = 0;
 bool is_single_threaded = false;
 
 struct NoMemory : std::bad_alloc {
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): a copy, which keeps the message
   explicit NoMemory(const detail::OutOfMemory& error) : cause(error) {}
   const char* what() const noexcept override { return cause.what(); }
   detail::OutOfMemory cause;

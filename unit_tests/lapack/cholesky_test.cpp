@@ -9,8 +9,6 @@
 namespace test {
 namespace {
 
-namespace lapack = weft::lapack;
-
 SUITE_ON_EACH_SPACE(Cholesky);
 
 // NOLINTBEGIN(readability-identifier-naming): the routines' names

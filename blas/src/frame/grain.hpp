@@ -24,6 +24,7 @@ template <class Exec, class Task>
 void run_in_one_kernel(const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan);
 
 template <class Exec, class Task>
+// NOLINTNEXTLINE(misc-no-recursion): a single call may be a batch of one, which takes no loop
 void run_in_loop(const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
   const Region region(exec, routine, GrainPath::Loop);
   for (index_t member = 0; member < plan.size; ++member) {
@@ -73,6 +74,7 @@ void run_at_grain(const char* routine, const Exec& exec, const Task& task, const
 }
 
 template <class Exec, class Task>
+// NOLINTNEXTLINE(misc-no-recursion): through `run_in_loop`
 void run_batch(const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
   constexpr index_t max_pieces = index_t{1} << 30;
   weft::detail::require(task.pieces().rows * task.pieces().cols <= max_pieces, routine,

@@ -35,6 +35,7 @@ void invert_in_parts(const char* routine, const Exec& exec, const BandInversion<
 
 }  // namespace
 
+// NOLINTBEGIN(misc-no-recursion): a single call is a batch of one, which takes no loop
 template <class Task, class T>
 concept Inverts = std::is_same_v<Task, Inversion<T>> || std::is_same_v<Task, BandInversion<T>>;
 
@@ -77,6 +78,7 @@ template <class Exec, class T>
 void run_single(const char* routine, const Exec& exec, const BandInversion<T>& task, index_t* info) {
   run_batch(routine, exec, task, one_member(info));
 }
+// NOLINTEND(misc-no-recursion)
 
 #define WEFT_INSTANTIATE(Exec, T)                                                    \
   template void run_single(const char*, const Exec&, const Inversion<T>&, index_t*); \

@@ -93,7 +93,7 @@ struct PartitionLevel {
   static constexpr int rows = 2 * per_thread;
   using Rows = T[4][rows];  // the three diagonals, and B
   struct Scratch {
-    static constexpr int threads = Does == Sweep::Restore ? 1 : Threads;
+    static constexpr int threads = Does == Sweep::Restore ? 1 : Threads;  // NOLINT(bugprone-branch-clone)
     union {
       /// For each system, its rows with one to spare for each thread, which parts the banks, and the two beside them.
       T traded[2][threads * (rows + 3)];
