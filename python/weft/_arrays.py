@@ -43,7 +43,7 @@ def _library_of(kind: type) -> str:
     return next((name for name in ("numpy", "torch", "cupy", "jaxlib") if name in packages), "")
 
 
-def require_plain(name: str, value: object) -> None:
+def require_plain(name: str, value: Any) -> None:  # noqa: ANN401
     """Refuses an array or a scalar whose meaning is more than its memory."""
     library = _library_of(value.__class__)
     if library == "torch":

@@ -12,7 +12,7 @@ def _is_recording(torch: Any) -> bool:  # noqa: ANN401
 def _span(tensor: Any) -> int:  # noqa: ANN401
     if tensor.is_contiguous():
         return int(tensor.numel())
-    return 1 + sum((extent - 1) * stride for extent, stride in zip(tensor.shape, tensor.stride(), strict=True))
+    return 1 + int(sum((extent - 1) * stride for extent, stride in zip(tensor.shape, tensor.stride(), strict=True)))
 
 
 def _obstacle(tensor: Any) -> str | None:  # noqa: ANN401

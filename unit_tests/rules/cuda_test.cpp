@@ -92,6 +92,7 @@ TEST(CudaRules, ThePoolServesOtherThreadsWhileOneAllocates) {
     stage = 2;
   });
   static_cast<void>(weft::detail::Lease(Cuda(), 64));
+  Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
 }
 
 TEST(CudaRules, EachCallRunsWithinTheLimitsOfOtherCards) {

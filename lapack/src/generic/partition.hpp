@@ -76,7 +76,7 @@ class Partition {
     const auto restore = [&] { launch<Sweep::Restore>("weft::lapack::partition::restore", systems, 0); };
     try {
       launch_if(m_exec, systems.failed, [&] { restore(), serially(); });
-    } catch (const OutOfMemory&) {
+    } catch (...) {
       restore();
       throw;
     }
