@@ -158,16 +158,18 @@ void compact(const Exec& exec, const Src& src, const Dst& dst, const Selects& se
                                   Compact<Src, Dst, Selects>{{}, src, dst, selects, chain, total});
 }
 
-template <class Exec, class Selects, class Dst>
+template <class Exec, class Src, class Predicate, class Dst>
 bool copy_without_marks(OnGpu /*schedule*/, [[maybe_unused]] const char* routine, [[maybe_unused]] const Exec& exec,
-                        [[maybe_unused]] const Selects& selects, [[maybe_unused]] const Dst& dst,
+                        [[maybe_unused]] const Selector<Src, Predicate>& selects, [[maybe_unused]] const Dst& dst,
                         [[maybe_unused]] index_t* total) {
-  if constexpr (CompactTile<Dst>::is_possible) {
+  // In the other layouts a first pass reads only the predicate's fields.
+  constexpr bool pays = CompactTile<Dst>::is_possible && (!is_records<Src> || is_aos<Src>);
+  if constexpr (pays) {
     const Region region(exec, routine, "one pass");
     detail::prepare_for_user_code(OnGpu{}, exec);
     detail::compact(exec, selects.src, dst, selects, total);
   }
-  return CompactTile<Dst>::is_possible;
+  return pays;
 }
 
 struct IsMarked {
