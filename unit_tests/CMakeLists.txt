@@ -91,8 +91,8 @@ list(TRANSFORM names REPLACE " (.*)\\(" "DECLARE(\\1)\n")
 list(JOIN names "" names)
 file(CONFIGURE OUTPUT weft_names.inc CONTENT "@names@")
 
-# These define names or macros that another file must not see.
+# These define names or macros that another file must not see. Without CUDA's file, each back end has the same groups.
 set_source_files_properties(algorithms/names_test.cpp blas/calls.cpp blas/rounding_test.cpp lapack/cases_test.cpp
-                            rules/blas_calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+                            rules/blas_calls.cpp rules/cuda_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 weft_set_build_options(unit_tests)
 add_test(NAME unit_tests COMMAND unit_tests)

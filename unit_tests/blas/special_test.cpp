@@ -47,9 +47,9 @@ TYPED_TEST(BlasSpecial, ALoneTermKeepsTheSignOfZero) {
 
 template <class Exec, class Real>
 void check_extreme_divisions() {
-  using Complex = Kokkos::complex<Real>;
+  using Z = Kokkos::complex<Real>;
   using Limits = std::numeric_limits<Real>;
-  const auto quotient = [](Complex a, Complex b, index_t n) {
+  const auto quotient = [](Z a, Z b, index_t n) {
     const auto diagonal = filled<Exec>({1, n}, b);
     const auto x = filled<Exec>({n}, a);
     tbsv(Exec(), Uplo::Upper, Op::NoTrans, Diag::NonUnit, 0, diagonal.template view<2>(), x.view());
@@ -58,11 +58,11 @@ void check_extreme_divisions() {
   const Real huge = std::ldexp(Real{1}, Limits::max_exponent - 2);
   for (const index_t n : {1, 100}) {
     for (const Real u : {Real{1}, huge, Limits::min(), Limits::denorm_min()}) {
-      EXPECT_LE(Kokkos::abs(quotient({2 * u, -u}, {3 * u, u}, n) - Complex(0.5, -0.5)), Limits::epsilon()) << u;
+      EXPECT_LE(Kokkos::abs(quotient({2 * u, -u}, {3 * u, u}, n) - Z(0.5, -0.5)), Limits::epsilon()) << u;
     }
-    EXPECT_EQ(quotient({3 * huge, 3 * huge}, {1, 1}, n), Complex(3 * huge, 0));
-    EXPECT_EQ(quotient({4, 0}, {huge, huge}, n), Complex(2 / huge, -2 / huge));
-    EXPECT_EQ(quotient({1, 2}, {Limits::infinity(), 1}, n), Complex(0));
+    EXPECT_EQ(quotient({3 * huge, 3 * huge}, {1, 1}, n), Z(3 * huge, 0));
+    EXPECT_EQ(quotient({4, 0}, {huge, huge}, n), Z(2 / huge, -2 / huge));
+    EXPECT_EQ(quotient({1, 2}, {Limits::infinity(), 1}, n), Z(0));
   }
 }
 
@@ -111,28 +111,28 @@ TYPED_TEST(BlasSpecial, AnOptionThatIsNoneIsRefused) {
 
 /// Inside a kernel all of a call runs on this thread, whose flags can be read.
 TEST(BlasFlags, PaddingRaisesNoInvalidOperation) {
-  using Host = Kokkos::DefaultHostExecutionSpace;
+  using OnHost = Kokkos::DefaultHostExecutionSpace;
   constexpr index_t n = 301;
-  constexpr double inf = std::numeric_limits<double>::infinity();
-  const Kokkos::View<double**, Kokkos::LayoutLeft, Host> a("a", n, n), c("c", n, n);
+  constexpr double infinite = std::numeric_limits<double>::infinity();
+  const Kokkos::View<double**, Kokkos::LayoutLeft, OnHost> a("a", n, n), c("c", n, n);
   Kokkos::deep_copy(a, 1);
-  a(n - 1, 3) = inf;
+  a(n - 1, 3) = infinite;
   const auto x = Kokkos::subview(a, Kokkos::ALL, 3);
   const auto raises = [&](const std::function<void()>& call) {
     bool raised = false;
-    Kokkos::parallel_for(Range<Host>(0, 1), [&](index_t /*only*/) {
+    Kokkos::parallel_for(Range<OnHost>(0, 1), [&](index_t /*only*/) {
       std::feclearexcept(FE_INVALID);
       call();
       raised = std::fetestexcept(FE_INVALID) != 0;
     });
     return raised;
   };
-  EXPECT_FALSE(raises([&] { symv(Host(), Uplo::Lower, 1, a, x, 0, Kokkos::subview(c, Kokkos::ALL, 0)); }));
-  EXPECT_FALSE(raises([&] { syrk(Host(), Uplo::Lower, Op::NoTrans, 1, a, 0, c); }));
-  EXPECT_EQ(c(n - 1, 0), inf);
+  EXPECT_FALSE(raises([&] { symv(OnHost(), Uplo::Lower, 1, a, x, 0, Kokkos::subview(c, Kokkos::ALL, 0)); }));
+  EXPECT_FALSE(raises([&] { syrk(OnHost(), Uplo::Lower, Op::NoTrans, 1, a, 0, c); }));
+  EXPECT_EQ(c(n - 1, 0), infinite);
   EXPECT_EQ(c(1, 0), n);
-  EXPECT_FALSE(raises([&] { syr2k(Host(), Uplo::Upper, Op::NoTrans, 1, a, a, 0, c); }));
-  EXPECT_EQ(c(0, n - 1), inf);
+  EXPECT_FALSE(raises([&] { syr2k(OnHost(), Uplo::Upper, Op::NoTrans, 1, a, a, 0, c); }));
+  EXPECT_EQ(c(0, n - 1), infinite);
 }
 
 }  // namespace test
