@@ -143,7 +143,7 @@ GrainPath choose_grain(const Exec& exec, const Triangles<T>& task, const BatchPl
   const index_t columns = task.b.cols;
   const bool is_narrow = a.diagonals() < a.rows && a.diagonals() <= Limits::max_unblocked_diagonals;
   const bool has_few_chains = plan.size * columns * Limits::threads_for_chain <= exec.concurrency();
-  const int layout = layout_of(plan);
+  const int layout = a.rows >= Limits::large_triangle ? 0 : layout_of(plan);
   const bool fills_blocks = columns >= Limits::min_blocked_columns[layout] &&
                             a.rows > Limits::max_unblocked_triangle[layout] &&
                             a.rows * columns >= Limits::min_blocked_unknowns;

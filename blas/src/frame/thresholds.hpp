@@ -81,6 +81,7 @@ struct HostThresholds : Thresholds {
   static constexpr index_t max_tiled_bytes[] = {64, 192};  // of a column, where that is more
   static constexpr index_t max_tiled_terms[] = {0, 4};
   static constexpr index_t max_unblocked_triangle[] = {6, 64};
+  static constexpr index_t large_triangle = 128;  // whose copy pays as soon as its blocks do
   static constexpr index_t min_blocked_unknowns = 48;
   static constexpr index_t max_unblocked_factor[] = {32, 32};
   static constexpr index_t max_unblocked_inverse[] = {20, 24};
@@ -160,6 +161,7 @@ struct GpuThresholds : Thresholds {
   static constexpr index_t max_tiled_bytes[] = {96, 384};  // of a column, where that is more
   static constexpr index_t max_tiled_terms[] = {2, 24};
   static constexpr index_t max_unblocked_triangle[] = {16, 36};
+  static constexpr index_t large_triangle = std::numeric_limits<index_t>::max();
   static constexpr index_t min_blocked_unknowns = 300;
   static constexpr index_t max_unblocked_factor[] = {64, 96};
   static constexpr index_t max_unblocked_inverse[] = {18, 28};
