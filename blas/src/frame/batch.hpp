@@ -21,21 +21,17 @@ constexpr auto labels_of(BatchPath /*any*/) {
 }
 
 #ifdef WEFT_ENABLE_TUNED
-/// Only reals lie in a host's lanes.
 template <class T, class Task>
 Candidate<BatchPath> staged_candidate(OnHost /*schedule*/, const Task& task, const BatchPlan& plan, bool is_preferred) {
-  const index_t slots = is_complex<T> ? 0 : staged_slots(task);
+  const index_t slots = staged_slots(task);
   return {BatchPath::Staged, is_preferred && plan.size >= HostThresholds::min_staged_members,
-          slots > 0 && slots <= max_host_slots<typename RealOf<T>::type>};
+          slots > 0 && slots <= max_host_slots<T>};
 }
 
 template <class T, class Exec, class Task>
-void run_staged(OnHost /*schedule*/, [[maybe_unused]] const Exec& exec, [[maybe_unused]] const Task& task,
-                [[maybe_unused]] const BatchPlan& plan) {
-  if constexpr (!is_complex<T>) {
-    HostStaging<Exec, T> staging(exec, plan, staged_slots(task));
-    stage(staging, task);
-  }
+void run_staged(OnHost /*schedule*/, const Exec& exec, const Task& task, const BatchPlan& plan) {
+  HostStaging<Exec, T> staging(exec, plan, staged_slots(task));
+  stage(staging, task);
 }
 #endif
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <tuple>
 #include <weft/detail/host/vector.hpp>
 #include <weft/detail/host/writer.hpp>
 
@@ -14,31 +16,50 @@ struct Interleave {
   constexpr int operator()(int lane) const { return First + lane / 2 + lane % 2 * Lanes; }
 };
 
-/// Transposes a square of as many words as a small vector holds, by shuffling its two halves together again and again.
-template <class Word, class RowAt>
-[[gnu::always_inline]] inline void transpose_square(const RowAt& row_at, std::byte* to, index_t between_outputs) {
-  using Lane = std::conditional_t<sizeof(Word) == 1, std::uint8_t,
-                                  std::conditional_t<sizeof(Word) == 2, std::uint16_t, std::uint32_t>>;
-  using Vectors = HostVector<Lane, vector_access_bytes>;
-  constexpr int side = Vectors::lanes;
+/// Of two vectors, the even or the odd blocks of lanes, in turn.
+template <int Lanes, int Block, int Odd>
+struct Alternate {
+  constexpr int operator()(int lane) const { return (lane & ~Block) + Odd * Block + (lane & Block) / Block * Lanes; }
+};
+
+/// The side of the square that `transpose_square` takes.
+template <class Word>
+inline constexpr int square_side = (sizeof(Word) == 8 && host_vector_bytes >= 32 ? 32 : vector_access_bytes) /
+                                   sizeof(Word);
+
+/// Transposes a square of as many words as a small vector holds, by shuffling its lines together again and again.
+template <class Word, class RowAt, class OutputAt>
+[[gnu::always_inline]] inline void transpose_square(const RowAt& row_at, const OutputAt& output_at) {
+  using Lane = std::tuple_element_t<std::countr_zero(sizeof(Word)),
+                                    std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, double>>;
+  constexpr int side = square_side<Word>;
+  using Vectors = HostVector<Lane, side * sizeof(Word)>;
   typename Vectors::type line[side];
   for (int k = 0; k < side; ++k) line[k] = detail::load_unaligned<typename Vectors::type>(row_at(k));
   for (int done = 1; done < side; done *= 2) {
     typename Vectors::type next[side];
     for (int k = 0; k < side / 2; ++k) {
-      next[2 * k] = Vectors::template shuffled<Interleave<side, 0>>(line[k], line[k + side / 2]);
-      next[2 * k + 1] = Vectors::template shuffled<Interleave<side, side / 2>>(line[k], line[k + side / 2]);
+      if constexpr (sizeof(Word) < 8) {
+        next[2 * k] = Vectors::template shuffled<Interleave<side, 0>>(line[k], line[k + side / 2]);
+        next[2 * k + 1] = Vectors::template shuffled<Interleave<side, side / 2>>(line[k], line[k + side / 2]);
+      } else if (done == 1) {  // interleaving would cross the halves of a wide vector, which takes three instructions
+        next[2 * k] = Vectors::template shuffled<Alternate<side, 1, 0>>(line[2 * k], line[2 * k + 1]);
+        next[2 * k + 1] = Vectors::template shuffled<Alternate<side, 1, 1>>(line[2 * k], line[2 * k + 1]);
+      } else {
+        next[k] = Vectors::template shuffled<Alternate<side, side / 2, 0>>(line[k], line[k + side / 2]);
+        next[k + side / 2] = Vectors::template shuffled<Alternate<side, side / 2, 1>>(line[k], line[k + side / 2]);
+      }
     }
     for (int k = 0; k < side; ++k) line[k] = next[k];
   }
-  for (int k = 0; k < side; ++k) detail::store_unaligned(to + k * between_outputs, line[k]);
+  for (int k = 0; k < side; ++k) detail::store_unaligned(output_at(k), line[k]);
 }
 
 /// Transposes `length` words of each of `rows` rows. Row w starts at `row_at(w)`. Distances are in bytes.
 template <class Word, class RowAt, class Step>
 [[gnu::noinline]] void transpose_block(RowAt row_at, index_t along_row, index_t rows, index_t length, std::byte* to,
                                        Step along_output, index_t between_outputs) {
-  if constexpr (constexpr index_t side = vector_access_bytes / sizeof(Word); side >= 4) {
+  if constexpr (constexpr index_t side = square_side<Word>; side >= 4) {
     if (along_row == sizeof(Word) && along_output == sizeof(Word) && rows >= side && length >= side) {
       // The last square each way overlaps the one before.
       for (index_t top = 0; top < rows; top += side) {
@@ -48,7 +69,7 @@ template <class Word, class RowAt, class Step>
           for (index_t k = left / side % 4; k < side && w + side + k < rows; k += 4)
             detail::prefetch_lines(row_at(w + side + k) + r * along_row);
           detail::transpose_square<Word>([&](index_t k) { return row_at(w + k) + r * along_row; },
-                                         to + r * between_outputs + w * along_output, between_outputs);
+                                         [&](index_t k) { return to + (r + k) * between_outputs + w * along_output; });
         }
       }
       return;
