@@ -3,6 +3,7 @@
 #include <cfenv>
 #include <cmath>
 #include <weft/blas.hpp>
+#include <weft/blas/batched.hpp>
 
 #include "support/sample.hpp"
 
@@ -71,6 +72,48 @@ TYPED_TEST(BlasSpecial, AComplexDivisionOverflowsOnlyWithItsQuotient) {
   check_extreme_divisions<TypeParam, float>();
 }
 
+/// A host has several members, or several columns, in one vector.
+template <class Exec, class Real>
+void check_divisions_in_lanes() {
+  using Z = Kokkos::complex<Real>;
+  using Limits = std::numeric_limits<Real>;
+  struct Division {
+    Z dividend, divisor, quotient;
+  };
+  constexpr index_t count = 53;
+  const Real huge = std::ldexp(Real{1}, Limits::max_exponent - 2), tiny = Limits::denorm_min();
+  const Division plain{{4, 2}, {1, 1}, {3, -1}};
+  const Division extremes[] = {{{3 * huge, 3 * huge}, {1, 1}, {3 * huge, 0}},
+                               {{4, 0}, {huge, huge}, {2 / huge, -2 / huge}},
+                               {{4 * tiny, 2 * tiny}, {tiny, tiny}, {3, -1}},
+                               {{1, 2}, {Limits::infinity(), 1}, {0, 0}},
+                               {{huge, 6}, {0, 2}, {3, -huge / 2}},
+                               {{huge, 6}, {2, 0}, {huge / 2, 3}},
+                               {{0, 0}, {1, 1}, {0, 0}}};
+  for (const Division& extreme : extremes) {
+    const auto mixed = [&](Z Division::*part) {
+      std::vector<Z> values(count, plain.*part);
+      values[5] = values[count - 1] = extreme.*part;
+      return values;
+    };
+    const Sample<Z, Exec> a(Placement::compact({count, 1, 1}), mixed(&Division::divisor), Z(-7));
+    const Sample<Z, Exec> x(Placement::compact({count, 1}), mixed(&Division::dividend), Z(-7));
+    batched::trsv(Exec(), Uplo::Lower, Op::NoTrans, Diag::NonUnit, a.template view<3>(), x.template view<2>());
+    EXPECT_EQ(x.values(), mixed(&Division::quotient)) << extreme.dividend << " / " << extreme.divisor;
+
+    const auto divisor = filled<Exec>({1, 1}, extreme.divisor);
+    const Sample<Z, Exec> b(Placement::compact({1, count}), mixed(&Division::dividend), Z(-7));
+    trsm(Exec(), Side::Left, Uplo::Lower, Op::NoTrans, Diag::NonUnit, 1, divisor.template view<2>(),
+         b.template view<2>());
+    EXPECT_EQ(b.values()[5], extreme.quotient) << extreme.dividend << " / " << extreme.divisor;
+  }
+}
+
+TYPED_TEST(BlasSpecial, AnExtremeDivisionAmongPlainOnesIsRight) {
+  check_divisions_in_lanes<TypeParam, double>();
+  check_divisions_in_lanes<TypeParam, float>();
+}
+
 TYPED_TEST(BlasSpecial, AnInputMayRepeatAnElement) {
   constexpr index_t n = 300;
   const auto one = filled<TypeParam>({1}, 1.0);
@@ -110,9 +153,8 @@ TYPED_TEST(BlasSpecial, AnOptionThatIsNoneIsRefused) {
 }
 
 /// Inside a kernel all of a call runs on this thread, whose flags can be read.
-TEST(BlasFlags, PaddingRaisesNoInvalidOperation) {
+void check_flags_of_padding(index_t n) {
   using OnHost = Kokkos::DefaultHostExecutionSpace;
-  constexpr index_t n = 301;
   constexpr double infinite = std::numeric_limits<double>::infinity();
   const Kokkos::View<double**, Kokkos::LayoutLeft, OnHost> a("a", n, n), c("c", n, n);
   Kokkos::deep_copy(a, 1);
@@ -133,6 +175,10 @@ TEST(BlasFlags, PaddingRaisesNoInvalidOperation) {
   EXPECT_EQ(c(1, 0), n);
   EXPECT_FALSE(raises([&] { syr2k(OnHost(), Uplo::Upper, Op::NoTrans, 1, a, a, 0, c); }));
   EXPECT_EQ(c(0, n - 1), infinite);
+}
+
+TEST(BlasFlags, PaddingRaisesNoInvalidOperation) {
+  for (const index_t n : {21, 301}) check_flags_of_padding(n);
 }
 
 }  // namespace test

@@ -1,9 +1,9 @@
 #include "blas/src/host/leaf.hpp"
 
+#include <weft/detail/host/transpose.hpp>
 #include "blas/src/generic/instantiate.hpp"
 
-#include "blas/src/host/micro_kernel.hpp"
-#include "blas/src/host/store.hpp"
+#include "blas/src/host/panel_row.hpp"
 
 namespace weft::blas::detail {
 namespace {
@@ -24,7 +24,7 @@ class Panels {
   static constexpr int group = Kernel::count / parts;
 
  public:
-  static constexpr int width = Kernel::length / parts;
+  static constexpr int width = PanelRow<T>::width;
   using Row = T[width];
 
   Panels(const Matmul<T>& p, Action action)
@@ -45,24 +45,23 @@ class Panels {
   /// Of a thread's panels of B and of C.
   index_t rows_in_buffer() const { return round_up(m_b.rows + (m_solves ? 0 : m_out.c.rows), Lease::alignment); }
 
+  /// Only what a row holds is set, and all of the terms that the group shares.
   void pack(index_t number, T* packed) const {
     const Span rows = part_of(m_shape.rows, group, number);
-    const Span terms = terms_of(rows);
-    const Span shared = m_a.is_symmetric() ? Span{} : shared_by(rows);
-    // Padding repeats a row, since a zero would meet an infinity in a product that nobody asked for.
-    index_t row[group];
-    const T* start[group];
-    for (int r = 0; r < group; ++r)
-      start[r] = m_a.stored.data + m_a.stored.row(row[r] = min(rows.first + r, rows.end - 1));
-    T* to = packed + number * group_size();
-    for (index_t l = terms.first; l < terms.end; ++l, to += group) {
-      if (shared.contains(l)) {
-        const index_t offset = m_a.stored.col(l);
-        for (int r = 0; r < group; ++r) to[r] = conjugate_if(m_a.conjugated, start[r][offset]);
-      } else {
-        for (int r = 0; r < group; ++r)
-          to[r] = (is_unit() ? m_terms : m_shape).stores(row[r], l) ? m_a(row[r], l) : T(0);
-      }
+    const Span shared = shared_by(rows);
+    T* const to = packed + number * group_size() - terms_of(rows).first * group;
+    const bool copies = !m_a.is_symmetric() && shared.size() > 0;
+    if (copies) copy_terms(m_a, rows, shared, to + shared.first * group);
+    const Matrix<const T>& held = is_unit() ? m_terms : m_shape;
+    for (index_t r = 0; r < (copies ? rows.size() : group); ++r) {
+      const index_t i = padded_row(rows, r);
+      const T* const row = m_a.stored.data + m_a.stored.row(i);
+      const auto pack_terms = [&](index_t first, index_t end) {
+        for (index_t l = first; l < end; ++l)
+          to[l * group + r] = m_a.is_symmetric() ? m_a(i, l) : conjugate_if(m_a.conjugated, row[m_a.stored.col(l)]);
+      };
+      pack_terms(held.first_col(i), copies ? shared.first : held.end_col(i));
+      if (copies) pack_terms(shared.end, held.end_col(i));
     }
   }
 
@@ -73,13 +72,33 @@ class Panels {
     if (m_out.scaling.reads_old()) load(m_out.c.as_const(), cols, result);
     for (index_t number = 0; number < groups(); ++number)
       apply_group(part_of(m_shape.rows, group, number), packed + number * group_size(), x, result);
-    for_each_element(m_out.c, cols, [result](T& element, index_t i, index_t lane) { element = result[i][lane]; });
+    store(result, cols, m_out.c);
   }
 
  private:
   bool is_unit() const { return m_a.structure == Structure::UnitDiagonal; }
   Span terms_of(Span rows) const { return {m_shape.first_col(rows.first), m_shape.end_col(rows.end - 1)}; }
   Span shared_by(Span rows) const { return {m_terms.first_col(rows.end - 1), m_terms.end_col(rows.first)}; }
+
+  /// Padding repeats a row, since a zero would meet an infinity in a product that nobody asked for.
+  static index_t padded_row(Span rows, index_t r) { return min(rows.first + r, rows.end - 1); }
+
+  [[gnu::noinline]] static void copy_terms(const Operand<T>& operand, Span rows, Span terms, T* __restrict to) {
+    const Matrix<const T> a = operand.stored;
+    const bool conjugates = operand.conjugated;
+    const T* start[group];
+    for (int r = 0; r < group; ++r) start[r] = a.data + a.row(padded_row(rows, r));
+    const auto copy = [&](const auto& element) {
+      Spacing::Walk walk = a.col.walk(terms.first, 1);
+      for (index_t l = 0, offset = a.col(terms.first); l < terms.size(); ++l, offset += walk.next()) {
+        for (int r = 0; r < group; ++r) to[l * group + r] = conjugate_if(conjugates, element(r, offset));
+      }
+    };
+    const bool is_whole = rows.size() == group && a.row.curve == 0;
+    if (is_whole && a.row.step == 1) return copy([&](int r, index_t offset) { return start[0][offset + r]; });
+    if (is_whole && a.row.step == -1) return copy([&](int r, index_t offset) { return start[0][offset - r]; });
+    copy([&](int r, index_t offset) { return start[r][offset]; });
+  }
 
   /// In the order of its memory.
   template <class Element, class Visit>
@@ -106,13 +125,35 @@ class Panels {
     }
   }
 
+  /// Whether a panel is the transpose of whole columns, which may be upside down.
+  template <class Element>
+  static bool transposes(const Matrix<Element>& matrix) {
+    return !matrix.is_packed() && std::abs(matrix.row.step) == 1;
+  }
+
+  static void store(const Row* rows, Span cols, const Matrix<T>& matrix) {
+    if (!transposes(matrix))
+      return for_each_element(matrix, cols, [rows](T& element, index_t i, index_t lane) { element = rows[i][lane]; });
+    const index_t step = matrix.row.step, top = step == 1 ? 0 : matrix.rows - 1;
+    transpose_block<T>([=](index_t i) { return bytes_at(rows + top + i * step); }, sizeof(T), matrix.rows, cols.size(),
+                       bytes_at(&matrix(top, cols.first)), constant<sizeof(T)>, bytes_of<T>(matrix.col.step));
+  }
+
   static void load(const Matrix<const T>& matrix, Span cols, Row* rows) {
-    for_each_element(matrix, cols, [rows](const T& element, index_t i, index_t lane) { rows[i][lane] = element; });
+    if (transposes(matrix)) {
+      const index_t top = matrix.row.step == 1 ? 0 : matrix.rows - 1;
+      const T* const first = &matrix(top, cols.first);
+      transpose_block<T>([first, step = matrix.col.step](index_t lane) { return bytes_at(first + lane * step); },
+                         sizeof(T), cols.size(), matrix.rows, bytes_at(rows + top), constant<sizeof(T)>,
+                         bytes_of<Row>(matrix.row.step));
+    } else {
+      for_each_element(matrix, cols, [rows](const T& element, index_t i, index_t lane) { rows[i][lane] = element; });
+    }
     for (index_t i = 0; i < matrix.rows && cols.size() < width; ++i)
       std::fill(rows[i] + cols.size(), rows[i] + width, rows[i][0]);
   }
 
-  void apply_group(Span rows, const T* packed, const Row* x, Row* result) const {
+  [[gnu::flatten]] void apply_group(Span rows, const T* packed, const Row* x, Row* result) const {
     /// Fewer terms do not repay the registers' way through memory.
     constexpr index_t min_shared = 4;
     const T* a = packed - terms_of(rows).first * group;
@@ -124,51 +165,32 @@ class Panels {
                                                reinterpret_cast<const Real*>(a + shared.first * group), shared.size(),
                                                false, block);
     }
+    const Scaling<T> scaling = m_out.scaling;
     for (index_t i = rows.first, r = 0; i < rows.end; ++i, ++r) {
-      alignas(cache_line) Row sum;
       // From this zero, a lone term of -0 keeps its sign.
-      const T nothing = m_solves ? T(0) : -T(0);
-      for (int lane = 0; lane < width; ++lane) sum[lane] = shares ? from_block(block, r, lane) : nothing;
+      PanelRow<T> sum(m_solves ? Real(0) : -Real(0));
+      if (shares) sum.take_sums(block, r);
       const auto add = [&](index_t first, index_t end) {
-        for (index_t l = first; l < end; ++l) {
-          const T factor = a[l * group + r];
-          WEFT_SIMD
-          for (int lane = 0; lane < width; ++lane) add_product(sum[lane], factor, x[l][lane]);
-        }
+        for (index_t l = first; l < end; ++l) sum.add_product(a[l * group + r], PanelRow<T>(x[l]));
       };
       add(m_terms.first_col(i), shares ? shared.first : m_terms.end_col(i));
       if (shares) add(shared.end, m_terms.end_col(i));
-      m_solves ? finish_solve(sum, a[i * group + r], result[i])
-               : finish_product(sum, is_unit() ? x[i] : nullptr, result[i]);
+      if (m_solves) {
+        PanelRow<T> rest(result[i]);
+        rest.scale(scaling.alpha);
+        rest -= sum;
+        is_unit() ? rest.store(result[i]) : rest.store_quotient(a[i * group + r], result[i]);
+        continue;
+      }
+      if (is_unit()) sum += PanelRow<T>(x[i]);
+      sum.scale(scaling.alpha);
+      if (scaling.reads_old()) {
+        PanelRow<T> old(result[i]);
+        old.scale(scaling.beta);
+        sum += old;
+      }
+      sum.store(result[i]);
     }
-  }
-
-  [[gnu::always_inline]] static T from_block(const typename Kernel::Sums& block, index_t r, int lane) {
-    if constexpr (is_complex<T>) {
-      return T(block[2 * r][2 * lane] - block[2 * r + 1][2 * lane + 1],
-               block[2 * r][2 * lane + 1] + block[2 * r + 1][2 * lane]);
-    } else {
-      return block[r][lane];
-    }
-  }
-
-  [[gnu::always_inline]] void finish_solve(const Row& sum, const T diagonal, Row& x) const {
-    const T alpha = m_out.scaling.alpha;
-    if (alpha != T(1)) {
-      for (int lane = 0; lane < width; ++lane) x[lane] *= alpha;
-    }
-    for (int lane = 0; lane < width; ++lane) x[lane] -= sum[lane];
-    if (is_unit()) return;
-    if (Kokkos::imag(diagonal) == 0) {
-      for (int k = 0; k < Kernel::length; ++k) reinterpret_cast<Real*>(x)[k] /= Kokkos::real(diagonal);
-    } else {
-      for (int lane = 0; lane < width; ++lane) x[lane] = divide(x[lane], diagonal);
-    }
-  }
-
-  [[gnu::always_inline]] void finish_product(Row& sum, const T* unit_term, Row& result) const {
-    for (int lane = 0; lane < width && unit_term != nullptr; ++lane) sum[lane] += unit_term[lane];
-    store_run(m_out.scaling, result, sum, width);
   }
 
   Operand<T> m_a;

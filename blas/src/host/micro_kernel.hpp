@@ -8,6 +8,24 @@
 
 namespace weft::blas::detail {
 
+/// Tuned for AMD, GCC would load a vector again for each use.
+template <class Vector>
+[[gnu::always_inline]] inline Vector in_register(Vector loaded) {
+#ifdef __AVX2__
+  asm("" : "+v"(loaded));
+#endif
+  return loaded;
+}
+
+/// Complex sums, from the real sums of A's two parts times B's real parts and times its imaginary ones. A sign is -1
+/// for a conjugated factor.
+template <class Vector, class Real>
+[[gnu::always_inline]] inline Vector joined(Vector by_real, Vector by_imaginary, Real sign_of_a, Real sign_of_b) {
+  using Vectors = weft::detail::HostVector<Real>;
+  return by_real * Vectors::pairs_of(1, sign_of_a) +
+         Vectors::exchanged(by_imaginary) * Vectors::pairs_of(-sign_of_a * sign_of_b, sign_of_b);
+}
+
 template <class Real>
 class MicroKernel {
   using Vector = typename weft::detail::HostVector<Real>::type;
@@ -35,13 +53,7 @@ class MicroKernel {
     for (const Real* end = a + terms * length; a != end; a += length, b += StepOfB) {
       if constexpr (Prefetched != 0) weft::detail::prefetch_lines(std::exchange(upcoming, upcoming + Prefetched));
       Vector rows[vectors];
-      for (int v = 0; v < vectors; ++v) {
-        Vector loaded = reinterpret_cast<const Vector*>(a)[v];
-#ifdef __AVX2__
-        asm("" : "+v"(loaded));  // tuned for AMD, GCC would load it again for each column
-#endif
-        rows[v] = loaded;
-      }
+      for (int v = 0; v < vectors; ++v) rows[v] = in_register(reinterpret_cast<const Vector*>(a)[v]);
       for_each_sum([&](int col, int v) { sums[col][v] += rows[v] * b[col]; });
     }
     // Adding last keeps the error of a long sum small.

@@ -24,4 +24,21 @@ template <class T>
   }
 }
 
+/// `Output::store` on some rows of column j.
+template <class T>
+[[gnu::noinline]] void store_column(const Output<T>& given, Span rows, index_t j, const T* sums) {
+  const Output<T> out = given;  // which no store can alias
+  if (out.c.row.step != 1 || out.c.row.curve != 0) {
+    for (index_t i = rows.first; i < rows.end; ++i) out.store(i, j, sums[i - rows.first]);
+    return;
+  }
+  // A triangle's diagonal is at one end.
+  Span plain = rows;
+  if (is_complex<T> && out.real_diagonal && rows.contains(j)) {
+    out.store(j, j, sums[j - rows.first]);
+    j == rows.first ? ++plain.first : --plain.end;
+  }
+  store_run(out.scaling, &out.c(plain.first, j), sums + (plain.first - rows.first), plain.size());
+}
+
 }  // namespace weft::blas::detail

@@ -136,12 +136,11 @@ class Tiles {
   }
 
   /// That vector of a column of results, which for complex numbers two columns of sums give.
-  [[gnu::always_inline]] Lanes joined(const Block& block, int col, int row) const {
+  [[gnu::always_inline]] Lanes results_of(const Block& block, int col, int row) const {
     const auto own = load_unaligned<Lanes>(&block[parts * col][row]);
     if constexpr (!is_complex<T>) return own;
     const auto other = load_unaligned<Lanes>(&block[parts * col + parts - 1][row]);
-    return own * Vectors::pairs_of(1, m_rows.sign) +
-           Vectors::exchanged(other) * Vectors::pairs_of(-m_rows.sign * m_cols.sign, m_cols.sign);
+    return joined(own, other, m_rows.sign, m_cols.sign);
   }
 
   [[gnu::always_inline]] void store_block(index_t i, index_t j, const Block& block) const {
@@ -157,7 +156,7 @@ class Tiles {
     for (int col = 0; col < block_cols; ++col) {
       targets[col] = reinterpret_cast<Real*>(c.data + i + c.col(j + col));
       for (int v = 0; v < Kernel::vectors; ++v) {
-        results[col][v] = Kokkos::real(alpha) * joined(block, col, v * Vectors::lanes);
+        results[col][v] = Kokkos::real(alpha) * results_of(block, col, v * Vectors::lanes);
         if (Kokkos::real(beta) != 0)
           results[col][v] += Kokkos::real(beta) * load_unaligned<Lanes>(targets[col] + v * Vectors::lanes);
       }
@@ -168,18 +167,13 @@ class Tiles {
   }
 
   [[gnu::noinline]] void store_by_columns(index_t i, index_t j, const Block& block) const {
-    const Output<T> result = m_result;  // which no store can alias
-    for (int col = 0; col < min(block_cols, result.c.cols - j); ++col) {
+    const Matrix<T>& c = m_result.c;
+    for (int col = 0; col < min(block_cols, c.cols - j); ++col) {
       alignas(cache_line) Real reals[panel_rows];
-      for (int row = 0; row < panel_rows; row += Vectors::lanes) store_unaligned(reals + row, joined(block, col, row));
-      const T* column = reinterpret_cast<const T*>(reals);
-      const index_t at = j + col;
-      const Span rows = Span{i, i + block_rows}.within({result.c.first_row(at), result.c.end_row(at)});
-      if (rows.size() == block_rows && result.c.row.step == 1 && !(is_complex<T> && rows.contains(at))) {
-        store_run(result.scaling, &result.c(i, at), column, block_rows);
-      } else {
-        for (index_t row = rows.first; row < rows.end; ++row) result.store(row, at, column[row - i]);
-      }
+      for (int row = 0; row < panel_rows; row += Vectors::lanes)
+        store_unaligned(reals + row, results_of(block, col, row));
+      const Span rows = Span{i, i + block_rows}.within({c.first_row(j + col), c.end_row(j + col)});
+      if (rows.size() > 0) store_column(m_result, rows, j + col, reinterpret_cast<const T*>(reals) + (rows.first - i));
     }
   }
 

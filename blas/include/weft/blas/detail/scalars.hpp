@@ -56,11 +56,14 @@ KOKKOS_FORCEINLINE_FUNCTION auto abs1(const Scalar& value) {
   }
 }
 
+template <class Real>
+inline constexpr auto largest_moderate = static_cast<Real>(std::is_same_v<Real, float> ? 0x1p48 : 0x1p480);
+
 /// Whether the product or the quotient of two such numbers is far from overflow and from underflow.
 template <class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION bool is_moderate(const Scalar& value) {
   using Real = typename RealOf<Scalar>::type;
-  constexpr auto largest = static_cast<Real>(std::is_same_v<Real, float> ? 0x1p48 : 0x1p480);
+  constexpr Real largest = largest_moderate<Real>;
   const Real size = abs1(value);  // not `larger_part`, whose fmax is a call on the host
   return size >= 1 / largest && size <= largest;
 }

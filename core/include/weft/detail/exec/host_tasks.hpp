@@ -51,7 +51,9 @@ template <class Exec, class Body>
 void host_task_queue(std::string_view label, const Exec& exec, index_t threads, index_t tasks, const Body& body) {
   std::atomic<index_t> next = threads;
   detail::host_tasks(label, exec, threads, [&](index_t thread) {
-    for (index_t task = thread; task < tasks; task = next.fetch_add(1, std::memory_order_relaxed)) body(task, thread);
+    for (index_t task = thread; task < tasks;
+         task = threads == 1 ? task + 1 : next.fetch_add(1, std::memory_order_relaxed))
+      body(task, thread);
   });
 }
 
