@@ -14,48 +14,70 @@ namespace weft::blas::detail {
 
 enum class Access { Read, Write, ReadAndWrite };
 
-/// Copies one column of up to 32 members between their own memory and a stack.
+/// Copies one column of some members between their own memory and a stack.
 template <class T>
 struct RepackColumn {
-  static constexpr int in_flight = 8;
   Matrix<T> given;
   Stepping stepping;
   Matrix<T> stack;
   bool is_back;
-  int members = static_cast<int>(std::bit_ceil<std::uint64_t>(min(32, stack.stack.members)));
+  int members;  // a power of two
 
   template <class Where>
   KOKKOS_FUNCTION void operator()(const Where& where, index_t block) const {
     const Span own = part_of(stack.stack.members, members, block / stack.cols);
     const index_t j = block % stack.cols;
+    if constexpr (is_alone<Where>) {
+      is_back ? copy_by_lines<true>(own, j) : copy_by_lines<false>(own, j);
+    } else {
+      copy_by_sectors(where, own, j);
+    }
+  }
+
+ private:
+  /// A thread follows a few rows through the members, and so takes whole lines of both.
+  template <bool IsBack>
+  KOKKOS_FUNCTION void copy_by_lines(Span own, index_t j) const {
+    constexpr index_t together = sizeof(T) == 4 ? 16 : 8;
+    const Stepping of_given = stepping;  // which no store can alias
+    const index_t of_stack = stack.stack.step;
+    for (index_t top = stack.first_row(j); top < stack.end_row(j); top += together) {
+      const index_t count = min(together, stack.end_row(j) - top);
+      index_t offsets[together];
+      for (index_t k = 0; k < count; ++k) offsets[k] = given.row(top + k);
+      T* const first = given.data + given.col(j);
+      T* repacked = &stack(top, j) + own.first * of_stack;
+      for (index_t member = own.first; member < own.end; ++member, repacked += of_stack) {
+        T* const column = moved(first, of_given(member));
+        for (index_t k = 0; k < count; ++k)
+          IsBack ? column[offsets[k]] = repacked[k] : repacked[k] = column[offsets[k]];
+      }
+    }
+  }
+
+  /// A warp takes four rows of eight members at a time, which are whole sectors of both.
+  template <class Team>
+  KOKKOS_FUNCTION void copy_by_sectors(const Team& team, Span own, index_t j) const {
+    constexpr int in_flight = 8;
     const Span rows{stack.first_row(j), stack.end_row(j)};
-    // All loads go before the first store, so they overlap.
-    const auto copy = [&](index_t member, index_t top, int apart) {
+    const auto bits = Kokkos::Experimental::countr_zero_builtin(static_cast<unsigned>(members));
+    for_each_member(team, {0, ceil_div(rows.size(), 4 * in_flight) * 4 * members}, [&](index_t call) {
+      const index_t member = own.first + (call / 4 & (members - 1));
+      if (member >= own.end) return;
+      const index_t top = rows.first + (call & 3) + (call >> (bits + 2)) * 4 * in_flight;
       T* const column = moved(given.data + given.col(j), stepping(member));
       T* const repacked = stack.data + stack.col(j) + member * stack.stack.step;
+      // All loads go before the first store, so they overlap.
       T values[in_flight] = {};
       WEFT_UNROLL
       for (int k = 0; k < in_flight; ++k) {
-        if (const index_t i = top + k * apart; i < rows.end) values[k] = is_back ? repacked[i] : column[given.row(i)];
+        if (const index_t i = top + k * 4; i < rows.end) values[k] = is_back ? repacked[i] : column[given.row(i)];
       }
       WEFT_UNROLL
       for (int k = 0; k < in_flight; ++k) {
-        if (const index_t i = top + k * apart; i < rows.end)
-          *(is_back ? column + given.row(i) : repacked + i) = values[k];
+        if (const index_t i = top + k * 4; i < rows.end) *(is_back ? column + given.row(i) : repacked + i) = values[k];
       }
-    };
-    if constexpr (is_alone<Where>) {
-      for (index_t top = rows.first; top < rows.end; top += in_flight) {
-        for (index_t member = own.first; member < own.end; ++member) copy(member, top, 1);
-      }
-    } else {
-      // A warp takes four rows of eight members at a time, which are whole sectors of both.
-      const auto bits = Kokkos::Experimental::countr_zero_builtin(static_cast<unsigned>(members));
-      for_each_member(where, {0, ceil_div(rows.size(), 4 * in_flight) * 4 * members}, [&](index_t call) {
-        const index_t member = own.first + (call / 4 & (members - 1));
-        if (member < own.end) copy(member, rows.first + (call & 3) + (call >> (bits + 2)) * 4 * in_flight, 4);
-      });
-    }
+    });
   }
 };
 
@@ -111,6 +133,8 @@ class BlockedBatch {
   /// In elements. The steps take half of the workspace, and a vendor the rest.
   static constexpr index_t room = max_workspace_bytes * 3 / 8 / sizeof(T);
   static constexpr index_t max_elements = index_t{1} << 31;
+  /// A CPU prefetches only long runs of members.
+  static constexpr index_t repacked_together = is_host<Exec> ? 1024 : 32;
 
   static bool repacks(const Stepping& stepping) {
     return !stepping.is_shared() && (stepping.interleaves() || stepping.block_bytes % bytes_of<T>(1) != 0);
@@ -130,22 +154,24 @@ class BlockedBatch {
   }
 
   Task<T> stack(index_t first, index_t count, T* buffer, Copy copy) const {
-    return for_each_operand(task_of_member(m_task, m_plan, first), [&]<class Element>(Matrix<Element>& matrix,
-                                                                                      const Stepping& stepping,
-                                                                                      Access access) {
-      matrix.stack = {count, stepping.block_bytes / bytes_of<T>(1)};
-      if (!repacks(stepping)) return;
-      const Matrix<Element> given = std::exchange(matrix, repacked_at<Element>(buffer, matrix, count));
-      buffer += count * matrix.stack.step;
-      if (copy == Copy::None || access == (copy == Copy::In ? Access::Write : Access::Read)) return;
-      const auto down_columns = [&](const Matrix<Element>& a) {
-        const Matrix<Element> b = given.runs_down_columns() ? a : a.transposed();
-        return Matrix<T>{const_cast<T*>(b.data), b.rows, b.cols, b.row, b.col, b.below, b.above, b.stack};
-      };
-      const RepackColumn<T> kernel{down_columns(given), stepping.from(first), down_columns(matrix), copy == Copy::Back};
-      for_each_block("weft::blas::repack", m_exec, ceil_div(count, kernel.members) * kernel.stack.cols,
-                     kernel.members * kernel.stack.rows, {128, 1}, kernel);
-    });
+    return for_each_operand(
+        task_of_member(m_task, m_plan, first),
+        [&]<class Element>(Matrix<Element>& matrix, const Stepping& stepping, Access access) {
+          matrix.stack = {count, stepping.block_bytes / bytes_of<T>(1)};
+          if (!repacks(stepping)) return;
+          const Matrix<Element> given = std::exchange(matrix, repacked_at<Element>(buffer, matrix, count));
+          buffer += count * matrix.stack.step;
+          if (copy == Copy::None || access == (copy == Copy::In ? Access::Write : Access::Read)) return;
+          const auto down_columns = [&](const Matrix<Element>& a) {
+            const Matrix<Element> b = given.runs_down_columns() ? a : a.transposed();
+            return Matrix<T>{const_cast<T*>(b.data), b.rows, b.cols, b.row, b.col, b.below, b.above, b.stack};
+          };
+          const auto members = static_cast<int>(std::bit_ceil<std::uint64_t>(min(repacked_together, count)));
+          const RepackColumn<T> kernel{down_columns(given), stepping.from(first), down_columns(matrix),
+                                       copy == Copy::Back, members};
+          for_each_block("weft::blas::repack", m_exec, ceil_div(count, kernel.members) * kernel.stack.cols,
+                         kernel.members * kernel.stack.rows, {128, 1}, kernel);
+        });
   }
 
   /// A host's last members, if they are too few for its threads, each get all of those.

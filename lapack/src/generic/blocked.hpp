@@ -61,16 +61,18 @@ void factor_in_blocks(Steps<Exec, T>& steps, Matrix<T> a, index_t first, const L
   if (!steps.is_planning()) leaves.run(a, first);
 }
 
+/// A call sets `run` elements of a column.
 template <class T>
 struct SetIdentity {
   Matrix<T> x;
+  index_t run;
 
   KOKKOS_FUNCTION void operator()(index_t k) const {
-    const index_t line = k / x.rows;
+    const index_t line = k * run / x.rows;
     const index_t member = line / x.cols;
-    const index_t i = k - line * x.rows;
+    const index_t first = k * run - line * x.rows;
     const index_t j = line - member * x.cols;
-    x.member(member)(i, j) = i == j ? 1 : 0;
+    for (index_t i = first; i < first + run; ++i) x.member(member)(i, j) = i == j ? 1 : 0;
   }
 };
 
@@ -86,8 +88,10 @@ void invert_in_blocks(Steps<Exec, T>& steps, const Matrix<T>& a, index_t leaf_or
   };
   if (a.rows <= leaf_order && !is_band(a)) {
     const Matrix<T> x = temporary(taken, a.rows, a.rows);
+    const index_t run = is_host<Exec> ? a.rows : 1;
     if (!steps.is_planning())
-      for_each_index("weft::lapack::identity", steps.exec(), members * a.rows * a.rows, SetIdentity<T>{x}, 8);
+      for_each_index("weft::lapack::identity", steps.exec(), members * a.rows * a.rows / run, SetIdentity<T>{x, run},
+                     run);
     steps.apply({Action::Solve, T(1), {a.as_const()}, x});
     const Operand<T> inverse{x.as_const()};
     return steps.multiply({T(1), inverse.adjoint(), inverse, T(0), a, Structure::Hermitian, false, true});
