@@ -30,7 +30,7 @@ endif()
 set(sources frame/assign.cpp frame/batch.cpp frame/grain.cpp frame/matmul.cpp frame/matvec.cpp frame/solve.cpp
             frame/update.cpp)
 if(WEFT_ENABLE_TUNED)
-  list(APPEND sources host/leaf.cpp host/tiles.cpp)
+  list(APPEND sources host/leaf.cpp host/tiles.cpp host/unpacked.cpp)
   if(KokkosKernels_ENABLE_TPL_BLAS)
     list(APPEND sources vendor/host_blas.cpp)
   endif()
@@ -54,7 +54,7 @@ list(TRANSFORM sources PREPEND src/)
 weft_add_library(blas ${sources})
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND NOT device_space)
   # Or Clang may multiply an infinity by a zero in a lane that it then drops, which raises a flag.
-  set_source_files_properties(src/frame/assign.cpp src/frame/matmul.cpp src/host/tiles.cpp
+  set_source_files_properties(src/frame/assign.cpp src/frame/matmul.cpp src/host/tiles.cpp src/host/unpacked.cpp
                               PROPERTIES COMPILE_OPTIONS -ftrapping-math)
 endif()
 target_link_libraries(weft_blas PUBLIC weft::core PRIVATE Kokkos::kokkoskernels)

@@ -9,6 +9,7 @@
 #ifdef WEFT_ENABLE_TUNED
 #include "blas/src/host/leaf.hpp"
 #include "blas/src/host/split_k.hpp"
+#include "blas/src/host/unpacked.hpp"
 #endif
 #ifdef WEFT_TUNED_GPU
 #include "blas/src/gpu/hopper/tensor_block.hpp"
@@ -19,9 +20,9 @@
 // NOLINTBEGIN(misc-no-recursion): `visit` may halve a block, and choose again
 namespace weft::blas::detail {
 
-enum class MatmulPath { Generic, VendorGemm, SlowGemm, Tiles, SplitK, SmallK, TensorCores };
+enum class MatmulPath { Generic, VendorGemm, SlowGemm, Unpacked, Tiles, SplitK, SmallK, TensorCores };
 constexpr auto labels_of(MatmulPath /*any*/) {
-  return std::array{"generic", "vendor gemm", "slow gemm of KokkosKernels", "tiles", "split k",
+  return std::array{"generic", "vendor gemm", "slow gemm of KokkosKernels", "unpacked", "tiles", "split k",
                     "small k", "tensor cores"};
 }
 
@@ -55,6 +56,15 @@ bool choose_leaf(Generic /*schedule*/, const Exec& /*exec*/, const Matmul<T>& p,
 }
 
 #ifdef WEFT_ENABLE_TUNED
+template <class Exec, class T>
+bool wants_unpacked(const Exec& exec, const Matmul<T>& p, const PerOperand<index_t>& copied) {
+  using Limits = HostThresholds;
+  const bool is_thin = min(p.m(), p.n()) <= Limits::max_thin_extent;
+  const index_t most =
+      copied.a + copied.b != 0 ? Limits::max_copied_bytes : Limits::max_unpacked_bytes[is_thin ? 1 : 0];
+  return bytes_of<T>(max(p.m(), p.n()) * p.k()) <= most && TileBlock<Exec, T>(exec, p).threads() == 1;
+}
+
 template <class Exec, class T, class Visit>
 void choose_matmul(OnHost /*schedule*/, const Exec& exec, const Matmul<T>& p, const Visit& visit) {
   using Path = MatmulPath;
@@ -65,9 +75,13 @@ void choose_matmul(OnHost /*schedule*/, const Exec& exec, const Matmul<T>& p, co
   const bool wants_split = work > 0 && 2 * p.m() * host_threads(exec, work) >= 3 * PackedPanels<T>::height;
   const bool wants_tiles =
       !p.has_triangle() || p.m() >= Limits::min_tiled_rows || p.k() <= Limits::max_k_of_small_tiles;
-  const Path path = choose<Path>("matmul", {{Path::SplitK, has_host_tiles && wants_split, fits_one_tile},
-                                            {Path::Tiles, has_host_tiles && wants_tiles},
-                                            {gemm_path<Exec>}});
+  const UnpackedBlock<Exec, T> unpacked(p);
+  const Path path = choose<Path>(
+      "matmul", {{Path::Unpacked, has_host_tiles && wants_unpacked(exec, p, unpacked.workspace()), unpacked.is_valid()},
+                 {Path::SplitK, wants_split, has_host_tiles && fits_one_tile},
+                 {Path::Tiles, wants_tiles, has_host_tiles},
+                 {gemm_path<Exec>}});
+  if (path == Path::Unpacked) return visit(path, unpacked);
   if (path == Path::SplitK) return visit(path, SplitKBlock<Exec, T>(exec, p));
   if (path == Path::Tiles) return visit(path, TileBlock<Exec, T>(exec, p));
   visit(path, GemmBlock<Exec, T>(p));

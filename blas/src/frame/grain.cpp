@@ -4,7 +4,7 @@
 
 #include "blas/src/generic/blocked_batch.hpp"
 #include "blas/src/generic/instantiate.hpp"
-#include "blas/src/generic/reversed.hpp"
+#include "blas/src/generic/staged_routines.hpp"
 
 namespace weft::blas::detail {
 
@@ -27,13 +27,18 @@ GrainPath choose_grain(const Exec& exec, const Product<T>& task, const BatchPlan
   const Matmul<T> p = Matmul<T>::of(task);
   const index_t terms = min(p.k(), p.a.is_symmetric() ? 2 * p.a.stored.diagonals() : p.a.stored.diagonals());
   const int layout = layout_of(plan);
+  const bool is_unpacked = is_host<Exec> && layout == 0 && p.n() > 1 && !p.a.is_symmetric() &&
+                           max(p.m(), p.k()) <= HostThresholds::max_unpacked_order;
   const bool has_few_columns =
-      p.n() < Limits::min_blocked_columns[0] && (terms < Limits::min_blocked_terms || layout != 0);
+      p.n() < Limits::min_blocked_columns[0] && (terms < Limits::min_blocked_terms || layout != 0) && !is_unpacked;
   const bool is_level_2 =
       has_few_columns || (p.a.has_structural_zeros() && (p.n() == 1 || terms <= Limits::max_unblocked_diagonals));
   const index_t largest_tiled = max(Limits::max_tiled_order, Limits::max_tiled_bytes[layout] / bytes_of<T>(1));
   const bool is_small = (p.m() * p.n() <= largest_tiled * largest_tiled && terms <= 2 * largest_tiled) ||
                         (terms <= Limits::max_tiled_terms[layout] && max(p.m(), p.n()) <= 8 * largest_tiled);
+  const bool is_staged =
+      repays_staging<T>(exec, plan, staged_slots(task),
+                        HostThresholds::max_staged_product_bytes[p.a.is_symmetric() || p.has_triangle() ? 1 : 0]);
   const bool has_blocks =
       p.m() > 0 && p.n() > 0 && p.k() > 0 && p.alpha != T(0) && (p.a.is_symmetric() || !p.a.has_structural_zeros());
 
@@ -43,7 +48,7 @@ GrainPath choose_grain(const Exec& exec, const Product<T>& task, const BatchPlan
   const index_t bytes = bytes_of<T>(stored_elements(p.a.stored) + stored_elements(p.c));
   const bool wants_loop = has_long_sums || ((is_level_2 || p.n() == 1) && fills_machine(exec, plan, bytes));
   return choose<GrainPath>("grain of products",
-                           {{GrainPath::OneKernel, !wants_loop && (is_level_2 || is_small || !has_blocks)},
+                           {{GrainPath::OneKernel, !wants_loop && (is_level_2 || is_small || is_staged || !has_blocks)},
                             {GrainPath::Blocked, !wants_loop, has_blocks && BlockedBatch(exec, task, plan).is_valid()},
                             {GrainPath::Loop}});
 }
@@ -148,7 +153,8 @@ GrainPath choose_grain(const Exec& exec, const Triangles<T>& task, const BatchPl
                             a.rows > Limits::max_unblocked_triangle[layout] &&
                             a.rows * columns >= Limits::min_blocked_unknowns;
   const bool has_long_chains = !is_host<Exec> && has_few_chains && a.rows > Limits::max_unblocked_diagonals;
-  const bool wants_blocks = !is_narrow && (fills_blocks || has_long_chains);
+  const bool is_staged = repays_staging<T>(exec, plan, staged_slots(task), HostThresholds::max_staged_triangle_bytes);
+  const bool wants_blocks = !is_narrow && !is_staged && (fills_blocks || has_long_chains);
   const bool has_blocks = a.rows > 0 && columns > 0 && task.alpha != T(0);
 
   const bool has_long_rows = !is_host<Exec> && is_narrow && a.rows > plan.size * GpuThresholds::rows_in_a_launch &&

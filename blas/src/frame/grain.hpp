@@ -5,6 +5,9 @@
 
 #include "blas/src/frame/thresholds.hpp"
 #include "blas/src/generic/parts.hpp"
+#ifdef WEFT_ENABLE_TUNED
+#include "blas/src/host/complex_lanes.hpp"
+#endif
 
 namespace weft::blas::detail {
 
@@ -45,6 +48,20 @@ inline int layout_of(const BatchPlan& plan) {
 template <class Element>
 index_t stored_elements(const Matrix<Element>& a) {
   return a.cols * min(a.rows, a.diagonals());
+}
+
+/// Whether a host's one kernel would stage the members, and so beat their blocks. A group of them may take
+/// `max_bytes`, or more where the blocks would have to be copied too.
+template <class T, class Exec>
+bool repays_staging([[maybe_unused]] const Exec& exec, [[maybe_unused]] const BatchPlan& plan,
+                    [[maybe_unused]] index_t slots, [[maybe_unused]] index_t max_bytes) {
+#ifdef WEFT_ENABLE_TUNED
+  if constexpr (is_host<Exec>) {
+    return slots > 0 && bytes_of<LanesOf<T>>(slots) <= (layout_of(plan) == 0 ? max_bytes : max_cached_bytes) &&
+           plan.size >= HostThresholds::min_staged_members * host_threads(exec, plan.size * slots);
+  }
+#endif
+  return false;
 }
 
 /// Whether a member is so large that its own call runs at the machine's rate, while the batch has too few to share out.

@@ -50,6 +50,11 @@ struct HostThresholds : Thresholds {
 
   /// product: mirroring A costs about as much as reading it for so many columns.
   static constexpr index_t max_symmetric_columns = 4;
+  /// matmul: a factor of up to this size is read as it lies, from the L1 cache; or from the L2 cache, by so few columns
+  /// that packing could not pay. The last is for one that must be copied anyway.
+  static constexpr index_t max_unpacked_bytes[] = {40 << 10, 512 << 10};
+  static constexpr index_t max_thin_extent = 16;
+  static constexpr index_t max_copied_bytes = 20 << 10;
   /// matmul: a smaller triangle has too few tiles for the threads, which matters only if k is larger than this.
   static constexpr index_t min_tiled_rows = 96;
   static constexpr index_t max_k_of_small_tiles = 256;
@@ -73,18 +78,27 @@ struct HostThresholds : Thresholds {
   /// batch: under this order, a pass down the columns takes longer to start than to run.
   static constexpr index_t min_rows_by_columns = 6;
 
+  /// grain: staged members beat blocks while a group of them takes no more than this. The second for products is with a
+  /// symmetric A or a triangle of C.
+  static constexpr index_t max_staged_product_bytes[] = {32 << 10, 46 << 10};
+  static constexpr index_t max_staged_triangle_bytes = 160 << 10;
+  static constexpr index_t max_staged_factor_bytes = 512 << 10;
+  /// grain: up to this order a general A is not packed, and so two columns repay a block.
+  static constexpr index_t max_unpacked_order = 128;
   /// grain: past these sizes a member's blocks repay their packing. Of each pair, the second is for members that
   /// interleave, which are copied first.
   static constexpr index_t min_blocked_columns[] = {4, 32};
   static constexpr index_t min_blocked_terms = std::numeric_limits<index_t>::max();  // with fewer columns
-  static constexpr index_t max_tiled_order = 12;
-  static constexpr index_t max_tiled_bytes[] = {64, 192};  // of a column, where that is more
+  static constexpr index_t max_tiled_order = 4;
+  static constexpr index_t max_tiled_bytes[] = {32, 192};  // of a column, where that is more
   static constexpr index_t max_tiled_terms[] = {0, 4};
   static constexpr index_t max_unblocked_triangle[] = {6, 64};
   static constexpr index_t large_triangle = 128;  // whose copy pays as soon as its blocks do
   static constexpr index_t min_blocked_unknowns = 48;
   static constexpr index_t max_unblocked_factor[] = {32, 32};
   static constexpr index_t max_unblocked_inverse[] = {20, 24};
+  /// grain: the order of a blocked factor's leaves in a batch.
+  static constexpr index_t factor_leaf = 16;
   /// grain: the order of a blocked inverse's leaves, in a batch and alone. A leaf does three times the needed work.
   static constexpr index_t inverse_leaf[] = {32, 64};
   /// grain: one member keeps a thread busy for each such amount of work.
@@ -164,6 +178,7 @@ struct GpuThresholds : Thresholds {
   static constexpr index_t large_triangle = std::numeric_limits<index_t>::max();
   static constexpr index_t min_blocked_unknowns = 300;
   static constexpr index_t max_unblocked_factor[] = {64, 96};
+  static constexpr index_t factor_leaf = 64;
   static constexpr index_t max_unblocked_inverse[] = {18, 28};
   /// grain: the order of a blocked inverse's leaves, in a batch and alone. A leaf does three times the needed work.
   static constexpr index_t inverse_leaf[] = {64, 512};

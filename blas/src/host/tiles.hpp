@@ -9,7 +9,8 @@
 
 namespace weft::blas::detail {
 
-/// Built for a narrower vector, weft would lose to a BLAS that picks its kernel at run time.
+/// Built for a narrower vector, weft would lose to a BLAS that picks its kernel at run time. Nor would a panel
+/// hold whole groups of columns.
 inline constexpr bool has_host_tiles = host_vector_bytes >= 32;
 
 /// A product whose result fits one tile, on the calling thread. It packs one block of k at a time.
@@ -26,6 +27,7 @@ class TileBlock {
   TileBlock(const Exec& exec, const Matmul<T>& matmul);
 
   index_t largest_triangle() const { return m_matmul.m(); }
+  index_t threads() const { return m_threads; }
 
   PerOperand<index_t> workspace() const;
   void run(const char* routine, const Exec& exec, const Buffers<T>& buffer) const;

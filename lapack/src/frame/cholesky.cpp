@@ -5,6 +5,7 @@
 #include "lapack/src/generic/blocked.hpp"
 #include "lapack/src/generic/leaf.hpp"
 #include "lapack/src/generic/seams.hpp"
+#include "lapack/src/generic/staged.hpp"
 #ifdef WEFT_TUNED_GPU
 #include "lapack/src/gpu/leaf.hpp"
 #endif
@@ -72,7 +73,7 @@ struct LeavesOfBatch {
   const Steps<Exec, T>& steps;
   BatchPlan plan;
 
-  static bool takes(const Matrix<T>& a) { return a.diagonals() <= ThresholdsOf<Exec>::max_unblocked_factor[0]; }
+  static bool takes(const Matrix<T>& a) { return a.diagonals() <= ThresholdsOf<Exec>::factor_leaf; }
   static bool have_failed() { return false; }
 
   void run(const Matrix<T>& a, index_t /*first*/) const {
@@ -128,7 +129,8 @@ void run_at_grain(const char* routine, const Exec& exec, const Factorisation<T>&
   using Limits = ThresholdsOf<Exec>;
   const Matrix<T>& a = task.a;
   const BlockedBatch blocked(exec, task, plan);
-  const bool is_narrow = a.diagonals() <= Limits::max_unblocked_factor[layout_of(plan)];
+  const bool is_narrow = a.diagonals() <= Limits::max_unblocked_factor[layout_of(plan)] ||
+                         repays_staging<T>(exec, plan, staged_slots(task), HostThresholds::max_staged_factor_bytes);
   const bool wants_loop =
       !is_host<Exec> && a.rows > plan.size * GpuThresholds::rows_in_a_launch &&
       plan.size < (is_band(a) ? GpuThresholds::min_members_of_chains : GpuThresholds::min_blocked_factors);
