@@ -8,15 +8,6 @@
 
 namespace weft::blas::detail {
 
-/// Tuned for AMD, GCC would load a vector again for each use.
-template <class Vector>
-[[gnu::always_inline]] inline Vector in_register(Vector loaded) {
-#ifdef __AVX2__
-  asm("" : "+v"(loaded));
-#endif
-  return loaded;
-}
-
 /// Complex sums, from the real sums of A's two parts times B's real parts and times its imaginary ones. A sign is -1
 /// for a conjugated factor.
 template <class Vector, class Real>
@@ -53,7 +44,7 @@ class MicroKernel {
     for (const Real* end = a + terms * length; a != end; a += length, b += StepOfB) {
       if constexpr (Prefetched != 0) weft::detail::prefetch_lines(std::exchange(upcoming, upcoming + Prefetched));
       Vector rows[vectors];
-      for (int v = 0; v < vectors; ++v) rows[v] = in_register(reinterpret_cast<const Vector*>(a)[v]);
+      for (int v = 0; v < vectors; ++v) rows[v] = weft::detail::in_register(reinterpret_cast<const Vector*>(a)[v]);
       for_each_sum([&](int col, int v) { sums[col][v] += rows[v] * b[col]; });
     }
     // Adding last keeps the error of a long sum small.

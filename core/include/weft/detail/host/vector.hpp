@@ -64,6 +64,15 @@ struct HostVector {
   }
 };
 
+/// GCC would else load a vector again for each use, or lane by lane for a shuffle.
+template <class Vector>
+[[gnu::always_inline]] inline Vector in_register(Vector loaded) {
+#ifdef __AVX2__
+  asm("" : "+v"(loaded));
+#endif
+  return loaded;
+}
+
 // For a vector or a scalar. nvcc refuses a vector in any function that the device may also call.
 template <class Value>
 [[gnu::always_inline]] inline Value load_unaligned(const void* address) {
