@@ -70,6 +70,7 @@ struct MemberLanes {
   KOKKOS_FORCEINLINE_FUNCTION MemberLanes(Real value) { set<std::identity>(value); }
   // A copy of the whole array would keep it out of the registers.
   KOKKOS_FORCEINLINE_FUNCTION MemberLanes(const MemberLanes& other) { set<std::identity>(other.of); }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): each vector is read before it is written
   KOKKOS_FORCEINLINE_FUNCTION MemberLanes& operator=(const MemberLanes& other) {
     set<std::identity>(other.of);
     return *this;

@@ -2,6 +2,7 @@
 
 // One row of a leaf's panel, in the CPU's vectors. A complex number takes two lanes.
 
+#include <array>
 #include <weft/blas/detail/scalars.hpp>
 
 #include "blas/src/host/micro_kernel.hpp"
@@ -92,8 +93,8 @@ class PanelRow {
       const Lanes size = part + Vectors::exchanged(part);
       is_extreme |= ~((size <= largest_moderate<Real>)&((size >= 1 / largest_moderate<Real>) | (size == 0)));
     }
-    const decltype(is_extreme) none{};
-    return std::memcmp(&is_extreme, &none, sizeof(none)) == 0;
+    using Words = std::array<std::uint64_t, sizeof(Lanes) / 8>;
+    return load_unaligned<Words>(&is_extreme) == Words{};
   }
 
   Lanes m_lanes[vectors];

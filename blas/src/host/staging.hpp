@@ -55,6 +55,7 @@ class StagedOperand {
         for (int k = 0; k < side; ++k) slots[k] = own + reals[square + k].slot * Lanes;
         const auto in_member = [&](int k) { return starts[k] + bytes; };
         const auto in_slot = [&](int k) { return slots[k]; };
+        // The squares take turns, and so ask for each cache line of the next group.
         if (Loads) __builtin_prefetch(starts[number % side] + bytes + to_next_group, 0, 2);
         if (Loads && sizeof(Real) == 8) __builtin_prefetch(starts[(number + 2) % side] + bytes + to_next_group, 0, 2);
         ++number;
