@@ -23,9 +23,8 @@ constexpr auto labels_of(BatchPath /*any*/) {
 #ifdef WEFT_ENABLE_TUNED
 template <class T, class Task>
 Candidate<BatchPath> staged_candidate(OnHost /*schedule*/, const Task& task, const BatchPlan& plan, bool is_preferred) {
-  const index_t slots = staged_slots(task);
   return {BatchPath::Staged, is_preferred && plan.size >= HostThresholds::min_staged_members,
-          slots > 0 && slots <= max_host_slots<T>};
+          fits_in_lanes<T>(staged_slots(task))};
 }
 
 template <class T, class Exec, class Task>

@@ -57,7 +57,7 @@ bool repays_staging([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Ba
                     [[maybe_unused]] index_t slots, [[maybe_unused]] index_t max_bytes) {
 #ifdef WEFT_ENABLE_TUNED
   if constexpr (is_host<Exec>) {
-    return slots > 0 && bytes_of<LanesOf<T>>(slots) <= (layout_of(plan) == 0 ? max_bytes : max_cached_bytes) &&
+    return fits_in_lanes<T>(slots, layout_of(plan) == 0 ? max_bytes : max_cached_bytes) &&
            plan.size >= HostThresholds::min_staged_members * host_threads(exec, plan.size * slots);
   }
 #endif

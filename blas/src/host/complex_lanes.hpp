@@ -101,4 +101,10 @@ struct RealOf<ComplexLanes<Real>> {
 template <class T>
 using LanesOf = std::conditional_t<is_complex<T>, ComplexLanes<typename RealOf<T>::type>, MemberLanes<T>>;
 
+/// Whether members of so many slots can be staged, with a group of them in `bytes`.
+template <class T>
+bool fits_in_lanes(index_t slots, index_t bytes = max_cached_bytes) {
+  return slots > 0 && slots <= bytes / bytes_of<LanesOf<T>>(1);
+}
+
 }  // namespace weft::blas::detail

@@ -11,9 +11,6 @@
 
 namespace weft::blas::detail {
 
-template <class T>
-inline constexpr index_t max_host_slots = max_cached_bytes / sizeof(LanesOf<T>);
-
 /// Moves one operand's reals between the members and the *lines* of the slots. A line has one real of each member.
 template <class Real, int Lanes>
 class StagedOperand {

@@ -122,9 +122,9 @@ bool is_transposed(const Matrix<T>& c) {
 }
 
 template <class T>
-bool needs_copy(const Operand<T>& factor, bool is_in_vectors, bool transposed) {
+bool needs_copy(const Operand<T>& factor, bool is_in_vectors) {
   const Matrix<const T>& a = factor.stored;
-  return factor.is_symmetric() || a.is_packed() || (is_in_vectors && (transposed ? a.col : a.row).step != 1);
+  return factor.is_symmetric() || a.is_packed() || (is_in_vectors && a.row.step != 1);
 }
 
 /// A copy by columns, if there is a buffer for one.
@@ -172,8 +172,8 @@ PerOperand<index_t> UnpackedBlock<Exec, T>::workspace() const {
   const Matmul<T>& p = m_matmul;
   const bool transposed = is_transposed(p.c);
   // The adjoint's factors are these, exchanged.
-  const bool copies_a = needs_copy(p.a, !transposed || p.adds_adjoint, false);
-  const bool copies_b = needs_copy(p.b, transposed || p.adds_adjoint, true);
+  const bool copies_a = needs_copy(p.a, !transposed || p.adds_adjoint);
+  const bool copies_b = needs_copy(p.b.transposed(), transposed || p.adds_adjoint);
   return {copies_a ? round_up(p.m() * p.k(), Lease::alignment) : 0,
           copies_b ? round_up(p.n() * p.k(), Lease::alignment) : 0, 0};
 }
