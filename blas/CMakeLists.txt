@@ -28,7 +28,7 @@ if(missing)
 endif()
 
 set(sources frame/assign.cpp frame/batch.cpp frame/grain.cpp frame/matmul.cpp frame/matvec.cpp frame/solve.cpp
-            frame/update.cpp)
+            frame/split.cpp frame/update.cpp)
 if(WEFT_ENABLE_TUNED)
   list(APPEND sources host/leaf.cpp host/tiles.cpp host/unpacked.cpp)
   if(KokkosKernels_ENABLE_TPL_BLAS)
@@ -52,6 +52,18 @@ endif()
 list(TRANSFORM sources PREPEND src/)
 
 weft_add_library(blas ${sources})
+if(WEFT_TUNED_GPU AND WEFT_USES_NVCC)
+  # It has an architecture of its own, and so must not get Kokkos's flags. The definition sends it to Kokkos's compiler.
+  add_library(weft_narrow_tiles OBJECT src/gpu/hopper/narrow_tiles.cpp)
+  weft_set_build_options(weft_narrow_tiles)
+  set_target_properties(weft_narrow_tiles PROPERTIES CUDA_ARCHITECTURES OFF POSITION_INDEPENDENT_CODE ON)
+  target_compile_features(weft_narrow_tiles PRIVATE cxx_std_20)
+  target_compile_options(weft_narrow_tiles PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+  target_compile_definitions(weft_narrow_tiles PRIVATE KOKKOS_DEPENDENCE)
+  target_include_directories(weft_narrow_tiles PRIVATE ${PROJECT_SOURCE_DIR})
+  target_sources(weft_blas PRIVATE $<TARGET_OBJECTS:weft_narrow_tiles>)
+  set_source_files_properties(src/frame/split.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_HAS_NARROW_TILES)
+endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND NOT device_space)
   # Or Clang may multiply an infinity by a zero in a lane that it then drops, which raises a flag.
   set_source_files_properties(src/frame/assign.cpp src/frame/matmul.cpp src/host/tiles.cpp src/host/unpacked.cpp

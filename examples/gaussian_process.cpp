@@ -82,5 +82,8 @@ int main(int argc, char** argv) {
   const double residual = std::sqrt(norms_on_host(0, 0) / norms_on_host(1, 1));
   std::printf("log-likelihood %.2f, relative residual %.1e, in %.2f s\n",
               -0.5 * (gram_on_host(m, m) + log_determinant() + constant), residual, timer.seconds());
+  if (const auto [blocks, fell_back] = blas::split_counts(); blocks != 0)
+    std::printf("%lld of %lld large blocks needed native arithmetic\n", static_cast<long long>(fell_back),
+                static_cast<long long>(blocks));
   return residual < 1e-9 ? 0 : 1;
 }

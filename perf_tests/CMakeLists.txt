@@ -24,7 +24,7 @@ endif()
 if(WEFT_ENABLE_BLAS)
   include(${PROJECT_SOURCE_DIR}/cmake/host_blas.cmake)
   target_sources(perf_tests PRIVATE blas/batches.cpp blas/chains.cpp blas/in_kernel.cpp blas/level2.cpp blas/level3.cpp
-                 blas/read_triangle.cpp blas/rows.cpp blas/stacks.cpp blas/written_triangle.cpp survey/any_size.cpp
+                 blas/read_triangle.cpp blas/rows.cpp blas/split.cpp blas/stacks.cpp blas/written_triangle.cpp survey/any_size.cpp
                  survey/blas.cpp)
   target_include_directories(perf_tests PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests)
   target_compile_definitions(perf_tests PRIVATE WEFT_BENCHMARK_BLAS)

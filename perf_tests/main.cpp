@@ -131,7 +131,7 @@ void print_help() {
                "  --benchmark_out=FILE      also write JSON\n"
                "  --large                   on the host, about a gigabyte for each row, past any cache\n"
                "  --full                    that, and more sizes and variants\n"
-               "  --sustained               level 3 back to back, at the GPU's power limit\n"
+               "  --sustained               level 3 back to back, at the GPU's power limit, and its largest orders\n"
                "  --survey                  in place of the rows, random cases of each family: survey/family/backend\n"
                "  --seed N                  the survey's seed; the default is 1\n"
                "  --cases N                 draws that many cases of each family, and prints them all\n"

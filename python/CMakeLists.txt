@@ -23,7 +23,7 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_features(_native PRIVATE cxx_std_20)
 target_compile_options(_native PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:-Werror>)
-target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/core/include) # for the version
+target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/core/include ${PROJECT_SOURCE_DIR}/blas/include) # for the version and the settings
 target_link_libraries(_native PRIVATE weft_python_tables)
 # Another package in the process may have a Kokkos of its own.
 target_link_options(_native PRIVATE -Wl,--exclude-libs,ALL)

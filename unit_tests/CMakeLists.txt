@@ -35,7 +35,7 @@ set(public_headers ${PROJECT_SOURCE_DIR}/algorithms/include/weft/*.hpp)
 if(WEFT_ENABLE_BLAS)
   include(${PROJECT_SOURCE_DIR}/cmake/host_blas.cmake)
   target_sources(unit_tests PRIVATE blas/calls.cpp blas/cases_test.cpp blas/level3_test.cpp blas/paths_test.cpp
-                 blas/rounding_test.cpp blas/special_test.cpp blas/sweep_test.cpp lapack/band_solves_test.cpp
+                 blas/rounding_test.cpp blas/special_test.cpp blas/split_test.cpp blas/sweep_test.cpp lapack/band_solves_test.cpp
                  lapack/batches_test.cpp lapack/cases_test.cpp lapack/cholesky_test.cpp lapack/failures_test.cpp
                  lapack/long_chains_test.cpp lapack/stacks_test.cpp rules/blas_calls.cpp)
   target_compile_definitions(optimised_tests PUBLIC WEFT_TEST_BLAS)

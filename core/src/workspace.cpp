@@ -1,3 +1,4 @@
+#include <atomic>
 #include <bit>
 #include <exception>
 #include <list>
@@ -63,6 +64,15 @@ namespace {
 
 using Block = Lease::Block;
 
+constexpr index_t no_limit = -1;
+std::atomic<index_t> workspace_limit = no_limit;
+
+/// A block has up to an eighth to spare, so that slowly growing calls seldom allocate.
+index_t granule_of(index_t bytes) {
+  constexpr index_t page = 4096;
+  return max(page, static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8));
+}
+
 /// Allocating and freeing can wait for the whole device, so both happen outside the lock.
 class Pool {
  public:
@@ -83,12 +93,9 @@ class Pool {
     if (queue.capture == 0)
       free_if([&](const Block& block) { return block.is_like(queue, memory) && block.is_idle(); });
 
-    // Up to an eighth to spare, so that slowly growing calls seldom allocate.
-    constexpr index_t page = 4096;
-    const auto eighth = static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8);
     std::list<Block> fresh;
     try {
-      fresh.emplace_back(exec, queue.device, memory, round_up(bytes, max(eighth, page)));
+      fresh.emplace_back(exec, queue.device, memory, round_up(bytes, granule_of(bytes)));
     } catch (const std::runtime_error& error) {
       throw OutOfMemory("weft: no memory for " + std::to_string(bytes) + " bytes of workspace: " + error.what());
     }
@@ -131,6 +138,13 @@ void free_all() {
 
 }  // namespace
 
+std::optional<index_t> given_workspace_limit() {
+  const index_t bytes = workspace_limit;
+  return bytes == no_limit ? std::nullopt : std::optional(bytes);
+}
+
+index_t Lease::largest_within(index_t bytes) { return bytes - bytes % granule_of(bytes); }
+
 void Lease::acquire(const Device* exec, index_t bytes, Memory memory) {
   if (bytes == 0) return;
   const QueueId queue = exec == nullptr ? QueueId{} : queue_of(*exec);
@@ -164,4 +178,9 @@ Lease::~Lease() {
 
 void weft::release_workspace() {
   detail::pool().free_if([](const detail::Block& block) { return block.is_spare(); });
+}
+
+void weft::set_workspace_limit(std::optional<index_t> bytes) {
+  if (bytes.value_or(0) < 0) detail::refuse("set_workspace_limit", "the limit must not be negative");
+  detail::workspace_limit = bytes.value_or(detail::no_limit);
 }

@@ -245,6 +245,9 @@ void run_in_kernel(Contest& contest, index_t order, index_t members);
 /// The vendor's best GEMM, over sizes and transposes. It has a row of its own.
 const Ceiling& gemm_ceiling(const Backend& backend, Scalar scalar);
 
+/// The rows of products that are large enough for a GPU's narrow tensor cores.
+void add_split_products(const Backend& on);
+
 void describe_host_blas();
 void add_blas();
 

@@ -171,6 +171,13 @@ void add_solves(const Backend& on) {
       add(on, p);
     }
   }
+  for (const auto& [scalar, order] :
+       {std::pair{Scalar::Double, 30'000}, {Scalar::Float, 16'384}, {Scalar::ComplexDouble, 12'000}}) {
+    for (const Storage storage : {Storage::Full, Storage::Packed}) {
+      if (on.is_gpu && sustained_run && on.fitted_order(order, 0, 3 * size_of(scalar)) == order)
+        add(on, Stored{.kind = Does::Factor, .storage = storage, .order = order, .scalar = scalar});
+    }
+  }
   for (const index_t k : {8, 256}) add(on, Stored{.kind = Does::Factor, .storage = Storage::Band, .order = n, .k = k});
   for (const Does kind : {Does::Multiply, Does::Symmetric, Does::Solve, Does::SolveFactored}) {
     for (const Placing& layout : {Placing{}, right}) {
@@ -222,6 +229,9 @@ void add_blas() {
     for (const Level2::Routine& routine : {gbmv, sbmv, tbmv, tbsv}) add_band(*on, routine);
   }
   for (const Backend* on : backends()) add_level3(*on);
+  for (const Backend* on : backends()) {
+    if (on->is_gpu && sustained_run) add_split_products(*on);
+  }
   for (const Backend* on : backends()) add_solves(*on);
   for (const Backend* on : backends()) add_batches(*on);
 }

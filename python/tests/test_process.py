@@ -152,6 +152,16 @@ def test_a_call_keeps_no_reference():
     assert (sys.getrefcount(ap), sys.getrefcount(x)) == before
 
 
+SETTINGS = {"release_workspace", "set_workspace_limit", "set_arithmetic", "split_counts"}
+
+
+def test_the_settings_refuse_what_they_do_not_know():
+    with pytest.raises(ValueError, match='"fastest" or "native"'):
+        weft.blas.set_arithmetic("tf32")
+    with pytest.raises(ValueError, match="must not be negative"):
+        weft.set_workspace_limit(-1)
+
+
 @pytest.mark.parametrize("module", [weft, weft.blas, weft.blas.batched, weft.lapack, weft.lapack.batched])
 def test_each_routine_pickles_and_has_a_signature(module):
     routines = [found for name, found in vars(module).items() if callable(found) and name[0].islower()]
@@ -159,7 +169,7 @@ def test_each_routine_pickles_and_has_a_signature(module):
     for routine in routines:
         assert pickle.loads(pickle.dumps(routine)) is routine
         assert routine.__doc__
-        assert "cuda_stream" in inspect.signature(routine).parameters or routine is weft.release_workspace
+        assert "cuda_stream" in inspect.signature(routine).parameters or routine.__name__ in SETTINGS
     assert inspect.signature(weft.blas.tpmv).parameters["uplo"].default == "L"
 
 

@@ -17,6 +17,7 @@ from weft import lapack as lapack
 from weft._distributions import Normal as Normal
 from weft._distributions import Uniform as Uniform
 from weft._native import release_workspace as release_workspace
+from weft._native import set_workspace_limit as set_workspace_limit
 from weft._native import version as _version
 from weft._native.weft import *
 from weft._publish import publish as _publish

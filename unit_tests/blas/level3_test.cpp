@@ -220,6 +220,22 @@ TYPED_TEST(Level3Sweep, BlocksForGemm) {
   if (seeds == 0) GTEST_SKIP() << "a host reaches GEMM with small shapes";
 }
 
+/// Floats need long sums to be split.
+TYPED_TEST(Level3Sweep, SplitIntoNarrowPieces) {
+  sweep<TypeParam>(weft::detail::is_host<TypeParam> ? 2 : 8, [](auto& t) {
+    const auto forced = split_paths(t.dice.roll(0, 2) == 0);
+    const Storage storage = t.dice.pick({Storage::Full, Storage::Packed});
+    const index_t k = t.dice.roll(256, 330);
+    const index_t few = t.dice.roll(16, weft::detail::is_host<TypeParam> ? 40 : 300);
+    check_symm(t, storage, t.dice.flip(), k, few);
+    check_rank_k(t, storage, t.dice.flip(), false, 4 * few, k);
+    check_rank_k(t, Storage::Full, t.dice.flip(), true, few, k);
+    check_gemmt(t, few, k);
+    const Diagonal diagonal = t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read;
+    check_triangular(t, t.triangle_of(storage, diagonal, 2 * k, 2 * k), t.dice.flip(), few);
+  });
+}
+
 /// Too long for a reference in full storage.
 TYPED_TEST(Level3Sweep, ALongNarrowBand) {
   constexpr index_t n = 300'001;

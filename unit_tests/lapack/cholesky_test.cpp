@@ -316,6 +316,33 @@ TYPED_TEST(Cholesky, OrdersPastTheLeavesAndALongBand) {
   check_factor(t, t.triangle_of(Storage::Band, Diagonal::RealPartRead, 1500, 3));
 }
 
+TYPED_TEST(Cholesky, WithSplitProducts) {
+  const auto forced = split_paths();
+  sweep<TypeParam>(weft::detail::is_host<TypeParam> ? 1 : 4, []<class T>(Trial<TypeParam, T>& t) {
+    const index_t n = sizeof(RealOf<T>) == 4 ? t.dice.roll(520, 560) : t.dice.roll(100, 300);
+    const Pattern pattern = t.triangle_of(t.dice.pick({Storage::Full, Storage::Packed}), Diagonal::RealPartRead, n, n);
+    check_factor(t, pattern, 17);
+    check_failure(t, pattern);
+
+    // Scaling the rows and the columns by powers of two scales the factor's rows, to the bit.
+    Dense<T> a = t.rounded(pattern, 1 / static_cast<RealOf<T>>(n));
+    pattern.for_each([&](index_t i, index_t j, index_t at) { a.values[at] += i == j ? 2 : 0; });
+    const auto factor_of = [&](const Dense<T>& given) {
+      const Factored<TypeParam, T> factored{
+          t, pattern, {Placement::compact({given.rows, given.cols}), given.values, T{}}};
+      EXPECT_EQ(factored.factor(), 0);
+      return factored.a.values();
+    };
+    std::vector<T> expected = factor_of(a);
+    const auto scale = [](index_t i) { return std::ldexp(RealOf<T>{1}, static_cast<int>(i * 7 % 41 - 20)); };
+    pattern.for_each([&](index_t i, index_t j, index_t at) {
+      a.values[at] *= scale(i) * scale(j);
+      expected[at] *= scale(std::max(i, j));
+    });
+    EXPECT_TRUE(same_values(factor_of(a), expected)) << t.story();
+  });
+}
+
 /// With a factor of small integers each step is exact, so a large case needs no reference in long double.
 template <class Exec>
 void check_integer_factor(std::uint64_t seed, Storage storage, index_t n, index_t k, index_t columns) {

@@ -177,7 +177,7 @@ void check_factor_and_inverse(Trial<Exec, T>& t) {
 enum class Kind { Random, ZeroDiagonal, Poisson, Graded };
 
 template <class Exec, class T>
-void check_tridiagonal(Trial<Exec, T>& t, bool is_definite) {
+void check_long_tridiagonal(Trial<Exec, T>& t, bool is_definite) {
   const Kind kind = is_definite ? t.dice.pick({Kind::Poisson, Kind::Graded})
                                 : t.dice.pick({Kind::Random, Kind::ZeroDiagonal, Kind::Poisson});
   const index_t count = t.dice.pick({1, 1, 3, 21}), columns = t.dice.pick({1, 1, 3});
@@ -242,10 +242,10 @@ TYPED_TEST(LongChains, FactorAndInverse) {
   sweep<TypeParam>(5, [](auto& t) { check_factor_and_inverse(t); });
 }
 TYPED_TEST(LongChains, gtsv) {
-  sweep<TypeParam>(8, [](auto& t) { check_tridiagonal(t, false); });
+  sweep<TypeParam>(8, [](auto& t) { check_long_tridiagonal(t, false); });
 }
 TYPED_TEST(LongChains, ptsv) {
-  sweep<TypeParam>(6, [](auto& t) { check_tridiagonal(t, true); });
+  sweep<TypeParam>(6, [](auto& t) { check_long_tridiagonal(t, true); });
 }
 
 }  // namespace

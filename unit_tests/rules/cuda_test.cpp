@@ -7,6 +7,7 @@
 #include <weft/weft.hpp>
 
 #include "rules/caller.hpp"
+#include "support/paths.hpp"
 #include "support/tools.hpp"
 
 namespace test {
@@ -196,6 +197,53 @@ TEST(CudaRules, EightStreamsGetTheBitsOfOneAloneFromLevel3) {
   }
   threads.clear();
   EXPECT_EQ(different, 0);
+}
+
+class SplitRules : public testing::TestWithParam<bool> {
+  weft::detail::ForcedPaths m_forced = split_paths(GetParam());
+};
+INSTANTIATE_TEST_SUITE_P(WithAndWithoutTheVendor, SplitRules, testing::Bool());
+
+TEST_P(SplitRules, AGraphChoosesItsArithmeticAtEachReplay) {
+  constexpr index_t n = 4096;
+  const OwnInstance<Cuda> instance;
+  const Cuda& exec = *instance;
+  const Kokkos::View<float**, Cuda> a("a", n, n), c("c", n, n), direct("direct", n, n);
+  const auto elements = [](const auto& x) {
+    return Kokkos::View<std::uint32_t*, Cuda>(reinterpret_cast<std::uint32_t*>(x.data()), n * n);
+  };
+  const auto square = [&](const auto& into) {
+    blas::gemm(exec, blas::Op::NoTrans, blas::Op::NoTrans, 1, a, a, 0, into);
+  };
+  const Graph graph(exec, [&] { square(c); });
+  for (const bool has_huge : {false, true, false}) {
+    weft::fill_random(exec, a, weft::Normal<float>{}, {});
+    if (has_huge) Kokkos::deep_copy(exec, Kokkos::subview(a, 5, 7), 1e20F);
+    square(direct);
+    graph.replay(exec);
+    EXPECT_TRUE(weft::equal(exec, elements(c), elements(direct)));
+  }
+}
+
+TEST_P(SplitRules, AProductDoesNotWaitForTheDevice) {
+  constexpr index_t n = 4096;
+  const OwnInstance<Cuda> instance;
+  const Kokkos::View<float**, Cuda> a("a", n, n), c("c", n, n);
+  weft::fill_random(*instance, a, weft::Normal<float>{}, {});
+  const auto square = [&] { blas::gemm(*instance, blas::Op::NoTrans, blas::Op::NoTrans, 1, a, a, 0, c); };
+  square();
+  (*instance).fence();
+  std::atomic<int> stage = 0;
+  const cudaHostFn_t hold = [](void* data) {
+    auto& shared = *static_cast<std::atomic<int>*>(data);
+    for (int wait = 0; wait < 5000 && shared == 0; ++wait) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    shared = 2;
+  };
+  ASSERT_EQ(cudaLaunchHostFunc((*instance).cuda_stream(), hold, &stage), cudaSuccess);
+  square();
+  square();
+  EXPECT_EQ(stage.exchange(1), 0);
+  (*instance).fence();
 }
 
 /// Whether the identity times a random matrix is that matrix, at a size that goes to cuBLAS.

@@ -62,6 +62,15 @@ weft::detail::ForcedPaths paths_of_trial(int trial) {
   return weft::detail::ForcedPaths([](std::string_view /*algorithm*/, std::string_view /*path*/) { return 0; });
 }
 
+weft::detail::ForcedPaths split_paths(bool has_vendor) {
+  return weft::detail::ForcedPaths([=](std::string_view algorithm, std::string_view path) {
+    const bool is_halved =
+        path == "halves" || (algorithm == "cholesky" && path == "strips") || (algorithm == "panel" && path == "panels");
+    return is_halved || (algorithm == "arithmetic" && path != "native") || (has_vendor && path == "vendor gemm") ? 1
+                                                                                                                 : 0;
+  });
+}
+
 void require_each_path() {
   weft::detail::observe_paths(PathCoverage::observe);
   testing::AddGlobalTestEnvironment(new PathCoverage);

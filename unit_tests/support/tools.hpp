@@ -79,8 +79,12 @@ class ToolEvents {
 /// While it lives, weft's workspace gets only so many allocations, and the next one throws.
 class ScarceMemory {
  public:
-  explicit ScarceMemory(int granted) {
+  /// `Once` is as Kokkos reports a full memory, and lets the later allocations succeed.
+  enum class Failure { Lasting, Once };
+
+  explicit ScarceMemory(int granted, Failure kind = Failure::Lasting) {
     left = granted;
+    failure = kind;
     Kokkos::Tools::Experimental::set_allocate_data_callback(on_allocation);
   }
   ~ScarceMemory() { Kokkos::Tools::Experimental::set_callbacks({}); }
@@ -89,6 +93,7 @@ class ScarceMemory {
 
  private:
   static inline int left = 0;
+  static inline Failure failure = Failure::Lasting;
 
   /// Kokkos has allocated by the time that it calls this.
   static void on_allocation(Kokkos::Tools::SpaceHandle handle, const char* label, const void* data,
@@ -102,7 +107,9 @@ class ScarceMemory {
     free_in(Kokkos::CudaSpace());
     free_in(Kokkos::CudaHostPinnedSpace());
 #endif
-    throw std::bad_alloc();
+    if (failure == Failure::Lasting) throw std::bad_alloc();
+    left = std::numeric_limits<int>::max();
+    throw std::runtime_error("the memory is full");
   }
 };
 

@@ -41,7 +41,8 @@ Candidate<LeafPath> halves_of(const Matmul<T>& p) {
 }
 
 template <class Exec, class T, class Visit>
-void choose_matmul(Generic /*schedule*/, const Exec& /*exec*/, const Matmul<T>& p, const Visit& visit) {
+void choose_matmul(Generic /*schedule*/, const Exec& /*exec*/, const Matmul<T>& p, bool /*is_conditional*/,
+                   const Visit& visit) {
   visit(MatmulPath::Generic, GemmBlock<Exec, T>(p));
 }
 
@@ -66,7 +67,8 @@ bool wants_unpacked(const Exec& exec, const Matmul<T>& p, const PerOperand<index
 }
 
 template <class Exec, class T, class Visit>
-void choose_matmul(OnHost /*schedule*/, const Exec& exec, const Matmul<T>& p, const Visit& visit) {
+void choose_matmul(OnHost /*schedule*/, const Exec& exec, const Matmul<T>& p, bool /*is_conditional*/,
+                   const Visit& visit) {
   using Path = MatmulPath;
   using Limits = HostThresholds;
   const bool fits_one_tile = p.has_triangle() && PackedPanels<T>::panels(p.m()) <= PackedPanels<T>::max_panels_in_tile;
@@ -114,15 +116,18 @@ bool wants_tensor_cores(const Matmul<T>& p) {
 }
 
 template <class Exec, class T, class Visit>
-void choose_matmul(OnGpu /*schedule*/, [[maybe_unused]] const Exec& exec, const Matmul<T>& p, const Visit& visit) {
+void choose_matmul(OnGpu /*schedule*/, [[maybe_unused]] const Exec& exec, const Matmul<T>& p, bool is_conditional,
+                   const Visit& visit) {
   using Path = MatmulPath;
   using Limits = GpuThresholds;
   const bool has_tensors = has_tensor_cores<Exec, T> && fits_tensor_tiles(p);
   const bool tensors_end_sooner =
       p.m() <= Limits::max_small_triangle_order || (!is_complex<T> && p.terms() > Limits::max_small_real_k);
   const bool has_small_k = p.has_triangle() && p.members() == 1 && p.terms() <= SmallKTiles<T>::max_terms;
+  // The vendor's GEMM needs a graph to obey a condition. Only on doubles does it gain enough for that.
+  const bool avoids_graph = is_conditional && sizeof(typename RealOf<T>::type) == 4;
   const Path path = choose<Path>("matmul", {{Path::SmallK, !has_tensors || !tensors_end_sooner, has_small_k},
-                                            {Path::TensorCores, wants_tensor_cores(p), has_tensors},
+                                            {Path::TensorCores, avoids_graph || wants_tensor_cores(p), has_tensors},
                                             {gemm_path<Exec>}});
   if (path == Path::SmallK) return visit(path, SmallKBlock<Exec, T>(p));
   if constexpr (has_tensor_cores<Exec, T>) {

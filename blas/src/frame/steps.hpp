@@ -3,6 +3,7 @@
 // Cuts a product or a triangle into blocks, each for GEMM or for a kernel of weft's own.
 
 #include "blas/src/frame/choose_block.hpp"
+#include "blas/src/frame/split.hpp"
 
 namespace weft::blas::detail {
 
@@ -15,6 +16,28 @@ void scale(const char* routine, const Exec& exec, T beta, const Matrix<T>& c,
 }
 
 template <class Exec, class T>
+void Steps<Exec, T>::acquire(std::optional<Lease>& lease, std::optional<Lease>& of_verdict) {
+  m_vendor_bytes = min(m_vendor_wish, (max_workspace_bytes - m_own_bytes) / vendor_alignment * vendor_alignment);
+  const index_t others = m_vendor_bytes + m_temporary_bytes;
+  const index_t least = others + m_own_bytes;
+  index_t bytes = least;
+  if (m_split_wish > m_own_bytes)
+    bytes = max(least, min(others + m_split_wish, Lease::largest_within(workspace_limit(m_exec))));
+  while (!lease) {
+    try {
+      lease.emplace(m_exec, bytes);
+    } catch (const OutOfMemory&) {
+      if (bytes == least) throw;
+      bytes = max(least, Lease::largest_within(bytes / 2));
+    }
+  }
+  m_own_bytes = bytes - others;
+  m_workspace = lease->as<std::byte>();
+  // Apart, since it outlasts the native steps of a block, which may take all of the rest.
+  if (m_split_wish != 0) m_verdict = of_verdict.emplace(m_exec, sizeof(Verdict)).template as<Verdict>();
+}
+
+template <class Exec, class T>
 template <class Block>
 void Steps<Exec, T>::take(const char* path, const Block& block, index_t members) {
   const auto [a, b, c] = block.workspace();
@@ -23,7 +46,6 @@ void Steps<Exec, T>::take(const char* path, const Block& block, index_t members)
       if (m_vendor_wish == 0) m_vendor_wish = Block::prepare(m_routine, m_exec);
     }
     m_own_bytes = max(m_own_bytes, round_up(bytes_of<T>(members * (a + b + c)), Lease::alignment));
-    m_vendor_bytes = min(m_vendor_wish, (max_workspace_bytes - m_own_bytes) / vendor_alignment * vendor_alignment);
     return;
   }
   const auto at = [&](index_t offset, index_t size) {
@@ -56,14 +78,44 @@ bool halves_members(const Matmul<T>& p, const PerOperand<index_t>& needed, const
 template <class Exec, class T>
 void Steps<Exec, T>::multiply(const Matmul<T>& matmul) {
   if (matmul.a.has_structural_zeros()) return multiply_around_zeros(matmul);
-  // A vendor's GEMM would ignore the condition. These products are the corners of narrow bands.
+  // Not each vendor's GEMM can obey a condition. These products are the corners of narrow bands.
   if (LaunchCondition::current() != nullptr)
     return take("generic", GenericLeaf<Exec, T>(matmul, Action::Multiply), matmul.members());
-  choose_matmul(Schedule<Exec>{}, m_exec, matmul, [&](MatmulPath path, const auto& block) {
+  const ArithmeticPath path = m_may_split ? choose_arithmetic(m_exec, matmul) : ArithmeticPath::Native;
+  path == ArithmeticPath::Native ? multiply_natively(matmul, false) : multiply_split(label_of(path), matmul);
+}
+
+template <class Exec, class T>
+void Steps<Exec, T>::multiply_split(const char* path, const Matmul<T>& matmul) {
+  if (matmul.members() > 1) {
+    for (index_t member = 0; member < matmul.members(); ++member) multiply_split(path, matmul.member(member, 1));
+    return;
+  }
+  if (const Halving halve = halving_to_split(matmul); halve.any())
+    return for_each_half(matmul, halve, [&](const Matmul<T>& part) { multiply(part); });
+  Matmul<T> p = matmul;
+  p.adds_adjoint = false;
+  const SplitBlock<Exec, T> block(m_exec, p);
+  if (m_is_planning) {
+    m_own_bytes = max(m_own_bytes, round_up(block.workspace_bytes(0), vendor_alignment));
+    m_split_wish =
+        max(m_split_wish, round_up(block.workspace_bytes(std::numeric_limits<index_t>::max()), vendor_alignment));
+    multiply_natively(p, true);
+  } else {
+    const Region region(m_exec, m_routine, path);
+    block.run({m_workspace + m_vendor_bytes, static_cast<std::size_t>(m_own_bytes)}, m_verdict);
+    launch_if(m_exec, &m_verdict->falls_back, [&] { multiply_natively(p, true); });
+  }
+  if (matmul.adds_adjoint) multiply_split(path, matmul.adjoint());
+}
+
+template <class Exec, class T>
+void Steps<Exec, T>::multiply_natively(const Matmul<T>& matmul, bool is_conditional) {
+  choose_matmul(Schedule<Exec>{}, m_exec, matmul, is_conditional, [&](MatmulPath path, const auto& block) {
     const PerOperand<index_t> needed = block.workspace();
     const Halving halve = halving_to_fit(matmul, needed, block.largest_triangle());
-    const auto multiply_part = [&](const Matmul<T>& part) { multiply(part); };
-    if (halve.m || halve.n || halve.k) return for_each_half(matmul, halve, multiply_part);
+    const auto multiply_part = [&](const Matmul<T>& part) { multiply_natively(part, is_conditional); };
+    if (halve.any()) return for_each_half(matmul, halve, multiply_part);
     if (halves_members(matmul, needed, multiply_part)) return;
     take(label_of(path), block, matmul.members());
     if (&matmul == m_only_product) run_planned([&](Steps& planned) { planned.take(label_of(path), block, 1); });

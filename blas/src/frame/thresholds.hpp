@@ -61,6 +61,9 @@ struct HostThresholds : Thresholds {
   /// matmul: with a shorter k, adding the threads' sums costs more than splitting it gains.
   static constexpr index_t min_split_k_per_row = 10;
 
+  /// arithmetic: a host never gains by splitting. It can be forced to on a block that its plain loop ends soon.
+  static constexpr index_t max_split_multiplications = 1 << 26;
+
   /// leaf: a thread's columns then stay in the L1 cache, and A in the L2 cache.
   static constexpr index_t usual_leaf_order = 256;
   /// leaf: where each thread has columns, a larger one spares them barriers. Its columns stay in the L2 cache.
@@ -129,6 +132,22 @@ struct GpuThresholds : Thresholds {
   /// matvec: no threads share an output of the diagonals, so many diagonals need this much for each of the device's.
   static constexpr index_t output_bytes_per_thread = 8;
 
+  /// arithmetic: with a shorter extent, splitting and rebuilding outweigh the gain on any card.
+  static constexpr index_t min_split_extent = 256;
+  /// arithmetic: the guard passes or fails a block of up to this many rows and columns as a whole.
+  static constexpr index_t max_split_extent = 16384;
+  /// arithmetic: what splitting costs with weft's own narrow kernel, and with the vendor's.
+  struct SplitCosts {
+    double seconds_to_start;  // the guard's launches, and the vendor's graphs
+    double width;             // of the tiles on a triangle's diagonal, which are half waste
+    double share_of_width;    // the same by the order, where that is more
+    double bytes_of_sum;      // the traffic that is not hidden behind the products
+    double max_share;         // of the native time, which leaves a margin for this model's errors
+  };
+  static constexpr SplitCosts split_costs[] = {{90e-6, 256, 0, 1, 0.95}, {600e-6, 1024, 1.0 / 6, 4, 0.8}};
+  /// arithmetic: what data that fails the guard may lose.
+  static constexpr double max_share_of_guard = 0.14;
+
   /// product: up to here the time is that of the launches, and the tensor cores need one where tiles need two.
   static constexpr index_t max_small_symmetric_order = 256;
   /// matmul: up to this order the time is that of one team, and the tensor cores' teams end sooner. Past this k they
@@ -154,6 +173,10 @@ struct GpuThresholds : Thresholds {
   static constexpr index_t products_per_multiprocessor = 64;
   /// cholesky: with more, the products take longer than the chain of the diagonal tiles, and GEMM is faster at them.
   static constexpr index_t max_chain_diagonals = 2048;
+  /// panel: the same for a chain with tensor cores: its order in doubles and in the other scalars, whose split products
+  /// are faster, and the columns of a tall one.
+  static constexpr index_t max_tensor_chain_order[] = {8192, 6144};
+  static constexpr index_t max_chain_columns = 2048;
 
   /// batch: with fewer staged members in a team, too few threads work.
   static constexpr index_t min_staged_products = 40;

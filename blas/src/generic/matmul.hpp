@@ -149,7 +149,17 @@ struct Halving {
   bool m = false;
   bool n = false;
   bool k = false;
+
+  bool any() const { return m || n || k; }
 };
+
+/// A triangle splits into square blocks.
+template <class T>
+Halving kept_square(const Matmul<T>& p, Halving halve) {
+  if (p.a.is_symmetric()) halve.m = halve.k = halve.m || halve.k;
+  if (p.has_triangle()) halve.m = halve.n = halve.m || halve.n;
+  return halve;
+}
 
 /// `needed` is the workspace of the product as it stands.
 template <class T>
@@ -167,10 +177,7 @@ Halving halving_to_fit(const Matmul<T>& p, const PerOperand<index_t>& needed, in
   } else if (needed.c > room.c || p.m() * p.n() > largest_int) {
     (is_symmetric || p.n() > p.m() ? halve.n : halve.m) = true;
   }
-  // A triangle splits into square blocks.
-  if (is_symmetric) halve.m = halve.k = halve.m || halve.k;
-  if (p.has_triangle()) halve.m = halve.n = halve.m || halve.n;
-  return halve;
+  return kept_square(p, halve);
 }
 
 /// Calls `visit(part)` for each part of the halved product, in the order in which they must run.

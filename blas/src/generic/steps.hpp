@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/blas/arithmetic.hpp>
 #include <weft/detail/exec/lease.hpp>
 
 #include "blas/src/generic/algorithms.hpp"
@@ -8,8 +9,9 @@ namespace weft::blas::detail {
 
 template <class Scalar>
 struct Matmul;
+struct Verdict;
 
-/// What level 3 promises to stay under.
+/// What level 3 promises to stay under, unless a product is split. It is fixed, since the blocks decide the bits.
 inline constexpr index_t max_workspace_bytes = index_t{256} << 20;
 
 /// Where to halve an extent: at a multiple of GEMM's tile where there is room, or else of a line of memory.
@@ -71,6 +73,7 @@ class Steps {
   template <class Algorithm>
   void side_by_side(index_t problems, index_t threads, const Algorithm& algorithm) {
     Steps plan(m_routine, m_exec);
+    plan.m_may_split = false;
     const auto run_alone = [&](Steps& steps, index_t number) {
       const OnOneThread alone;
       algorithm(steps, number);
@@ -101,17 +104,22 @@ class Steps {
 
   template <class Algorithm>
   void run_planned(const Algorithm& algorithm) {
-    const Lease lease(m_exec, m_vendor_bytes + m_own_bytes + m_temporary_bytes);
-    m_workspace = lease.as<std::byte>();
+    std::optional<Lease> lease;
+    std::optional<Lease> of_verdict;
+    acquire(lease, of_verdict);
     m_is_planning = false;
     algorithm(*this);
   }
 
+  void acquire(std::optional<Lease>& lease, std::optional<Lease>& of_verdict);
+
   template <class Block>
   void take(const char* path, const Block& block, index_t members);
   /// Returns whether a leaf takes it.
-  bool take_leaf(const Matmul<Scalar>& matmul, Action action);  // NOLINT(misc-no-recursion)
-  void multiply_around_zeros(const Matmul<Scalar>& matmul);     // NOLINT(misc-no-recursion)
+  bool take_leaf(const Matmul<Scalar>& matmul, Action action);                // NOLINT(misc-no-recursion)
+  void multiply_around_zeros(const Matmul<Scalar>& matmul);                   // NOLINT(misc-no-recursion)
+  void multiply_natively(const Matmul<Scalar>& matmul, bool is_conditional);  // NOLINT(misc-no-recursion)
+  void multiply_split(const char* path, const Matmul<Scalar>& matmul);        // NOLINT(misc-no-recursion)
 
   const char* m_routine;
   const Exec& m_exec;
@@ -121,6 +129,10 @@ class Steps {
   index_t m_vendor_bytes = 0;
   index_t m_own_bytes = 0;
   index_t m_temporary_bytes = 0;
+  bool m_may_split = arithmetic() == Arithmetic::Fastest;
+  /// What split blocks would like the steps' own to be. They work in smaller tiles with less.
+  index_t m_split_wish = 0;
+  Verdict* m_verdict = nullptr;
   /// If this turns out to be one block it runs as soon as it is planned, since a small call is all latency.
   const Matmul<Scalar>* m_only_product = nullptr;
 };

@@ -13,9 +13,9 @@
 namespace weft::lapack::detail {
 namespace {
 
-/// `Strips` is for a matrix that no leaf takes.
-enum class CholeskyPath { Generic, Chain, Strips };
-constexpr auto labels_of(CholeskyPath /*any*/) { return std::array{"generic", "chain", "strips"}; }
+/// `Panels` and `Strips` are for a matrix that no leaf takes.
+enum class CholeskyPath { Generic, Chain, Panels, Strips };
+constexpr auto labels_of(CholeskyPath /*any*/) { return std::array{"generic", "chain", "panels", "strips"}; }
 
 /// The kernel for a diagonal block.
 template <class Kind>
@@ -24,6 +24,10 @@ struct Leaf {
   static constexpr index_t max_diagonals = Thresholds::max_generic_diagonals;
   static index_t workspace_bytes(index_t /*order*/) { return 0; }
   static void run(const auto& exec, const auto& leaf, const Lease& /*workspace*/) { factor_by_one_team(exec, leaf); }
+  template <class Exec>
+  static bool takes_panels_of(const auto& /*a*/) {
+    return false;
+  }
 };
 
 #ifdef WEFT_TUNED_GPU
@@ -35,21 +39,41 @@ struct Leaf<OnGpu> {
   static void run(const auto& exec, const auto& leaf, const Lease& workspace) {
     factor_by_chain(exec, leaf, workspace);
   }
+  template <class Exec, class T>
+  static bool takes_panels_of(const Matrix<T>& a) {
+    return UpdateOf<Exec, T>::takes(a);
+  }
 };
 #endif
 
 template <class Exec, class T>
 class LeavesOfOne {
   using OwnLeaf = Leaf<Schedule<Exec>>;
+  using Path = CholeskyPath;
 
  public:
   LeavesOfOne(const char* routine, const Exec& exec, index_t order, index_t* info)
       : m_routine(routine), m_exec(exec), m_info(info), m_workspace(exec, OwnLeaf::workspace_bytes(order)) {}
 
+  void factor(Steps<Exec, T>& steps, const Matrix<T>& a) const {
+    const bool has_panels = OwnLeaf::template takes_panels_of<Exec>(a) &&
+                            choose<Path>("blocks of a factor", {{Path::Panels}, {Path::Strips}}) == Path::Panels;
+    has_panels ? factor_in_panels(steps, a, 0, *this) : factor_in_blocks(steps, a, 0, *this);
+  }
+
   static bool takes(const Matrix<T>& a) {
-    const Candidate<CholeskyPath> strips{CholeskyPath::Strips, true, a.diagonals() > Thresholds::smallest_block};
-    return choose<CholeskyPath>("cholesky", {{OwnLeaf::path, a.diagonals() <= OwnLeaf::max_diagonals}, strips}) !=
-           strips.path;
+    const Candidate<Path> strips{Path::Strips, true, a.diagonals() > Thresholds::smallest_block};
+    return choose<Path>("cholesky", {{OwnLeaf::path, a.diagonals() <= OwnLeaf::max_diagonals}, strips}) != strips.path;
+  }
+
+  static bool takes_panel(const Matrix<T>& a) {
+    using Limits = GpuThresholds;
+    const index_t most = a.rows == a.cols ? Limits::max_tensor_chain_order[std::is_same_v<T, double> ? 0 : 1]
+                                          : Limits::max_chain_columns;
+    /// The chain's tile, at a multiple of which a tall panel must end.
+    constexpr index_t tile = 64;
+    const Candidate<Path> halves{Path::Panels, true, a.cols > tile && half_of(a.cols) % tile == 0};
+    return choose<Path>("panel", {{Path::Chain, a.cols <= most}, halves}) == Path::Chain;
   }
 
   void run(const Matrix<T>& a, index_t first) const {
@@ -121,7 +145,7 @@ void run_single(const char* routine, const Exec& exec, const Factorisation<T>& t
       GrainPath::Parts)
     return factor_in_parts(routine, exec, task, one_member(info));
   const LeavesOfOne<Exec, T> leaves(routine, exec, task.a.rows, info);
-  Steps<Exec, T>::run(routine, exec, [&](Steps<Exec, T>& steps) { factor_in_blocks(steps, task.a, 0, leaves); });
+  Steps<Exec, T>::run(routine, exec, [&](Steps<Exec, T>& steps) { leaves.factor(steps, task.a); });
 }
 
 template <class Exec, class T>

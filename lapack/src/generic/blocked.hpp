@@ -61,6 +61,26 @@ void factor_in_blocks(Steps<Exec, T>& steps, Matrix<T> a, index_t first, const L
   if (!steps.is_planning()) leaves.run(a, first);
 }
 
+/// The same for the first columns of a dense matrix, with all their rows. It needs no solves, and its products are as
+/// large as they can be. `leaves` also has `takes_panel(a)`.
+template <class Exec, class T, class Leaves>
+void factor_in_panels(Steps<Exec, T>& steps, const Matrix<T>& a, index_t first, const Leaves& leaves) {
+  if (leaves.takes_panel(a)) return steps.is_planning() ? void() : leaves.run(a, first);
+  const index_t width = half_of(a.cols);
+  const index_t rest = a.cols - width;
+  factor_in_panels(steps, a.block(0, 0, a.rows, width), first, leaves);
+  const Operand<T> beside{a.block(width, 0, rest, width).as_const()};
+  steps.subtract_gram(beside, a.block(width, width, rest, rest));
+  if (const index_t under = a.rows - a.cols; under > 0) {
+    steps.multiply({T(-1),
+                    {a.block(a.cols, 0, under, width).as_const()},
+                    beside.adjoint(),
+                    T(1),
+                    a.block(a.cols, width, under, rest)});
+  }
+  factor_in_panels(steps, a.block(width, width, a.rows - width, rest), first + width, leaves);
+}
+
 /// A call sets `run` elements of a column.
 template <class T>
 struct SetIdentity {

@@ -1,8 +1,8 @@
 #pragma once
 
-// Factors a triangle or a band in one kernel. A team holds one tile in its registers, subtracts the products of the
-// tiles to its left, and then factors it or solves with the diagonal tile above it. Tiles pass from team to team in
-// strips of a few columns, so that the three steps from one diagonal tile to the next overlap.
+// Factors a triangle, a band or a tall panel in one kernel. A team holds one tile in its registers, subtracts the
+// products of the tiles to its left, and then factors it or solves with the diagonal tile above it. Tiles pass from
+// team to team in strips of a few columns, so that the three steps from one diagonal tile to the next overlap.
 
 #include <weft/blas/detail/scalars.hpp>
 #include <weft/detail/base/aligned_vector.hpp>
@@ -10,6 +10,7 @@
 #include <weft/detail/gpu/launch.hpp>
 
 #include "lapack/src/generic/leaf.hpp"
+#include "lapack/src/gpu/hopper/tensor_update.hpp"
 #include "lapack/src/gpu/pivot_root.hpp"
 
 namespace weft::lapack::detail {
@@ -138,7 +139,17 @@ struct TileProgress {
   }
 };
 
-template <class T>
+/// In the place of `TensorUpdate`, on a card without it.
+struct NoUpdate {
+  struct Scratch {};
+  static bool takes(const auto& /*a*/) { return false; }
+  explicit NoUpdate(const auto& /*a*/) {}
+};
+
+template <class Exec, class T>
+using UpdateOf = std::conditional_t<has_tensor_cores<Exec, T>, TensorUpdate<T, tile_order>, NoUpdate>;
+
+template <class T, class Update>
 struct FactorTiles {
   using Real = typename RealOf<T>::type;
   using Share = TileShare<T>;
@@ -146,8 +157,13 @@ struct FactorTiles {
   using Strip = typename Share::Strip;
   static constexpr int parts = Share::parts;
   static constexpr int in_strip = Share::in_strip;
+  /// A row of tiles so far under the diagonal has the time to catch up.
+  static constexpr int far = 8;
   struct Scratch {
-    Column columns[strip_columns];
+    union {
+      typename Update::Scratch of_update;
+      Column columns[strip_columns];
+    };
     PivotRoot<Real> roots[strip_columns];
     Real next_pivot[2];  // before the column in front is taken from it
     int number;
@@ -157,6 +173,7 @@ struct FactorTiles {
   FactorLeaf<T> leaf;
   TileProgress progress;
   Divisor height;  // of a column of tiles, from the diagonal down
+  Update update;
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
     Scratch& scratch = team.scratch<Scratch>();
@@ -165,12 +182,24 @@ struct FactorTiles {
     const auto i = static_cast<int>(j + height.remainder(ticket));
     if (index_t{i} * tile_order >= leaf.a.rows) return;
 
+    int first = Kokkos::max(0, i + 1 - static_cast<int>(height.value()));
+    if constexpr (!std::is_same_v<Update, NoUpdate>) {
+      // Near the diagonal the chain waits for the last tile's products, which are taken strip by strip.
+      if (const int end = i - j >= far ? j : j - 1; update.is_on() && end > 0) {
+        update.subtract(team, i, j, end * tile_order, [&](int column) {
+          const int last_of_tile = column / strip_columns + strips_in_tile - 1;
+          return progress.await(team, i, j, last_of_tile, scratch.finished) / strips_in_tile * tile_order;
+        });
+        first = end;
+      }
+    }
+
     // Small products would be lost if each were taken from a large element.
     Share own(team);
     Strip given[strips_in_tile];
     WEFT_UNROLL
     for (int s = 0; s < strips_in_tile; ++s) given[s] = own.load(strip(i, j * strips_in_tile + s));
-    subtract_earlier(team, own, i, j);
+    subtract_earlier(team, own, i, j, first);
     WEFT_UNROLL
     for (int k = 0; k < Share::per_thread; ++k) own.element[k] += given[k / in_strip][k % in_strip];
     i == j ? factor(team, own, j) : solve(team, own, i, j);
@@ -180,7 +209,7 @@ struct FactorTiles {
   /// Of row i of the tiles.
   KOKKOS_FORCEINLINE_FUNCTION Matrix<T> strip(int i, int number) const {
     const Span rows = part_of(leaf.a.rows, tile_order, i);
-    const Span cols = part_of(leaf.a.rows, strip_columns, number);
+    const Span cols = part_of(leaf.a.cols, strip_columns, number);
     return leaf.a.block(rows.first, cols.first, rows.size(), cols.size());
   }
 
@@ -190,11 +219,11 @@ struct FactorTiles {
     progress.announce(team, i, j * strips_in_tile + s);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void subtract_earlier(const GpuTeam& team, Share& own, int i, int j) const {
+  KOKKOS_FORCEINLINE_FUNCTION void subtract_earlier(const GpuTeam& team, Share& own, int i, int j, int first) const {
     Scratch& scratch = team.scratch<Scratch>();
     const int end = j * strips_in_tile;
     WEFT_UNROLL_BY(1)
-    for (int s = Kokkos::max(0, i + 1 - static_cast<int>(height.value())) * strips_in_tile; s < end;) {
+    for (int s = first * strips_in_tile; s < end;) {
       const int finished = progress.await(team, i, j, s, scratch.finished);
       Strip next_left = own.load(strip(i, s));
       Strip next_above = own.load(strip(j, s));
@@ -281,7 +310,15 @@ void factor_by_chain(const Exec& exec, const FactorLeaf<T>& leaf, const Lease& w
   const index_t height = min(blocks, 1 + ceil_div(max(1, leaf.a.below), tile_order));
   const TileProgress progress{workspace.as<int>(), workspace.as<int>() + 1, leaf.first == 0 ? leaf.info : nullptr};
   for_each_index("weft::lapack::factor::clear", exec, blocks, progress);
-  launch_teams<1>("weft::lapack::factor", exec, blocks * height, FactorTiles<T>{leaf, progress, Divisor(height)});
+  using Update = UpdateOf<Exec, T>;
+  const FactorTiles<T, Update> kernel{leaf, progress, Divisor(height), Update(leaf.a)};
+  const index_t teams = max(1, ceil_div(leaf.a.cols, tile_order)) * height;
+  if constexpr (has_tensor_cores<Exec, T> && !is_complex<T>) {
+    /// A second team on each multiprocessor slows the chain, and hides the waits of the products.
+    constexpr index_t min_bound_by_products = 88;
+    if (height >= min_bound_by_products) return launch_teams<2>("weft::lapack::factor", exec, teams, kernel);
+  }
+  launch_teams<1>("weft::lapack::factor", exec, teams, kernel);
 }
 
 }  // namespace weft::lapack::detail

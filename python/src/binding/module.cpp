@@ -1,11 +1,16 @@
 // Makes a Python function of each row of the tables.
 
 #include <nanobind/stl/complex.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <list>
+#include <weft/blas/arithmetic.hpp>
 #include <weft/version.hpp>
+#include <weft/workspace.hpp>
 
 #include "binding/arguments.hpp"
 #include "binding/signature.hpp"
@@ -110,6 +115,29 @@ void define(nb::module_ module, const Routine& routine) {
   module.def(routine.name, function, nb::sig(signature_of(routine).c_str()), docstring_of(routine).c_str());
 }
 
+void define_settings(nb::module_& root) {
+  root.def("release_workspace", release_workspace, nb::call_guard<WithoutGil>(),
+           "Frees the memory that weft keeps between calls.");
+  root.def("set_workspace_limit", set_workspace_limit, nb::arg("bytes").none(),
+           "Sets the most workspace that one call of level 3 or LAPACK takes. None restores the default.");
+  nb::module_ of_blas = root.def_submodule("weft_blas");
+  of_blas.def(
+      "set_arithmetic",
+      [](const std::string& name) {
+        if (name != "fastest" && name != "native")
+          throw nb::value_error(R"(weft.blas.set_arithmetic: arithmetic must be "fastest" or "native")");
+        blas::set_arithmetic(name == "native" ? blas::Arithmetic::Native : blas::Arithmetic::Fastest);
+      },
+      nb::arg("arithmetic"), R"(With "native", no product runs on the narrow tensor cores. The default is "fastest".)");
+  of_blas.def(
+      "split_counts",
+      [] {
+        const blas::SplitCounts counts = blas::split_counts();
+        return std::pair(counts.blocks, counts.fell_back);
+      },
+      "Returns how many blocks were large enough for the narrow tensor cores, and how many of those fell back.");
+}
+
 void define_all(nb::module_& root) {
   Table table;
   for (const auto add : {add_algorithms, add_level_2, add_level_3, add_lapack}) add(table);
@@ -119,8 +147,7 @@ void define_all(nb::module_& root) {
     std::ranges::replace(name, '.', '_');
     define(root.def_submodule(name.c_str()), routine);
   }
-  root.def("release_workspace", release_workspace, nb::call_guard<WithoutGil>(),
-           "Frees the memory that weft keeps between calls.");
+  define_settings(root);
   root.def("is_capturing", is_capturing);
   root.attr("backend") = backend();
   root.attr("version") = nb::str("{}.{}.{}").format(WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH);

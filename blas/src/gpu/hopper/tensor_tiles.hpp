@@ -95,6 +95,8 @@ struct TensorTiles : TensorArguments<T> {
     const auto member = static_cast<int>(this->tiles.quotient(team.league_rank()));
     const int split = this->terms_in_split < this->terms ? member : 0;
     prefetch_tile<Rows / parts, threads>(this->result.member(member), tile.row, tile.col, Cols / parts, rank);
+    const int first = split * this->terms_in_split;
+    const int end = Kokkos::min(this->terms, first + this->terms_in_split);
     Sums sums = {};
     WEFT_UNROLL_BY(1)
     for (int product = 0; product < this->products; ++product) {
@@ -102,10 +104,22 @@ struct TensorTiles : TensorArguments<T> {
       add_product_of(team,
                      CopierOfA(product == 0 ? this->a : this->b, member - split, rank, static_cast<int>(tile.row)),
                      CopierOfB(product == 0 ? this->b : this->a, member - split, rank, static_cast<int>(tile.col)),
-                     split, static_cast<int>(tile.row), sums);
+                     first, end, static_cast<int>(tile.row), sums);
     }
-    store(this->result.member(member), sums, static_cast<int>(tile.row) + row_of_warp(rank) / parts,
-          static_cast<int>(tile.col) + col_of_warp(rank) / parts, team.sub_group());
+    store_tile(team, this->result.member(member), static_cast<int>(tile.row), static_cast<int>(tile.col), sums);
+  }
+
+  /// For another kernel, whose scratch starts with this one's. A barrier must come between two calls.
+  KOKKOS_FORCEINLINE_FUNCTION void add_terms(const GpuTeam& team, int top, int left, int first, int end,
+                                             Sums& sums) const {
+    add_product_of(team, CopierOfA(this->a, 0, team.team_rank(), top), CopierOfB(this->b, 0, team.team_rank(), left),
+                   first, end, top, sums);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store_tile(const GpuTeam& team, const Output<T>& out, int top, int left,
+                                              const Sums& sums) const {
+    const int rank = team.team_rank();
+    store(out, sums, top + row_of_warp(rank) / parts, left + col_of_warp(rank) / parts, team.sub_group());
   }
 
  private:
@@ -125,13 +139,11 @@ struct TensorTiles : TensorArguments<T> {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_product_of(const GpuTeam& team, const CopierOfA& from_a, const CopierOfB& from_b,
-                                                  int split, int top, Sums& sums) const {
+                                                  int first, int end, int top, Sums& sums) const {
     Stage* const stages = team.scratch<Scratch>().stages;
     const int lane = team.team_rank() % warp_size;
     const int warp_row = row_of_warp(team.team_rank());
     const int warp_col = col_of_warp(team.team_rank());
-    const int first = split * this->terms_in_split;
-    const int end = Kokkos::min(this->terms, first + this->terms_in_split);
     constexpr int never = -(1 << 30);
     int past_diagonal =
         this->a_is_hermitian && (lane & 4) != 0 ? first + lane % 4 - (top + warp_row / 2 + lane / 8) : never;

@@ -46,6 +46,9 @@ class Lease {
     return reinterpret_cast<Value*>(m_data + byte_offset);
   }
 
+  /// The pool rounds a size up. This is the largest that then stays within `bytes`.
+  static index_t largest_within(index_t bytes);
+
   struct Block;
 
  private:
@@ -56,6 +59,9 @@ class Lease {
   /// For a block that this lease allocated, the exceptions that were in flight then. A call that fails frees its own.
   std::optional<int> m_exceptions_before;
 };
+
+/// What the user gave `set_workspace_limit`.
+std::optional<index_t> given_workspace_limit();
 
 /// Runs `work(address)`, which queues the store of a result there, and returns that after a fence. A device writes
 /// straight to the host's memory, which spares a copy.
