@@ -10,7 +10,7 @@ option(WEFT_ENABLE_TESTS "Build unit_tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_ENABLE_BENCHMARKS "Build perf_tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_ENABLE_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(WEFT_WARNINGS_AS_ERRORS "Fail on a compiler warning in weft's own code" OFF)
-set(WEFT_CPU "" CACHE STRING "The -march of weft's own host code, such as native or x86-64-v3")
+set(WEFT_CPU "" CACHE STRING "The CPU of weft's own host code, such as native, x86-64-v3 or neoverse-v2")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -12,10 +12,22 @@ if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL OR Kokkos_ENABL
   set(device_space "APPLY(Kokkos::DefaultExecutionSpace __VA_OPT__(, ) __VA_ARGS__)")
 endif()
 
+# ARM's users name a core, such as neoverse-v2, and else an architecture, such as armv8.2-a.
+set(WEFT_CPU_FLAG "")
+if(WEFT_CPU AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64" AND NOT WEFT_CPU MATCHES "^armv")
+  set(WEFT_CPU_FLAG -mcpu=${WEFT_CPU})
+elseif(WEFT_CPU)
+  set(WEFT_CPU_FLAG -march=${WEFT_CPU})
+endif()
+
+# They have run on no GPU but NVIDIA's.
+option(WEFT_ENABLE_TUNED_GPU "Build the tuned schedules for the GPU too" ${Kokkos_ENABLE_CUDA})
 set(WEFT_TUNED_GPU OFF)
+if(WEFT_ENABLE_TUNED_GPU AND (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+  set(WEFT_TUNED_GPU ${WEFT_ENABLE_TUNED})
+endif()
 set(WEFT_USES_NVCC OFF)
 if(Kokkos_ENABLE_CUDA)
-  set(WEFT_TUNED_GPU ${WEFT_ENABLE_TUNED})
   if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA" OR NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
     set(WEFT_USES_NVCC ON)
   endif()

@@ -1,8 +1,9 @@
 # Provides Kokkos::kokkos and, for the BLAS, Kokkos::kokkoskernels: the parent project's, installed ones, or weft's own.
 set(WEFT_OLDEST_KOKKOS 4.5)
-set(WEFT_BACKEND "" CACHE STRING "cuda, openmp, serial or threads. An installed Kokkos must have it; empty accepts any")
+set(WEFT_BACKEND "" CACHE STRING "cuda, hip, sycl, openmp, serial or threads. An installed Kokkos must have it; empty accepts any")
 set(WEFT_GPU_ARCH "" CACHE STRING "Kokkos's name for the GPU, such as HOPPER90; empty means this machine's")
 set(WEFT_KOKKOS_OPTIONS "" CACHE STRING "More options for a Kokkos that weft builds, such as ENABLE_SERIAL=ON")
+set(WEFT_KOKKOS_KERNELS_OPTIONS "" CACHE STRING "The same for KokkosKernels, such as ENABLE_TPL_ROCBLAS=OFF")
 set(WEFT_KOKKOS_SOURCE "" CACHE PATH "A Kokkos source tree to build instead of the pinned one")
 set(WEFT_KOKKOS_KERNELS_SOURCE "" CACHE PATH "A KokkosKernels source tree to build instead of the pinned one")
 option(WEFT_BUILD_KOKKOS "Build Kokkos from source even where one is installed" OFF)

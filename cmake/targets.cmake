@@ -1,14 +1,15 @@
 # Sends a target's sources through the compiler that Kokkos needs, and gives them weft's warnings and the CPU flag.
 # Neither reaches a user's code. Call it once the target has all its sources.
 function(weft_set_build_options target)
-  set(flags -Wall -Wextra -Wshadow -fopenmp-simd)
-  if(WEFT_CPU)
-    list(APPEND flags -march=${WEFT_CPU})
+  set(flags -fopenmp-simd ${WEFT_CPU_FLAG})
+  if(Kokkos_ENABLE_HIP) # whose device code would call OpenMP's runtime
+    list(TRANSFORM flags PREPEND "SHELL:-Xarch_host ")
   endif()
+  list(APPEND flags -Wall -Wextra -Wshadow)
   if(WEFT_WARNINGS_AS_ERRORS)
     list(APPEND flags -Werror)
   endif()
-  if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang|IntelLLVM")
     list(APPEND flags -Wno-pass-failed) # a loop that is not vectorised is only slower
   endif()
   if(Kokkos_COMPILE_LANGUAGE STREQUAL "CUDA")

@@ -1,5 +1,5 @@
 set(device_folder generic)
-if(Kokkos_ENABLE_CUDA)
+if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   set(device_folder gpu)
 endif()
 weft_add_library(core
@@ -12,3 +12,6 @@ if(OpenMP_omp_LIBRARY)
   target_link_libraries(weft_core PUBLIC ${OpenMP_omp_LIBRARY})
 endif()
 target_link_libraries(weft_core PUBLIC Kokkos::kokkos)
+# By default Intel's compiler reorders sums and flushes subnormals, also in the routines that a user's file instantiates.
+target_compile_options(weft_core PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
+target_link_options(weft_core PUBLIC $<$<LINK_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)

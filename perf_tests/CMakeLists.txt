@@ -13,7 +13,7 @@ add_library(eigen_peer OBJECT eigen_tensor.cpp)
 target_include_directories(eigen_peer PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
 target_link_libraries(eigen_peer PRIVATE Eigen3::Eigen)
 target_compile_features(eigen_peer PRIVATE cxx_std_20)
-target_compile_options(eigen_peer PRIVATE $<$<BOOL:${WEFT_CPU}>:-march=${WEFT_CPU}>)
+target_compile_options(eigen_peer PRIVATE ${WEFT_CPU_FLAG})
 target_link_libraries(perf_tests PRIVATE eigen_peer)
 
 if(Kokkos_ENABLE_CUDA)

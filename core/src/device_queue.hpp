@@ -1,6 +1,7 @@
 #pragma once
 
-// What the workspace pool asks of a device. gpu/queue.cpp answers for NVIDIA's, and generic/queue.cpp for any other.
+// What the workspace pool asks of a device. gpu/queue.cpp answers for CUDA and HIP, and generic/queue.cpp for any
+// other.
 
 #include <cstdint>
 #include <memory>

@@ -52,7 +52,7 @@ TYPED_TEST(BlasPaths, MixedLayoutsAndPaddingKeepTheFastPath) {
   const ToolEvents events;
   symm(TypeParam(), Side::Right, Uplo::Upper, 1, inner(a), inner(b), 0, inner(c));
   const bool has_vendor = weft::blas::detail::has_vendor_gemm<TypeParam>();
-  constexpr bool has_tiles = weft::detail::is_host<TypeParam> && weft::detail::host_vector_bytes >= 32;
+  constexpr bool has_tiles = weft::detail::is_host<TypeParam> && weft::detail::host_register_bytes >= 512;
   EXPECT_TRUE(events.has_region(!is_tuned<TypeParam> ? "symm[generic]"
                                 : has_tiles          ? "symm[tiles]"
                                 : has_vendor         ? "symm[vendor gemm]"

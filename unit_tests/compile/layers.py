@@ -30,7 +30,7 @@ NAMES_CUDA = re.compile(
     re.IGNORECASE,
 )
 # A user's macro could replace such a name.
-IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|MPI_|APPLY\b|INT64_MAX\b)[A-Z][A-Z0-9_]*\b")
+IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|MPI_|APPLY\b|INT64_MAX\b|HIP\b|SYCL\b)[A-Z][A-Z0-9_]*\b")
 
 
 def kind_of(path: Path) -> str:

@@ -103,10 +103,10 @@ class ScarceMemory {
       if (std::string(space.name()) == handle.name) space.deallocate(label, const_cast<void*>(data), bytes);
     };
     free_in(Kokkos::HostSpace());
-#ifdef KOKKOS_ENABLE_CUDA
-    free_in(Kokkos::CudaSpace());
-    free_in(Kokkos::CudaHostPinnedSpace());
-#endif
+    if constexpr (!std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>) {
+      free_in(Kokkos::DefaultExecutionSpace::memory_space());
+      free_in(Kokkos::SharedHostPinnedSpace());
+    }
     if (failure == Failure::Lasting) throw std::bad_alloc();
     left = std::numeric_limits<int>::max();
     throw std::runtime_error("the memory is full");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/base/abort.hpp>
 #include <weft/detail/base/checks.hpp>
 #include <weft/detail/random/frame.hpp>
 #include <weft/distributions.hpp>
@@ -13,7 +14,7 @@ KOKKOS_FUNCTION auto random_sequence([[maybe_unused]] const char* routine, const
                                      const Rng& rng) {
   if (const char* fault = Sampler<Distribution>::fault(distribution)) {
     KOKKOS_IF_ON_HOST((refuse(routine, fault);))
-    KOKKOS_IF_ON_DEVICE((Kokkos::abort(fault);))
+    KOKKOS_IF_ON_DEVICE((weft::detail::abort_with(fault);))
   }
   return RandomSequence<Distribution>{Sampler<Distribution>(distribution), rng};
 }

@@ -69,8 +69,9 @@ class BlockGroup {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Line read_column(int c) const {
-    const auto* from = static_cast<const Scalar*>(
-        __builtin_assume_aligned(column(c), min(vector_access_bytes, sizeof(Scalar) * Order)));
+    constexpr std::size_t alignment =
+        min(vector_access_bytes, sizeof(Scalar) * Order);  // Clang crashes on a call there
+    const auto* from = static_cast<const Scalar*>(__builtin_assume_aligned(column(c), alignment));
     Line line;
     WEFT_UNROLL
     for (int r = 0; r < Order; ++r) line[r] = from[r];

@@ -22,9 +22,9 @@ class MicroKernel {
   using Vector = typename weft::detail::HostVector<Real>::type;
 
  public:
-  static constexpr int vectors = 3;
-  static constexpr int length = vectors * weft::detail::HostVector<Real>::lanes;
   static constexpr int count = weft::detail::host_vector_bytes == 64 ? 8 : 4;
+  static constexpr int vectors = weft::detail::host_register_bytes / weft::detail::host_vector_bytes * 3 / 4 / count;
+  static constexpr int length = vectors * weft::detail::HostVector<Real>::lanes;
   using Sums = Real[count][length];
 
   /// Each term is `length` aligned numbers of `a` times `count` of `b`, whose terms are `StepOfB` apart. It also

@@ -9,9 +9,9 @@
 
 namespace weft::blas::detail {
 
-/// Built for a narrower vector, weft would lose to a BLAS that picks its kernel at run time. Nor would a panel
-/// hold whole groups of columns.
-inline constexpr bool has_host_tiles = host_vector_bytes >= 32;
+/// Built for fewer registers than AVX2 and NEON have, weft would lose to a BLAS that picks its kernel at run time. Nor
+/// would a panel hold whole groups of columns.
+inline constexpr bool has_host_tiles = host_register_bytes >= 512;
 
 /// A product whose result fits one tile, on the calling thread. It packs one block of k at a time.
 template <class T>

@@ -1,4 +1,4 @@
-#include <weft/detail/gpu/errors.hpp>
+#include <weft/detail/gpu/runtime.hpp>
 
 #include "core/src/device_queue.hpp"
 
@@ -9,33 +9,31 @@ namespace {
 class Event {
  public:
   explicit Event(int device) {
-    check_cuda(cudaSetDevice(device));
-    check_cuda(cudaEventCreateWithFlags(&m_event, cudaEventDisableTiming));
+    check_runtime(WEFT_RUNTIME(SetDevice)(device));
+    check_runtime(WEFT_RUNTIME(EventCreateWithFlags)(&m_event, WEFT_RUNTIME(EventDisableTiming)));
   }
-  ~Event() { cudaEventDestroy(m_event); }
+  ~Event() { static_cast<void>(WEFT_RUNTIME(EventDestroy)(m_event)); }
   Event(const Event&) = delete;
   Event& operator=(const Event&) = delete;
 
-  cudaEvent_t get() const { return m_event; }
+  WEFT_RUNTIME(Event_t) get() const { return m_event; }
 
  private:
-  cudaEvent_t m_event = nullptr;
+  WEFT_RUNTIME(Event_t) m_event = nullptr;
 };
 
 struct Capture {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  WEFT_RUNTIME(StreamCaptureStatus) status = WEFT_RUNTIME(StreamCaptureStatusNone);
   unsigned long long id = 0;
-  cudaGraph_t graph = nullptr;
+  WEFT_RUNTIME(Graph_t) graph = nullptr;
 
-  explicit Capture(const Device& exec) {
-    check_cuda(cudaStreamGetCaptureInfo(exec.cuda_stream(), &status, &id, &graph));
-  }
-  bool is_on() const { return status != cudaStreamCaptureStatusNone; }
+  explicit Capture(const Device& exec) { check_runtime(get_capture(exec, &status, &id, &graph)); }
+  bool is_on() const { return status != WEFT_RUNTIME(StreamCaptureStatusNone); }
 };
 
 int exchange_capture_mode(int mode) {
-  auto exchanged = static_cast<cudaStreamCaptureMode>(mode);
-  cudaThreadExchangeStreamCaptureMode(&exchanged);
+  auto exchanged = static_cast<WEFT_RUNTIME(StreamCaptureMode)>(mode);
+  static_cast<void>(WEFT_RUNTIME(ThreadExchangeStreamCaptureMode)(&exchanged));
   return exchanged;
 }
 
@@ -43,58 +41,61 @@ int exchange_capture_mode(int mode) {
 
 bool is_capturing(const Device& exec) { return Capture(exec).is_on(); }
 
-int device_number(const Device& exec) { return exec.cuda_device(); }
+int device_number(const Device& exec) { return device_of(exec); }
 
 void wait_on_device(const Device& waiter, const Device& producer) {
-  const Event produced(producer.cuda_device());
-  check_cuda(cudaEventRecord(produced.get(), producer.cuda_stream()));
-  check_cuda(cudaSetDevice(waiter.cuda_device()));
-  check_cuda(cudaStreamWaitEvent(waiter.cuda_stream(), produced.get()));
+  const Event produced(device_of(producer));
+  check_runtime(WEFT_RUNTIME(EventRecord)(produced.get(), stream_of(producer)));
+  check_runtime(WEFT_RUNTIME(SetDevice)(device_of(waiter)));
+  check_runtime(WEFT_RUNTIME(StreamWaitEvent)(stream_of(waiter), produced.get()));
 }
 
-OutsideCapture::OutsideCapture() : m_previous_mode(exchange_capture_mode(cudaStreamCaptureModeRelaxed)) {}
+OutsideCapture::OutsideCapture() : m_previous_mode(exchange_capture_mode(WEFT_RUNTIME(StreamCaptureModeRelaxed))) {}
 OutsideCapture::~OutsideCapture() { exchange_capture_mode(m_previous_mode); }
 
 QueueId queue_of(const Device& exec) {
-  // A stream's id, unlike its handle, is never used again. It cannot be asked for during a capture.
+  // A stream's id cannot be asked for during a capture.
   if (const Capture capture(exec); capture.is_on()) {
-    return {exec.cuda_device(), reinterpret_cast<std::uintptr_t>(exec.cuda_stream()), capture.id + 1};
+    return {device_of(exec), reinterpret_cast<std::uintptr_t>(stream_of(exec)), capture.id + 1};
   }
   unsigned long long stream = 0;
-  check_cuda(cudaStreamGetId(exec.cuda_stream(), &stream));
-  return {exec.cuda_device(), stream};
+  check_runtime(get_queue_id(exec, &stream));
+  return {device_of(exec), stream};
 }
 
 std::weak_ptr<void> life_of_graph(const Device& exec) {
   using Life = std::shared_ptr<void>;
   const Life life = std::make_shared<char>();
-  const cudaHostFn_t end_life = [](void* held) { delete static_cast<Life*>(held); };
-  cudaUserObject_t object = nullptr;
-  check_cuda(cudaUserObjectCreate(&object, new Life(life), end_life, 1, cudaUserObjectNoDestructorSync));
-  check_cuda(cudaGraphRetainUserObject(Capture(exec).graph, object, 1, cudaGraphUserObjectMove));
+  const WEFT_RUNTIME(HostFn_t) end_life = [](void* held) { delete static_cast<Life*>(held); };
+  WEFT_RUNTIME(UserObject_t) object = nullptr;
+  check_runtime(
+      WEFT_RUNTIME(UserObjectCreate)(&object, new Life(life), end_life, 1, WEFT_RUNTIME(UserObjectNoDestructorSync)));
+  check_runtime(WEFT_RUNTIME(GraphRetainUserObject)(Capture(exec).graph, object, 1, WEFT_RUNTIME(GraphUserObjectMove)));
   return life;
 }
 
 struct LastUse::State {
   Event event;
-  cudaStream_t stream = nullptr;
+  WEFT_RUNTIME(Stream_t) stream = nullptr;
   explicit State(int device) : event(device) {}
 };
 
-LastUse::LastUse(const Device& exec) : m_state(std::make_unique<State>(exec.cuda_device())) {}
+LastUse::LastUse(const Device& exec) : m_state(std::make_unique<State>(device_of(exec))) {}
 LastUse::~LastUse() = default;
 
-void LastUse::begin(const Device& exec) { m_state->stream = exec.cuda_stream(); }
-bool LastUse::end() noexcept { return cudaEventRecord(m_state->event.get(), m_state->stream) == cudaSuccess; }
+void LastUse::begin(const Device& exec) { m_state->stream = stream_of(exec); }
+bool LastUse::end() noexcept {
+  return WEFT_RUNTIME(EventRecord)(m_state->event.get(), m_state->stream) == WEFT_RUNTIME(Success);
+}
 
 bool LastUse::is_running() const {
   const OutsideCapture outside;
-  return cudaEventQuery(m_state->event.get()) != cudaSuccess;
+  return WEFT_RUNTIME(EventQuery)(m_state->event.get()) != WEFT_RUNTIME(Success);
 }
 
 void LastUse::wait() const {
   const OutsideCapture outside;
-  cudaEventSynchronize(m_state->event.get());
+  static_cast<void>(WEFT_RUNTIME(EventSynchronize)(m_state->event.get()));
 }
 
 }  // namespace weft::detail

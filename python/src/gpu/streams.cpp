@@ -6,12 +6,12 @@
 #include <memory>
 #include <mutex>
 #include <weft/detail/exec/queue.hpp>
-#include <weft/detail/gpu/errors.hpp>
+#include <weft/detail/gpu/runtime.hpp>
 
 namespace weft::python {
 namespace {
 
-using detail::check_cuda;
+using detail::check_runtime;
 
 __global__ void probe() {}
 
@@ -19,14 +19,14 @@ cudaStream_t handle_of(std::uintptr_t stream) { return reinterpret_cast<cudaStre
 
 std::shared_ptr<CUevent_st> event_after(std::uintptr_t stream) {
   cudaEvent_t made = nullptr;
-  check_cuda(cudaEventCreateWithFlags(&made, cudaEventDisableTiming));
+  check_runtime(cudaEventCreateWithFlags(&made, cudaEventDisableTiming));
   std::shared_ptr<CUevent_st> event(made, cudaEventDestroy);
-  check_cuda(cudaEventRecord(made, handle_of(stream)));
+  check_runtime(cudaEventRecord(made, handle_of(stream)));
   return event;
 }
 
 void wait_for(std::uintptr_t waiter, std::uintptr_t producer) {
-  check_cuda(cudaStreamWaitEvent(handle_of(waiter), event_after(producer).get()));
+  check_runtime(cudaStreamWaitEvent(handle_of(waiter), event_after(producer).get()));
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ bool is_capturing(std::uintptr_t stream) {
   // The default stream cannot be captured, and to ask it is an error while another is.
   if (stream == 0 || handle_of(stream) == cudaStreamLegacy) return false;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  check_cuda(cudaStreamIsCapturing(handle_of(stream), &status));
+  check_runtime(cudaStreamIsCapturing(handle_of(stream), &status));
   return status != cudaStreamCaptureStatusNone;
 }
 
@@ -90,7 +90,7 @@ const detail::Device& gpu::instance_on(const Stream& stream) {
   // An instance takes long to make. None is destroyed, since that uses its stream, which its owner may have ended.
   static auto& instances = *new std::map<std::uintptr_t, Kokkos::Cuda>;
   static std::mutex mutex;
-  check_cuda(cudaSetDevice(stream.gpu));  // which gives a new thread its context
+  check_runtime(cudaSetDevice(stream.gpu));  // which gives a new thread its context
   const std::scoped_lock lock(mutex);
   if (!instances.contains(stream.handle) && is_capturing(stream.handle)) {
     throw std::runtime_error("weft allocates at its first call on a stream, so make one there before a capture");
@@ -101,7 +101,7 @@ const detail::Device& gpu::instance_on(const Stream& stream) {
 
 std::function<bool()> watch(const Stream& stream) {
   const gpu::KeepDevice keep;
-  check_cuda(cudaSetDevice(stream.gpu));
+  check_runtime(cudaSetDevice(stream.gpu));
   if (is_capturing(stream.handle)) return [] { return true; };
   return [event = event_after(stream.handle)] {
     const detail::OutsideCapture outside;

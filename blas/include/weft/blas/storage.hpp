@@ -9,9 +9,10 @@ namespace weft::blas {
 namespace detail {
 
 WEFT_COLD inline void abort_position(bool is_upper, index_t n, index_t i, index_t j) {
-  Kokkos::abort((Message("blas::packed_index") << "(" << i << ", " << j << ") must lie in the "
-                                               << (is_upper ? "upper" : "lower") << " triangle of order " << n)
-                    .c_str());
+  weft::detail::abort_with((Message("blas::packed_index")
+                            << "(" << i << ", " << j << ") must lie in the " << (is_upper ? "upper" : "lower")
+                            << " triangle of order " << n)
+                               .c_str());
 }
 
 }  // namespace detail

@@ -53,8 +53,8 @@ class HopperMultiplier {
     }
     list_tiles(first, work);
     const KernelEvent event("weft::blas::narrow_tiles", m_exec);
-    check_cuda(cudaSetDevice(m_exec.cuda_device()));
-    check_cuda(launch_narrow_tiles(kind, work, clusters_of(m_exec), m_exec.cuda_stream()));
+    check_runtime(cudaSetDevice(m_exec.cuda_device()));
+    check_runtime(launch_narrow_tiles(kind, work, clusters_of(m_exec), m_exec.cuda_stream()));
   }
 
  private:
@@ -65,7 +65,7 @@ class HopperMultiplier {
     const auto [found, is_new] = of_device.try_emplace(exec.cuda_device());
     if (is_new) {
       const OutsideCapture outside;
-      check_cuda(cudaSetDevice(exec.cuda_device()));
+      check_runtime(cudaSetDevice(exec.cuda_device()));
       found->second = narrow_clusters();
     }
     return found->second;

@@ -81,11 +81,22 @@ class Sampler<Uniform<Value>> {
 template <class Value>
 concept RandomInteger = std::is_integral_v<Value> && !std::is_same_v<Value, bool> && sizeof(Value) <= 8;
 
+/// Of a product.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t high_half(std::uint32_t a, std::uint32_t b) {
+  return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32);
+}
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t high_half(std::uint64_t a, std::uint64_t b) {
+#ifdef __SYCL_DEVICE_ONLY__
+  return sycl::mul_hi(a, b);
+#else
+  return static_cast<std::uint64_t>(__uint128_t{a} * b >> 64);
+#endif
+}
+
 /// Lemire's method: the high half of word * range, drawn again where the low half would make it biased.
 template <RandomInteger Value>
 class Sampler<Uniform<Value>> {
   using Word = WordFor<Value>;
-  using Product = std::conditional_t<sizeof(Value) == 8, __uint128_t, std::uint64_t>;
 
  public:
   KOKKOS_FUNCTION static const char* fault(const Uniform<Value>& range) {
@@ -114,11 +125,9 @@ class Sampler<Uniform<Value>> {
   }
 
   /// Whether the word must be drawn again.
-  KOKKOS_FORCEINLINE_FUNCTION bool is_biased(Word word) const {
-    return static_cast<Word>(Product{word} * m_range) < m_biased_below;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_biased(Word word) const { return word * m_range < m_biased_below; }
   KOKKOS_FORCEINLINE_FUNCTION Value from_fair_word(Word word) const {
-    return static_cast<Value>(m_lo + static_cast<Word>(Product{word} * m_range >> (8 * sizeof(Word))));
+    return static_cast<Value>(m_lo + detail::high_half(word, m_range));
   }
 
  private:

@@ -59,7 +59,7 @@ template <class Offset>
 WEFT_COLD void abort_offsets(Offset first, Offset last, index_t size) {
   Message message("segment_sum");
   detail::say_offsets(message, first, last, size);
-  Kokkos::abort(message.c_str());
+  weft::detail::abort_with(message.c_str());
 }
 
 /// On a host, throws for bad offsets. A device's kernel checks each as it reads it.

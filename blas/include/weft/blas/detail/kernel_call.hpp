@@ -35,7 +35,7 @@ WEFT_COLD void abort_in_kernel(const char* routine, const char* rule, Extents...
     separator = ", (";
   };
   (add(operands), ...);
-  Kokkos::abort(message.c_str());
+  weft::detail::abort_with(message.c_str());
 }
 
 /// `Team` is a Kokkos team's member, or `Sequential`.

@@ -5,6 +5,7 @@
 
 #include <weft/blas/detail/generic/tasks.hpp>
 #include <weft/blas/detail/operands.hpp>
+#include <weft/detail/base/abort.hpp>
 #include <weft/detail/base/aligned_vector.hpp>
 #include <weft/detail/base/checks.hpp>
 #include <weft/detail/base/stepping.hpp>
@@ -54,7 +55,8 @@ class LibraryCall : public Shapes<LibraryCall<Exec, BatchAxes, Results, Scalar>,
   static constexpr bool is_in_kernel = false;
 
   KOKKOS_FUNCTION explicit LibraryCall(const Launch<Exec, BatchAxes, Results>& launch) : m_launch(launch) {
-    KOKKOS_IF_ON_DEVICE((Kokkos::abort("weft: inside a kernel, a routine takes a team's member or weft::seq");))
+    KOKKOS_IF_ON_DEVICE(
+        (weft::detail::abort_with("weft: inside a kernel, a routine takes a team's member or weft::seq");))
   }
 
   /// The first `Outputs` are written. It returns `auto`, so that it is compiled at once and gives the first error.

@@ -21,7 +21,7 @@ class BoundsCheck {
     if (i >= 0 && i < size) return;
     Text<160> message;
     message << "weft: index " << i << " is out of bounds for \"" << m_label.c_str() << "\" of size " << size;
-    Kokkos::abort(message.c_str());
+    weft::detail::abort_with(message.c_str());
   }
 
  private:

@@ -30,7 +30,7 @@ template <class Integer>
 WEFT_COLD void abort_outside(const char* routine, const char* values, Integer value, index_t end) {
   Message message(routine);
   detail::say_outside(message, values, value, end);
-  Kokkos::abort(message.c_str());
+  weft::detail::abort_with(message.c_str());
 }
 
 [[noreturn]] inline void throw_fault(const Message& message) { throw std::invalid_argument(message.c_str()); }
@@ -46,7 +46,7 @@ template <class Integer>
 class FaultReport {
  public:
   KOKKOS_FUNCTION static void file([[maybe_unused]] FaultReport* report, const Message& message) {
-    if (report == nullptr) Kokkos::abort(message.c_str());
+    if (report == nullptr) weft::detail::abort_with(message.c_str());
     KOKKOS_IF_ON_HOST((if (Kokkos::atomic_exchange(&report->m_is_filed, 1) == 0) report->m_message = message;))
   }
 

@@ -6,7 +6,7 @@
 
 #ifdef WEFT_DEVICE_PASS
 #define WEFT_UNROLL WEFT_PRAGMA(unroll)
-#define WEFT_UNROLL_BY(factor) WEFT_PRAGMA(unroll(factor))
+#define WEFT_UNROLL_BY(factor) WEFT_PRAGMA(unroll factor)
 #else
 #define WEFT_UNROLL
 #define WEFT_UNROLL_BY(factor)

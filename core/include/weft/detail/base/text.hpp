@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
+#include <weft/detail/base/abort.hpp>
 #include <weft/detail/base/pragmas.hpp>
 #include <weft/index.hpp>
 

@@ -10,7 +10,7 @@ inline constexpr int warp_size = 32;
 /// Small enough that a multiprocessor holds several teams, so that one's barrier hides behind another's loads.
 inline constexpr int team_size = 256;
 
-// What each NVIDIA GPU from sm_70 gives one team.
+// What each GPU that weft knows gives one team.
 inline constexpr int largest_team = 1024;
 inline constexpr index_t max_scratch_bytes = index_t{48} << 10;
 

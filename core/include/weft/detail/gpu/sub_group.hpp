@@ -1,12 +1,13 @@
 #pragma once
 
-// What the lanes of a sub-group do together. Each lane must make each call. A host pass only has to compile.
+// What the lanes of a sub-group do together. Each lane must make each call.
 
 #include <Kokkos_BitManipulation.hpp>
 #include <cstdint>
 #include <cstring>
 #include <weft/detail/base/pragmas.hpp>
 #include <weft/detail/gpu/limits.hpp>
+#include <weft/detail/gpu/native.hpp>
 
 namespace weft::detail {
 
@@ -19,9 +20,9 @@ class SubGroup {
 
   /// The `value` of lane `source` modulo `warp_size`.
   template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION Value shuffle(Value value, [[maybe_unused]] int source) const {
+  KOKKOS_FORCEINLINE_FUNCTION Value shuffle(Value value, int source) const {
     if constexpr (std::is_arithmetic_v<Value>) {
-      KOKKOS_IF_ON_DEVICE((value = __shfl_sync(~0U, value, source);))
+      value = native::shuffle(value, source);
     } else if constexpr (requires { value.imag(); }) {
       value = Value(shuffle(value.real(), source), shuffle(value.imag(), source));
     } else {
@@ -34,28 +35,14 @@ class SubGroup {
   }
 
   /// One bit for each lane, set where `flag` is.
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t ballot(bool flag) const {
-    std::uint32_t bits = flag ? 1 : 0;
-    KOKKOS_IF_ON_DEVICE((bits = __ballot_sync(~0U, flag);))
-    return bits;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t ballot(bool flag) const { return native::ballot(flag); }
   KOKKOS_FORCEINLINE_FUNCTION bool any(bool flag) const { return ballot(flag) != 0; }
 
-  /// One bit for each lane, set where its low byte equals this lane's. From C++, nvcc makes twice as many instructions.
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t match_byte([[maybe_unused]] unsigned byte) const {
+  /// One bit for each lane, set where its low byte equals this lane's.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t match_byte(unsigned byte) const {
     std::uint32_t alike = ~0U;
-#ifdef __CUDA_ARCH__
     WEFT_UNROLL
-    for (int bit = 0; bit < 8; ++bit) {
-      std::uint32_t agree;
-      asm volatile(
-          "{.reg .pred is_set; and.b32 %0, %1, %2; setp.ne.u32 is_set, %0, 0;"
-          "vote.sync.ballot.b32 %0, is_set, -1; @!is_set not.b32 %0, %0;}"
-          : "=r"(agree)
-          : "r"(byte), "r"(1U << bit));
-      alike &= agree;
-    }
-#endif
+    for (int bit = 0; bit < 8; ++bit) alike &= native::agreeing(byte, 1U << bit);
     return alike;
   }
 
@@ -65,7 +52,7 @@ class SubGroup {
   }
 
   /// Orders the lanes' accesses to memory.
-  KOKKOS_FORCEINLINE_FUNCTION void barrier() const { KOKKOS_IF_ON_DEVICE((__syncwarp();)) }
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const { native::sub_group_barrier(); }
 
   /// Folds each aligned group of `lanes` lanes, a power of two, by halves. Each of them gets the result.
   template <class Value, class Combine>

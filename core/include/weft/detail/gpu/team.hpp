@@ -1,12 +1,21 @@
 #pragma once
 
-// What a tuned kernel's team can do that Kokkos does not expose. A host pass only has to compile.
+// What a tuned kernel's team can do that Kokkos does not expose.
 
 #include <Kokkos_Core.hpp>
 #include <weft/detail/gpu/atomics.hpp>
 #include <weft/detail/gpu/sub_group.hpp>
 
 namespace weft::detail {
+
+template <class Kernel>
+inline constexpr index_t scratch_bytes_of = 0;
+template <class Kernel>
+requires requires { typename Kernel::Scratch; }
+inline constexpr index_t scratch_bytes_of<Kernel> = sizeof(typename Kernel::Scratch);
+
+template <class Kernel>
+inline constexpr std::size_t scratch_alignment_of = max(16, alignof(typename Kernel::Scratch));
 
 /// A thread of a team of whole sub-groups.
 class GpuTeam {
@@ -20,13 +29,10 @@ class GpuTeam {
 
   KOKKOS_FORCEINLINE_FUNCTION SubGroup sub_group() const { return SubGroup(m_team_rank % warp_size); }
 
-  KOKKOS_FORCEINLINE_FUNCTION void team_barrier() const { KOKKOS_IF_ON_DEVICE((__syncthreads();)) }
+  KOKKOS_FORCEINLINE_FUNCTION void team_barrier() const { native::team_barrier(); }
 
   /// A barrier that also tells whether any member's `flag` is set.
-  KOKKOS_FORCEINLINE_FUNCTION bool any(bool flag) const {
-    KOKKOS_IF_ON_DEVICE((flag = __syncthreads_or(flag) != 0;))
-    return flag;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION bool any(bool flag) const { return native::any_in_team(flag); }
 
   /// Numbers the teams in the order that they start, so that one may wait for a lower number, which is surely running.
   /// `counter` starts at 0. `shared` is in scratch, and is free again after the next barrier.

@@ -16,6 +16,13 @@ inline constexpr int host_vector_bytes = 32;
 inline constexpr int host_vector_bytes = 16;
 #endif
 
+/// The size of the CPU's file of vector registers.
+#if defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr int host_register_bytes = 32 * host_vector_bytes;
+#else
+inline constexpr int host_register_bytes = 16 * host_vector_bytes;
+#endif
+
 template <class Value, int Bytes = host_vector_bytes>
 struct HostVector {
   static constexpr int lanes = Bytes / sizeof(Value);
@@ -69,6 +76,8 @@ template <class Vector>
 [[gnu::always_inline]] inline Vector in_register(Vector loaded) {
 #ifdef __AVX2__
   asm("" : "+v"(loaded));
+#elif defined(__aarch64__)
+  asm("" : "+w"(loaded));
 #endif
   return loaded;
 }

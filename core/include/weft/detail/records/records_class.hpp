@@ -60,7 +60,7 @@ class Records {
                                                             : "the buffer must be aligned to " +
                                                                   std::to_string(alignof(Record)) + " bytes");))
     KOKKOS_IF_ON_DEVICE(
-        (Kokkos::abort("weft::Records: the buffer must not be null, and must be aligned as the struct is");))
+        (weft::detail::abort_with("weft::Records: the buffer must not be null, and must be aligned as the struct is");))
   }
 
   /// Does not compile: an array of structs is no buffer in another layout, or for another struct.
@@ -103,7 +103,7 @@ class Records {
     if (n < 0 || n > most) {
       KOKKOS_IF_ON_HOST((detail::refuse("Records", "the size must be from 0 to " + std::to_string(most) + "; got " +
                                                        std::to_string(n));))
-      KOKKOS_IF_ON_DEVICE((Kokkos::abort("weft::Records: the size is negative or too large");))
+      KOKKOS_IF_ON_DEVICE((weft::detail::abort_with("weft::Records: the size is negative or too large");))
     }
     return static_cast<std::size_t>(Storage::bytes(n));
   }
@@ -187,7 +187,7 @@ template <class Record, class Layout, class Space>
 inline constexpr bool is_records<Records<Record, Layout, Space>> = true;
 
 WEFT_COLD inline void abort_subrange(index_t first, index_t last, index_t size) {
-  Kokkos::abort(
+  weft::detail::abort_with(
       (Message("subrange") << "[" << first << ", " << last << ") must be a range within the " << size << " records")
           .c_str());
 }

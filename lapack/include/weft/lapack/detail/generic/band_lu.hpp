@@ -71,7 +71,7 @@ KOKKOS_INLINE_FUNCTION void say_pivot(Message& message, index_t row, index_t k, 
 WEFT_COLD inline void abort_pivot(index_t row, index_t k, index_t end, index_t n) {
   Message message("lapack::gbtrs");
   detail::say_pivot(message, row, k, end, n);
-  Kokkos::abort(message.c_str());
+  weft::detail::abort_with(message.c_str());
 }
 
 /// The row that step k exchanged with its own.
