@@ -116,8 +116,11 @@ class Case:
         return self.symmetric(name) if name[2] == "m" else self.update(name)
 
 
+SETTINGS = {"set_arithmetic", "split_counts"}
+
+
 def routines(module):
-    return [name for name in dir(module) if callable(getattr(module, name))]
+    return [name for name in dir(module) if callable(getattr(module, name)) and name not in SETTINGS]
 
 
 def test_the_tables_have_each_routine():

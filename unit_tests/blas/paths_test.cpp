@@ -57,7 +57,7 @@ TYPED_TEST(BlasPaths, MixedLayoutsAndPaddingKeepTheFastPath) {
                                 : has_tiles          ? "symm[tiles]"
                                 : has_vendor         ? "symm[vendor gemm]"
                                                      : "symm[slow gemm"));
-  EXPECT_EQ(events.has_region("KokkosBlas::gemm[TPL_"), has_vendor && !is_tuned<TypeParam>);
+  EXPECT_EQ(events.has_region("KokkosBlas::gemm[TPL_"), has_vendor && std::string(TypeParam::name()) == "HIP");
 }
 
 /// The most workspace that `call` holds.
@@ -112,7 +112,9 @@ void check_split_symm(index_t m, index_t n, index_t step) {
     const auto c = integer_matrix(of_c, m, n, step);
     weft::copy(exec, Kokkos::subview(c, Kokkos::ALL, j), expected);
     symv(exec, uplo, 2, a, Kokkos::subview(b, Kokkos::ALL, j), 3, expected);
+    weft::blas::set_arithmetic(weft::blas::Arithmetic::Native);
     EXPECT_LE(workspace_of([&] { symm(exec, Side::Left, uplo, 2, a, b, 3, c); }), 256 * mebibyte);
+    weft::blas::set_arithmetic(weft::blas::Arithmetic::Fastest);
     EXPECT_TRUE(weft::equal(exec, Kokkos::subview(c, Kokkos::ALL, j), expected)) << m << " x " << n;
   }
 }

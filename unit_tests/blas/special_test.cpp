@@ -170,6 +170,8 @@ void check_flags_of_padding(index_t n) {
     return raised;
   };
   EXPECT_FALSE(raises([&] { symv(OnHost(), Uplo::Lower, 1, a, x, 0, Kokkos::subview(c, Kokkos::ALL, 0)); }));
+  // The flags of a vendor's GEMM are its own.
+  if (!is_tuned<OnHost> && weft::blas::detail::has_vendor_gemm<OnHost>()) return;
   EXPECT_FALSE(raises([&] { syrk(OnHost(), Uplo::Lower, Op::NoTrans, 1, a, 0, c); }));
   EXPECT_EQ(c(n - 1, 0), infinite);
   EXPECT_EQ(c(1, 0), n);

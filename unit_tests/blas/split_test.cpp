@@ -199,7 +199,7 @@ TYPED_TEST(SplitProducts, NoSumOfResiduesOverflows) {
 TYPED_TEST(SplitProducts, HaveTheSameBitsWhenMemoryIsShort) {
   SKIP_UNLESS_SPLITS();
   for_each_split_scalar([]<class T>(T /*scalar*/) {
-    const auto forced = split_paths(is_complex<T>);
+    const auto forced = split_paths(is_complex<T> || weft::detail::is_host<TypeParam>);
     const index_t order = weft::detail::is_host<TypeParam> ? 70 : 300;
     SplitTrial<TypeParam, T> trial(5, order, order + 9, 600);
     trial.make(Data::HalfZeros);

@@ -328,8 +328,9 @@ TYPED_TEST(Cholesky, WithSplitProducts) {
     Dense<T> a = t.rounded(pattern, 1 / static_cast<RealOf<T>>(n));
     pattern.for_each([&](index_t i, index_t j, index_t at) { a.values[at] += i == j ? 2 : 0; });
     const auto factor_of = [&](const Dense<T>& given) {
-      const Factored<TypeParam, T> factored{
-          t, pattern, {Placement::compact({given.rows, given.cols}), given.values, T{}}};
+      const Extents extents{given.rows, given.cols};
+      const Sample<T, TypeParam> stored(Placement::compact(extents), given.values, T(0));
+      const Factored<TypeParam, T> factored{t, pattern, stored};
       EXPECT_EQ(factored.factor(), 0);
       return factored.a.values();
     };

@@ -102,7 +102,13 @@ void remove_if_async(const Exec& exec, const Items& items, const Predicate& pred
   if constexpr (detail::is_host<Exec>) {
     *kept = weft::remove_if(exec, items, predicate);
   } else {
-    detail::Selection<Exec>("remove_if", exec, detail::reader(items), predicate, false, kept).compact(items);
+    // The count is written last, since compacting may run out of memory.
+    const detail::Lease lease(exec, sizeof(index_t));
+    detail::Selection<Exec>("remove_if", exec, detail::reader(items), predicate, false, lease.as<index_t>())
+        .compact(items);
+    using Word = detail::Strided<index_t, 1>;
+    detail::for_each_index("weft::remove_if::count", exec, 1,
+                           detail::CopyElement<Word, Word>{{lease.as<index_t>(), {1}, {1}}, {kept, {1}, {1}}});
   }
 }
 

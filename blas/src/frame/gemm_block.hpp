@@ -136,11 +136,8 @@ class GemmBlock {
     } else if constexpr (calls_vendor<Exec>) {
       device_gemm(exec, gemm, workspace);
     } else if constexpr (is_host<Exec>) {
-      if (!is_nested(exec)) {
-        const InstanceLock waits(mutex_of(exec));  // KokkosKernels may launch, so the lock cannot be kept
-      } else if (!reaches_vendor<Exec> || Kokkos::Tools::profileLibraryLoaded()) {
-        return multiply_alone(a, b, out);
-      }
+      if (is_nested(exec)) return multiply_alone(a, b, out);
+      { const InstanceLock waits(mutex_of(exec)); }  // KokkosKernels may launch, so the lock cannot be kept
       kokkos_gemm(exec, gemm);
     } else {
       const OutsideCapture outside;

@@ -7,9 +7,7 @@
 
 namespace weft::blas::detail {
 
-using weft::detail::Generic;
 using weft::detail::is_host;
-using weft::detail::Schedule;
 
 /// Column-major, with 'N', 'T' or 'C' as in the BLAS.
 template <class T>
@@ -40,8 +38,7 @@ inline constexpr bool reaches_vendor = (is_host<Exec> && host_has_vendor) || (!i
 
 /// Whether weft calls that library itself.
 template <class Exec>
-inline constexpr bool calls_vendor =
-    is_host<Exec> ? host_has_vendor && !std::is_same_v<Schedule<Exec>, Generic> : WEFT_CALLS_DEVICE_VENDOR;
+inline constexpr bool calls_vendor = is_host<Exec> ? host_has_vendor : WEFT_CALLS_DEVICE_VENDOR;
 
 template <class Exec, class T>
 void kokkos_gemm(const Exec& exec, const Gemm<T>& gemm);

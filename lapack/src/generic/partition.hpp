@@ -30,7 +30,16 @@ struct JudgeNorms {
     const double size = Norms::value_of(systems.norms[system].size);
     if (!Kokkos::isfinite(size) || !(Norms::value_of(systems.norms[system].residual) <= tolerance * size))
       Kokkos::atomic_store(systems.failed, 1);
-    if (system < systems.plan.size) store_result<index_t>(systems.plan, system, 0);
+  }
+};
+
+/// It comes last, so that a call which throws has not written `info`.
+struct ReportSuccess {
+  BatchPlan plan;
+  const int* failed;
+
+  KOKKOS_FUNCTION void operator()(index_t member) const {
+    if (*failed == 0) store_result<index_t>(plan, member, 0);
   }
 };
 
@@ -80,6 +89,7 @@ class Partition {
       restore();
       throw;
     }
+    for_each_index("weft::lapack::partition::report", m_exec, m_plan.size, ReportSuccess{m_plan, systems.failed}, 1);
   }
 
  private:

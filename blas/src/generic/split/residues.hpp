@@ -73,9 +73,9 @@ class Residues {
 
   int modulus(int plane) const { return m_moduli[plane / parts].integer; }
 
-  /// By Cauchy and Schwarz each sum then stays within half of the moduli's product.
+  /// By Cauchy and Schwarz each sum then stays within half of the moduli's product. A term must also fit its digits.
   KOKKOS_FUNCTION int shift(double norm, double /*largest*/) const {
-    return std::ilogb(Kokkos::sqrt(0.499 * m_product.value()) / norm);
+    return std::ilogb(Kokkos::fmin(Kokkos::sqrt(0.499 * m_product.value()), 0.999 * 0x1p55) / norm);
   }
   KOKKOS_FUNCTION static float need(double scaled_norm) { return static_cast<float>(0.15 * 0x1p53 / scaled_norm); }
 
