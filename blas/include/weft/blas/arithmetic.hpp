@@ -14,8 +14,10 @@ enum class Arithmetic {
 
 /// For the whole process, from the next call on.
 void set_arithmetic(Arithmetic arithmetic);
+/// What was last set.
 Arithmetic arithmetic();
 
+/// How often the guard has let a block of a product use the narrow tensor cores.
 struct SplitCounts {
   index_t blocks = 0;     ///< that were large enough for the narrow tensor cores
   index_t fell_back = 0;  ///< those of them whose data needed native arithmetic
