@@ -37,7 +37,7 @@ struct PlainMultiplier : PlainSums {
     if constexpr (is_host<Exec>) {
       for (const Gemm& gemm : gemms)
         for_each_index("weft::blas::narrow_gemm", exec, gemm.planes * gemm.m * gemm.n, gemm, gemm.k);
-    } else if constexpr (may_split<Exec>) {
+    } else {
       narrow_gemms(exec, gemms, workspace);
     }
   }
@@ -181,39 +181,42 @@ index_t SplitBlock<Exec, T>::workspace_bytes(index_t room) const {
 }
 
 template <class Exec, class T>
-void SplitBlock<Exec, T>::run(std::span<std::byte> workspace, Verdict* verdict) const {
-  using Format = FormatOf<T>;
-  static constexpr Format format;
-  const Exec& exec = m_exec;
-  const std::span<std::byte> tiles = workspace.subspan(bytes_before_tiles<Exec>(m_matmul));
-  const auto room = static_cast<index_t>(tiles.size());
-  SplitOperands<T> p = operands_of(m_matmul);
+void SplitBlock<Exec, T>::run([[maybe_unused]] std::span<std::byte> workspace,
+                              [[maybe_unused]] Verdict* verdict) const {
+  if constexpr (may_split<Exec>) {
+    using Format = FormatOf<T>;
+    static constexpr Format format;
+    const Exec& exec = m_exec;
+    const std::span<std::byte> tiles = workspace.subspan(bytes_before_tiles<Exec>(m_matmul));
+    const auto room = static_cast<index_t>(tiles.size());
+    SplitOperands<T> p = operands_of(m_matmul);
 
-  auto* lines = reinterpret_cast<Line*>(workspace.data() + narrow_gemm_bytes<Exec>);
-  auto* partial = reinterpret_cast<Moments*>(tiles.data());
-  const int factor_of_b = m_matmul.is_gram ? 0 : 1;
-  p.lines_of_a = lines;
-  p.lines_of_b = lines + factor_of_b * p.out.c.rows;
-  describe_lines(exec, format, p.a, partial, lines, verdict->of_factor);
-  if (factor_of_b == 1) describe_lines(exec, format, p.b, partial, lines + p.out.c.rows, verdict->of_factor + 1);
+    auto* lines = reinterpret_cast<Line*>(workspace.data() + narrow_gemm_bytes<Exec>);
+    auto* partial = reinterpret_cast<Moments*>(tiles.data());
+    const int factor_of_b = m_matmul.is_gram ? 0 : 1;
+    p.lines_of_a = lines;
+    p.lines_of_b = lines + factor_of_b * p.out.c.rows;
+    describe_lines(exec, format, p.a, partial, lines, verdict->of_factor);
+    if (factor_of_b == 1) describe_lines(exec, format, p.b, partial, lines + p.out.c.rows, verdict->of_factor + 1);
 
-  Guard guard{verdict, &counts_on_host, Format::need_of_peaks};
-  if constexpr (!is_host<Exec> && may_split<Exec>) guard.counts = split_counts_of(exec);
-  for_each_index("weft::blas::guard::angles", exec, 1, CompareAngles{guard, factor_of_b}, 1);
-  launch_if(exec, &verdict->is_in_doubt, [&] {
-    for_each_block("weft::blas::guard::sample", exec, SampleMagnitudes<T>::samples, m_matmul.k(), {512, 1},
-                   SampleMagnitudes<T>{guard, p.a, p.b, p.lines_of_a, p.lines_of_b, p.out.c});
-  });
-  with_multiplier(workspace.first(narrow_gemm_bytes<Exec>), [&]<class Multiplier>(const Multiplier& multiplier) {
+    Guard guard{verdict, &counts_on_host, Format::need_of_peaks};
+    if constexpr (!is_host<Exec>) guard.counts = split_counts_of(exec);
+    for_each_index("weft::blas::guard::angles", exec, 1, CompareAngles{guard, factor_of_b}, 1);
     launch_if(exec, &verdict->is_in_doubt, [&] {
-      SplitTiles<Exec, T, Magnitudes<T>, Multiplier>(p, room).run(exec, {}, tiles.data(), multiplier,
-                                                                  CheckCosines{guard});
+      for_each_block("weft::blas::guard::sample", exec, SampleMagnitudes<T>::samples, m_matmul.k(), {512, 1},
+                     SampleMagnitudes<T>{guard, p.a, p.b, p.lines_of_a, p.lines_of_b, p.out.c});
     });
-    launch_if(exec, &verdict->splits, [&] {
-      const StoreElements<T> store{p.out.scaling, p.out.real_diagonal};
-      SplitTiles<Exec, T, Format, Multiplier>(p, room).run(exec, format, tiles.data(), multiplier, store);
+    with_multiplier(workspace.first(narrow_gemm_bytes<Exec>), [&]<class Multiplier>(const Multiplier& multiplier) {
+      launch_if(exec, &verdict->is_in_doubt, [&] {
+        SplitTiles<Exec, T, Magnitudes<T>, Multiplier>(p, room).run(exec, {}, tiles.data(), multiplier,
+                                                                    CheckCosines{guard});
+      });
+      launch_if(exec, &verdict->splits, [&] {
+        const StoreElements<T> store{p.out.scaling, p.out.real_diagonal};
+        SplitTiles<Exec, T, Format, Multiplier>(p, room).run(exec, format, tiles.data(), multiplier, store);
+      });
     });
-  });
+  }
 }
 
 #define WEFT_INSTANTIATE(Exec, T)                                           \

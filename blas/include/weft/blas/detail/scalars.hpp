@@ -68,6 +68,37 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_moderate(const Scalar& value) {
   return size >= 1 / largest && size <= largest;
 }
 
+#ifdef __SYCL_DEVICE_ONLY__
+// Intel's runtime for the CPU lacks `ilogb` and `scalbn` under a branch, in its widest vectors. These loops are rare.
+template <class Real>
+int exponent_of(Real positive) {
+  int exponent = 0;
+  for (; positive >= 2; ++exponent) positive /= 2;
+  for (; positive < 1; --exponent) positive *= 2;
+  return exponent;
+}
+
+/// The halves come last and together, so that a subnormal result is rounded once.
+template <class Real>
+Real times_power_of_two(Real value, int exponent) {
+  for (; exponent > 0; --exponent) value *= 2;
+  for (; exponent < 0 && Kokkos::abs(value) >= 1; ++exponent) value /= 2;
+  Real rest = 1;
+  for (; exponent < 0 && rest != 0; ++exponent) rest /= 2;
+  return value * rest;
+}
+#else
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION int exponent_of(Real positive) {
+  return std::ilogb(positive);
+}
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real times_power_of_two(Real value, int exponent) {
+  return std::scalbn(value, exponent);
+}
+#endif
+
 /// a / b, which overflows or underflows only where the quotient does.
 template <class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION Scalar divide(const Scalar& a, const Scalar& b) {
@@ -78,10 +109,10 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar divide(const Scalar& a, const Scalar& b) {
                     (u.imag() * v.real() - u.real() * v.imag()) / norm);
     };
     const auto exponent = [](const Scalar& z) {
-      return is_finite(z) && z != Scalar(0) ? std::ilogb(larger_part(z)) : 0;
+      return is_finite(z) && z != Scalar(0) ? detail::exponent_of(larger_part(z)) : 0;
     };
     const auto shifted = [](const Scalar& z, int by) {
-      return Scalar(std::scalbn(z.real(), by), std::scalbn(z.imag(), by));
+      return Scalar(detail::times_power_of_two(z.real(), by), detail::times_power_of_two(z.imag(), by));
     };
     if (b.imag() == 0) return Scalar(a.real() / b.real(), a.imag() / b.real());
     if (b.real() == 0) return Scalar(a.imag() / b.imag(), -a.real() / b.imag());
