@@ -56,8 +56,11 @@ bool symmetric_product(const Exec& exec, int m, int n) {
   weft::fill(exec, a, 2);
   weft::fill(exec, b, 3);
 
+  constexpr weft::index_t bytes = 256 << 20;
   namespace blas = weft::blas;
   blas::symm(exec, blas::Side::Left, blas::Uplo::Lower, 1, a, b, 0, c);  // c = a b
+  blas::set_arithmetic(blas::Arithmetic::Native);  // turns it off for the process; the default is Fastest
+  weft::set_workspace_limit(bytes);                // for one call of level 3 or LAPACK
   return weft::all_of(
       exec, Vector(c.data(), c.size()), KOKKOS_LAMBDA(double element) { return element == 6 * m; });
 }
