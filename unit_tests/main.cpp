@@ -8,8 +8,8 @@
 #include "support/spaces.hpp"
 
 int main(int argc, char** argv) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
   testing::InitGoogleTest(&argc, argv);
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
   test::require_each_path();
   // Or Kokkos would fence for each tool that a test loads, and hide any fault in the order of the work.
   Kokkos::Tools::Experimental::set_request_tool_settings_callback(
