@@ -1,6 +1,6 @@
-set(sources src/frame/sort.cpp src/frame/transfer.cpp src/generic/offsets.cpp)
+set(sources src/frame/sort.cpp src/frame/transfer.cpp src/generic/accumulate.cpp src/generic/offsets.cpp)
 if(WEFT_ENABLE_TUNED)
-  list(APPEND sources src/host/random.cpp src/host/short_segments.cpp)
+  list(APPEND sources src/host/random.cpp)
 endif()
 if(WEFT_TUNED_GPU)
   list(APPEND sources src/gpu/random_tiles.cpp src/gpu/tiling.cpp)

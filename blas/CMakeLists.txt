@@ -29,7 +29,7 @@ if(Kokkos_ENABLE_SYCL)
   message(WARNING "KokkosKernels reaches no vendor GEMM on SYCL, so weft's level 3 will be right but slow there.")
 endif()
 if(missing)
-  message(WARNING "This KokkosKernels lacks a vendor GEMM, so weft's level 3 will be right but about 20 times "
+  message(WARNING "This KokkosKernels lacks a vendor GEMM, so weft's level 3 will be right but many times "
                   "slower. Build KokkosKernels with${missing}.")
 endif()
 
@@ -52,8 +52,8 @@ if(KokkosKernels_ENABLE_TPL_CUBLAS)
   set(calls_device_vendor true)
   list(APPEND sources vendor/cublas.cpp)
 endif()
-# These take minutes, and serve only a space whose vendor weft does not call itself.
-if(missing OR (device_space AND NOT calls_device_vendor))
+# These take minutes, and serve only rocBLAS and a host without a BLAS.
+if(NOT host_has_vendor OR (device_has_vendor AND NOT calls_device_vendor))
   foreach(scalar float double complex_float complex_double)
     list(APPEND sources generic/gemm_${scalar}.cpp)
   endforeach()

@@ -2,8 +2,8 @@ find_package(benchmark REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 set(CMAKE_UNITY_BUILD OFF) # a neighbour could change what is inlined, and so a time
 
-add_executable(perf_tests main.cpp contest.cpp table.cpp cross.cpp particles.cpp records.cpp search.cpp views.cpp
-  survey/items.cpp survey/report.cpp survey/survey.cpp survey/tensors.cpp)
+add_executable(perf_tests main.cpp contest.cpp table.cpp cross.cpp mesh.cpp neighbours.cpp particles.cpp records.cpp
+  search.cpp sums.cpp views.cpp survey/items.cpp survey/report.cpp survey/survey.cpp survey/tensors.cpp)
 target_include_directories(perf_tests PRIVATE .)
 target_link_libraries(perf_tests PRIVATE weft::weft benchmark::benchmark Eigen3::Eigen)
 weft_allow_eigen_in_kernels(cross.cpp)

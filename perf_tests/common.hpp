@@ -26,9 +26,7 @@ const Backend& backend();
 /// Calls `add(Exec())` for the GPU, if there is one, and for the host.
 template <class Add>
 void on_each_backend(const Add& add) {
-#ifdef KOKKOS_ENABLE_CUDA
-  add(Kokkos::Cuda());
-#endif
+  if constexpr (on_gpu<Kokkos::DefaultExecutionSpace>) add(Kokkos::DefaultExecutionSpace());
   add(Host());
 }
 
@@ -44,6 +42,9 @@ void add_cross();
 void add_views();
 void add_records();
 void add_particles();
+void add_sums();
+void add_meshes();
+void add_neighbours();
 void add_search();
 
 template <class Layout>
@@ -130,11 +131,11 @@ bool holds_for_all(index_t n, const Holds& holds) {
   return failures == 0;
 }
 
-/// For the status of CUDA and its libraries, where 0 is success.
+/// For the status of a GPU's runtime and libraries, where 0 is success.
 template <class Status>
 void must_succeed(Status status) {
   if (status != 0)
-    throw std::runtime_error("a CUDA library failed with status " + std::to_string(static_cast<int>(status)));
+    throw std::runtime_error("a library of the GPU failed with status " + std::to_string(static_cast<int>(status)));
 }
 
 }  // namespace perf

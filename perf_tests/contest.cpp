@@ -164,18 +164,29 @@ std::vector<Gain> gains_of(const Backend& backend, const Entrant& weft, const st
   return gains;
 }
 
+std::vector<std::span<std::byte>> blocks;
+
+void* remembered(void* block, index_t bytes) { return blocks.emplace_back(static_cast<std::byte*>(block), bytes).data(); }
+
 }  // namespace
 
+std::span<std::byte> block_around(const void* address) {
+  return *std::find_if(blocks.rbegin(), blocks.rend(), [&](std::span<std::byte> block) {
+    return block.data() <= address && address < block.data() + block.size();
+  });
+}
+
 void* Contest::take(index_t bytes) {
-  if (!m_haste) return m_allocations.emplace_back(m_backend.allocate(bytes)).get();
+  if (!m_haste) return remembered(m_allocations.emplace_back(m_backend.allocate(bytes)).get(), bytes);
   constexpr std::size_t alignment = 256;
   const std::size_t taken = (bytes + alignment - 1) / alignment * alignment;
   if (taken > m_haste->arena.size()) throw std::length_error("a case of the survey outgrows its arena");
-  return std::exchange(m_haste->arena, m_haste->arena.subspan(taken)).data();
+  return remembered(std::exchange(m_haste->arena, m_haste->arena.subspan(taken)).data(), bytes);
 }
 
-void Contest::run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants,
+void Contest::run(const Ceiling& ceiling, double work, std::vector<Entrant> entrants,
                   const std::function<void()>& prepare) {
+  std::erase_if(entrants, [](const Entrant& entrant) { return !entrant.is_timed; });
   const std::vector<double> seconds = time_in_turns(
       m_backend, m_haste && !m_haste->times_peers ? std::vector{entrants[0]} : entrants, prepare, is_hasty());
   const bool sets_ceiling = !ceiling.rate;

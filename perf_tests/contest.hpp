@@ -53,6 +53,8 @@ struct Entrant {
   int max_threads = 1;
   /// For a slow peer that does only the start of the work, and whose time is scaled up.
   double share_of_work = 1;
+  /// False for one that only gives the expected result.
+  bool is_timed = true;
 };
 
 /// A choice that weft made, and the time of the best other path there over its own.
@@ -101,11 +103,14 @@ class Contest {
 
   /// Times the entrants, weft first, and ends with one more call of weft's so that its result can be checked.
   /// `work` counts each needed byte once, or the floating-point operations. `prepare` runs untimed before each call.
-  void run(const Ceiling& ceiling, double work, const std::vector<Entrant>& entrants,
+  void run(const Ceiling& ceiling, double work, std::vector<Entrant> entrants,
            const std::function<void()>& prepare = {});
 
   /// Says that a path would take seconds on this case, so that --paths leaves it out.
   void rule_out(const std::string& path) { m_ruled_out.push_back(path); }
+
+  /// weft's time in that run.
+  double seconds() const { return m_row.seconds; }
 
   /// Follows the row in the table.
   void remark(const std::string& text) { m_row.remark = text; }
@@ -130,6 +135,9 @@ void add_contest(const Backend& backend, const std::string& kernel, const std::s
 /// A ceiling that the fastest of the entrants of `body` sets. It has a row of its own.
 Ceiling add_ceiling(const Backend& backend, const std::string& kernel, const std::string& size, const std::string& unit,
                     const std::function<void(Contest&)>& body);
+
+/// The block that `Contest::memory` last gave around an address.
+std::span<std::byte> block_around(const void* address);
 
 /// The rows that have run.
 std::vector<Row>& finished_rows();

@@ -44,6 +44,12 @@ void move_bytes(void* to, const void* from, index_t bytes) {
     cudaStream_t stream = Exec().cuda_stream();
     must_succeed(from != nullptr ? cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream)
                                  : cudaMemsetAsync(to, pattern, bytes, stream));
+#elif defined(KOKKOS_ENABLE_HIP)
+    hipStream_t stream = Exec().hip_stream();
+    must_succeed(from != nullptr ? hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToDevice, stream)
+                                 : hipMemsetAsync(to, pattern, bytes, stream));
+#elif defined(KOKKOS_ENABLE_SYCL)
+    from != nullptr ? Exec().sycl_queue().memcpy(to, from, bytes) : Exec().sycl_queue().memset(to, pattern, bytes);
 #endif
   } else {
     on_host_threads(bytes, [=](index_t first, index_t count) {
@@ -65,7 +71,7 @@ void measure_ceiling(Contest& contest, index_t bytes, bool copy) {
   const auto from = allocate<Words<Exec>>(bytes / 8);
   const auto to = allocate<Words<Exec>>(bytes / 8);
   weft::fill_random(Exec(), from, weft::Uniform<std::uint64_t>{0, ~std::uint64_t{0}}, {});
-  const std::string name = std::string(on_gpu<Exec> ? "cudaMem" : "mem") + (copy ? "cpy" : "set");
+  const std::string name = std::string("mem") + (copy ? "cpy" : "set");
   contest.run({}, static_cast<double>(copy ? 2 * bytes : bytes),
               {{name, [=] { move_bytes<Exec>(to.data(), copy ? from.data() : nullptr, bytes); }}});
   contest.check(same_words<Exec>(to, copy ? from : to, copy ? 1 : 0));
@@ -118,6 +124,9 @@ void add_rows() {
   add_views();
   add_records();
   add_particles();
+  add_sums();
+  add_meshes();
+  add_neighbours();
   add_search();
 #ifdef WEFT_BENCHMARK_BLAS
   add_blas();
@@ -146,13 +155,20 @@ const Backend& backend() {
   if (instance.fence) return instance;
   auto memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   std::string machine = std::to_string(Exec().concurrency()) + " threads";
-#ifdef KOKKOS_ENABLE_CUDA
   if constexpr (on_gpu<Exec>) {
-    std::size_t total = 0;
+    [[maybe_unused]] std::size_t total = 0;
+#ifdef KOKKOS_ENABLE_CUDA
     must_succeed(cudaMemGetInfo(&memory, &total));
     machine = Exec().cuda_device_prop().name;
-  }
+#elif defined(KOKKOS_ENABLE_HIP)
+    must_succeed(hipMemGetInfo(&memory, &total));
+    machine = Exec().hip_device_prop().name;
+#elif defined(KOKKOS_ENABLE_SYCL)
+    const sycl::device device = Exec().sycl_queue().get_device();
+    memory = device.get_info<sycl::info::device::max_mem_alloc_size>();
+    machine = device.get_info<sycl::info::device::name>();
 #endif
+  }
   std::cout << Exec::name() << ": " << machine << '\n';
   benchmark::AddCustomContext(Exec::name(), machine);
   instance = {Exec::name(),
@@ -177,8 +193,8 @@ const Backend& backend() {
 }
 
 template const Backend& backend<Host>();
-#ifdef KOKKOS_ENABLE_CUDA
-template const Backend& backend<Kokkos::Cuda>();
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+template const Backend& backend<Kokkos::DefaultExecutionSpace>();
 #endif
 
 std::vector<const Backend*> backends() {

@@ -1,9 +1,9 @@
-// The steps of a particle code: sorts, sums, and records that come and go. Each has rows, and most a family in the
-// survey.
+// The steps of a particle code: sorts, and records that come and go.
 
-#include <Kokkos_ScatterView.hpp>
 #include <Kokkos_Sort.hpp>
-#include <weft/weft.hpp>
+#include <weft/gather.hpp>
+#include <weft/record_vector.hpp>
+#include <weft/sort.hpp>
 
 #include "particle_data.hpp"
 #include "survey/tensor.hpp"
@@ -103,25 +103,6 @@ void run_order(Contest& contest, const Keys& keys, bool into_bins) {
   contest.check(holds_for_all<Exec>(n - 1, IsInOrder<View>{keys, order}));
 }
 
-struct SetElectron {
-  Keys keys;
-
-  KOKKOS_FUNCTION void operator()(index_t i, const weft::Row<Electron>& p) const {
-    const double u = weft::draw(weft::Uniform<double>{}, {}, i);
-    p = {{u, 1, 2}, {3, -u, 4}, u, keys(i), static_cast<int>(i)};
-  }
-};
-
-template <class Exec, class Layout>
-auto electrons_in(Contest& contest, const Keys& keys) {
-  using Electrons = weft::Records<Electron, Layout, Exec>;
-  const Electrons p(contest.memory<std::byte>(Electrons::required_bytes(keys.n)), keys.n);
-  weft::for_each("set", Exec(), p, SetElectron{keys});
-  return p;
-}
-
-double bytes_in_electrons(index_t n) { return static_cast<double>(n) * sizeof(Electron); }
-
 /// The share is that of one copy of the records.
 template <class Exec, class Layout>
 void run_sort_by_key(Contest& contest, const Keys& keys) {
@@ -140,92 +121,6 @@ void run_sort_by_key(Contest& contest, const Keys& keys) {
               [&] { weft::for_each("set", Exec(), p, SetElectron{keys}); });
   const auto ids = weft::field<&Electron::id>(p);
   contest.check(holds_for_all<Exec>(keys.n - 1, IsInOrder<decltype(ids)>{keys, ids}));
-}
-
-template <class View>
-bool nearly_equal(const View& a, const View& b) {
-  return holds_for_all<typename View::execution_space>(
-      a.extent(0), KOKKOS_LAMBDA(index_t i) { return Kokkos::abs(a(i) - b(i)) < 1e-7; });
-}
-
-template <class Term>
-struct Reduction {
-  Term term;
-  KOKKOS_FUNCTION void operator()(index_t i, double& total) const { total += term(i); }
-};
-
-template <class Exec, class Term, class Sum>
-void run_against_reduce(Contest& contest, index_t n, double bytes, const Term& term, const Sum& sum) {
-  double own = 0;
-  double by_peer = 0;
-  const Entrant peer{"parallel_reduce",
-                     [&] { Kokkos::parallel_reduce(Range<Exec>(0, n), Reduction<Term>{term}, by_peer); }};
-  contest.run(contest.backend().read, bytes, {{"weft", [&] { own = sum(); }}, peer});
-  peer.call();  // the survey does not time it
-  contest.check(std::abs(own - by_peer) < 1e-9 * (std::abs(by_peer) + 100));
-}
-
-template <class Exec>
-void run_sum(Contest& contest, index_t n) {
-  const auto values = values_in<Exec>(contest, n);
-  run_against_reduce<Exec>(contest, n, 8.0 * static_cast<double>(n), values, [&] { return weft::sum(Exec(), values); });
-}
-
-template <class Electrons>
-struct Energy {
-  Electrons all;
-  KOKKOS_FUNCTION double operator()(index_t /*i*/, const weft::Row<Electron>& p) const {
-    return p.weight * dot(p.v, p.v) + dot(p.x, p.x) + p.cell * 1e-9 + p.id % 2;
-  }
-  KOKKOS_FUNCTION double operator()(index_t i) const { return (*this)(i, all[i]); }
-};
-
-template <class Exec, class Layout>
-void run_transform_sum(Contest& contest, const Keys& keys) {
-  const auto p = electrons_in<Exec, Layout>(contest, keys);
-  const Energy<decltype(p)> energy{p};
-  run_against_reduce<Exec>(contest, keys.n, bytes_in_electrons(keys.n), energy,
-                           [&] { return weft::transform_sum(Exec(), p, energy); });
-}
-
-template <class Exec>
-void run_segment_sum(Contest& contest, const Keys& keys) {
-  const auto values = values_in<Exec>(contest, keys.n);
-  const auto offsets = array_in<Exec, int>(contest, keys.bins + 1);
-  weft::bin(Exec(), keys_in<Exec>(contest, keys), offsets, array_in<Exec, int>(contest, keys.n));
-  const auto out = array_in<Exec, double>(contest, keys.bins), by_peer = array_in<Exec, double>(contest, keys.bins);
-  const auto plain = KOKKOS_LAMBDA(index_t s) {
-    double total = 0;
-    for (index_t i = offsets(s); i < offsets(s + 1); ++i) total += values(i);
-    by_peer(s) = total;
-  };
-  const Entrant peer = kokkos_loop<Exec>("plain Kokkos", keys.bins, plain);
-  contest.run(contest.backend().read, static_cast<double>(8 * keys.n + 12 * keys.bins),
-              {{"weft", [&] { weft::segment_sum(Exec(), values, offsets, out); }}, peer});
-  peer.call();
-  contest.check(nearly_equal(out, by_peer));
-}
-
-template <class Exec>
-void run_scatter_add(Contest& contest, const Keys& keys) {
-  const auto values = values_in<Exec>(contest, keys.n);
-  const auto indices = keys_in<Exec>(contest, keys);
-  const auto out = array_in<Exec, double>(contest, keys.bins), by_peer = array_in<Exec, double>(contest, keys.bins);
-  // It has a copy of the bins for each of a host's threads, and uses atomics on a GPU.
-  Kokkos::Experimental::ScatterView<double*, typename Exec::array_layout, Exec> copies(by_peer);
-  const auto add = KOKKOS_LAMBDA(index_t i) { copies.access()(indices(i)) += values(i); };
-  const auto by_copies = [&] {
-    Kokkos::parallel_for(Range<Exec>(0, keys.n), add);
-    copies.contribute_into(by_peer);
-    copies.reset_except(by_peer);
-  };
-  contest.run(contest.backend().read, 12.0 * static_cast<double>(keys.n),
-              {{"weft", [&] { weft::scatter_add(Exec(), values, indices, out); }}, {"ScatterView", by_copies}}, [&] {
-                weft::fill(Exec(), out, 0);
-                weft::fill(Exec(), by_peer, 0);
-              });
-  by_copies();
-  contest.check(nearly_equal(out, by_peer));
 }
 
 struct IsLight {
@@ -303,7 +198,6 @@ void add_in_layout(const Keys& random) {
   };
   for (const Keys& keys : {random, Keys{random.n, random.bins, Pattern::NearlySorted}})
     add("sort_by_key " + keys.name(), [=](Contest& contest) { run_sort_by_key<Exec, Layout>(contest, keys); });
-  add("transform_sum", [=](Contest& contest) { run_transform_sum<Exec, Layout>(contest, random); });
   add("push with Vec", [=](Contest& contest) { run_push<Exec, Layout>(contest, random); });
   for (int change = 0; const char* name : {"append", "emit", "erase_if 1%", "erase_if_unordered 1%"})
     add(name, [=, kind = Change(change++)](Contest& contest) { run_change<Exec, Layout>(contest, random, kind); });
@@ -321,10 +215,6 @@ void add_particles() {
     add("argsort", "random", [=](Contest& contest) { run_order<Exec>(contest, whole, false); });
     for (const Keys& keys : {random, Keys{n, n / 64, Pattern::NearlySorted}})
       add("bin", keys.name(), [=](Contest& contest) { run_order<Exec>(contest, keys, true); });
-    add("sum", "doubles", [=](Contest& contest) { run_sum<Exec>(contest, n); });
-    add("segment_sum", random.name(), [=](Contest& contest) { run_segment_sum<Exec>(contest, random); });
-    for (const Keys& keys : {random, Keys{n, n / 64, Pattern::Sorted}, Keys{n, 256, Pattern::Random}})
-      add("scatter_add", keys.name(), [=](Contest& contest) { run_scatter_add<Exec>(contest, keys); });
     add_in_layout<Exec, weft::SoA>(random);
     add_in_layout<Exec, weft::AoS>(random);
     add_in_layout<Exec, weft::AoSoA<32>>(random);
@@ -332,27 +222,12 @@ void add_particles() {
 }
 
 std::vector<Family> particle_families() {
-  /// `run(exec, contest, keys)` on random keys, for items of `bytes_each`.
-  const auto family = [](const char* name, Goal goal, double bytes_each, auto run, Pattern pattern = Pattern::Random) {
-    return Family{name, goal, 30, [=](Dice& dice, Contest& contest) {
-                    const auto n = static_cast<index_t>(dice.bytes() / bytes_each);
-                    const Keys keys{n, dice.extent(2, static_cast<double>(n) / 8), pattern};
-                    on_backend(contest.backend(), [&](const auto& exec) { run(exec, contest, keys); });
-                    return text(n, ' ', keys.name());
-                  }};
-  };
   constexpr Goal near_cub{Measure::PeerRatio, 0.95, 0.5};
-  const auto scatter_add = []<class Exec>(Exec, Contest& c, Keys k) { run_scatter_add<Exec>(c, k); };
   // The orders count 64 bytes for each key, which keeps a host's slow peers to a second.
   return {{"argsort", {Measure::PeerRatio, 1, 0.95}, 30, on_its_backend<WholeWords>},
-          family("bin", near_cub, 64, []<class Exec>(Exec, Contest& c, Keys k) { run_order<Exec>(c, k, true); }),
-          family("sort_by_key", level_with_peers, 128,
-                 []<class Exec>(Exec, Contest& c, Keys k) { run_sort_by_key<Exec, weft::SoA>(c, k); }),
-          family("sum", near_copy_rate, 8, []<class Exec>(Exec, Contest& c, Keys k) { run_sum<Exec>(c, k.n); }),
-          family("segment_sum", near_copy_rate, 8,
-                 []<class Exec>(Exec, Contest& c, Keys k) { run_segment_sum<Exec>(c, k); }),
-          family("scatter_add at random", {Measure::PeerRatio, 0.4, 0.2}, 64, scatter_add),
-          family("scatter_add nearly sorted", {Measure::PeerRatio, 1.5, 0.75}, 64, scatter_add, Pattern::NearlySorted)};
+          family_of_keys("bin", near_cub, 64, []<class Exec>(Exec, Contest& c, Keys k) { run_order<Exec>(c, k, true); }),
+          family_of_keys("sort_by_key", level_with_peers, 128,
+                 []<class Exec>(Exec, Contest& c, Keys k) { run_sort_by_key<Exec, weft::SoA>(c, k); })};
 }
 
 }  // namespace perf

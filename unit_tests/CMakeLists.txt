@@ -1,4 +1,8 @@
 find_package(GTest REQUIRED)
+if(WEFT_SLICE)
+  include(slice.cmake)
+  return()
+endif()
 find_package(Eigen3 REQUIRED NO_MODULE)
 
 # Each file spends seconds on Kokkos's headers, so a machine with few cores compiles several together.
@@ -12,7 +16,7 @@ endif()
 string(REPLACE -O3 "" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 string(REPLACE -O3 "" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 add_library(optimised_tests OBJECT algorithms/faults_test.cpp algorithms/random_test.cpp algorithms/sum_test.cpp
-            core/vec_test.cpp support/sample.cpp)
+            core/vec_test.cpp particles/mesh_test.cpp particles/neighbours_test.cpp support/sample.cpp)
 target_compile_options(optimised_tests PRIVATE $<$<CONFIG:Release>:-O3>)
 target_include_directories(optimised_tests PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(optimised_tests PUBLIC weft::weft GTest::gtest)
@@ -24,13 +28,13 @@ add_executable(unit_tests
   algorithms/bad_data_test.cpp algorithms/large_test.cpp algorithms/names_test.cpp algorithms/particles_test.cpp
   algorithms/past_cache_test.cpp algorithms/record_vector_test.cpp algorithms/records_copy_test.cpp
   algorithms/search_test.cpp algorithms/select_test.cpp algorithms/sort_test.cpp algorithms/views_test.cpp
-  rules/algorithm_calls.cpp rules/host_test.cpp rules/rules_test.cpp)
+  particles/domain_test.cpp rules/algorithm_calls.cpp rules/host_test.cpp rules/rules_test.cpp)
 if(Kokkos_ENABLE_CUDA)
   target_sources(unit_tests PRIVATE rules/cuda_test.cpp)
 endif()
 target_link_libraries(unit_tests PRIVATE optimised_tests Eigen3::Eigen)
 weft_allow_eigen_in_kernels(algorithms/particles_test.cpp)
-set(public_headers ${PROJECT_SOURCE_DIR}/algorithms/include/weft/*.hpp)
+set(public_headers ${PROJECT_SOURCE_DIR}/algorithms/include/weft/*.hpp ${PROJECT_SOURCE_DIR}/particles/include/weft/*.hpp)
 
 if(WEFT_ENABLE_BLAS)
   include(${PROJECT_SOURCE_DIR}/cmake/host_blas.cmake)

@@ -18,11 +18,12 @@ int main(int argc, char** argv) {
       });
   const Kokkos::ScopeGuard kokkos(argc, argv);
   for (int i = 1; i < argc; ++i) {
-    if (std::string_view(argv[i]) != "--large") {
-      std::cerr << "unit_tests: unknown option " << argv[i] << ". It takes --large, and GoogleTest's and Kokkos's.\n";
+    const std::string_view option = argv[i];
+    if (option != "--large" && option != "--quick") {
+      std::cerr << "unit_tests: unknown option " << option << ". It takes --large, --quick, and GoogleTest's and Kokkos's.\n";
       return 2;
     }
-    test::large_cases = true;
+    (option == "--large" ? test::large_cases : test::quick_sweeps) = true;
   }
   return RUN_ALL_TESTS();
 }

@@ -100,7 +100,7 @@ void add_vendor(Contest& contest, const Level2Operands<Exec, T>& operands, std::
   const auto call_on = [&operands](Storage storage, const WithStep<T>& a) {
     return [&operands, storage, a] { operands.call_vendor(storage, a); };
   };
-  if (on_gpu<Exec> && p.is(Kind::Solve, Storage::Packed)) {
+  if (on_gpu<Exec> && has_vendor<Exec> && p.is(Kind::Solve, Storage::Packed)) {
     const Placed<Exec, T> full(contest, p.n, p.n);
     blas::unpack(Exec(), p.uplo, operands.matrix.elements, full.view);
     entrants.push_back({"cuBLAS trsv", call_on(Storage::Full, full.column_major(contest))});

@@ -30,6 +30,10 @@ void run_gemm(Contest& contest, index_t largest) {
       entrants.back().name += ' ' + name + ", k " + count_text(terms);
     }
   }
+  if constexpr (!has_vendor<Exec>) {
+    const auto view = [=](const WithStep<T>& x) { return Kokkos::View<T**, Left, Exec>(x.data, largest, largest); };
+    entrants = {{"weft", [=] { blas::gemm(Exec(), Op::NoTrans, Op::NoTrans, 1, view(a), view(b), 0, view(c)); }}};
+  }
   const double flops = Level3{Level3::Kind::Symm, largest, largest, Scalar(test::scalar_number<T>)}.flops();
   contest.run({}, flops, entrants, rest_before<Exec>(flops));
   entrants[0].call();

@@ -224,7 +224,7 @@ void run_stacked_as(Contest& contest, const Stacked& p) {
   const auto single = single_call(contest, p, of_peer);
   /// With more, a loop of calls that each take the whole machine has no chance.
   constexpr index_t max_looped = 64;
-  if (p.members <= max_looped) {
+  if (p.members <= max_looped || !has_vendor<Exec>) {
     entrants.push_back(vendor_entrant<Exec>([&] {
       for (index_t k = 0; k < p.members; ++k) single(k);
     }));

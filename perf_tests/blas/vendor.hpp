@@ -1,6 +1,9 @@
 #pragma once
 
-// cuBLAS on the GPU and OpenBLAS on the host behind one call.
+// cuBLAS on the GPU and OpenBLAS on the host behind one call. On a GPU without cuBLAS, OpenBLAS gives the expected
+// result from copies of the operands, and is not timed.
+
+#include <map>
 
 #include "blas/host_blas.hpp"
 #include "blas/problems.hpp"
@@ -21,8 +24,44 @@ using test::WithStep;
 /// What OpenBLAS started with. A pthread build takes one thread if OMP_PROC_BIND has pinned the process by then.
 inline const int host_blas_threads = openblas_get_num_threads();
 
+#ifdef KOKKOS_ENABLE_CUDA
+template <class Exec>
+inline constexpr bool has_vendor = true;
+#else
+template <class Exec>
+inline constexpr bool has_vendor = !on_gpu<Exec>;
+#endif
+
+/// Copies on the host of the blocks that a call names, which go back to the device when it ends.
+template <class Exec>
+class HostImages {
+ public:
+  template <class Argument>
+  static Argument of(Argument argument) {
+    if constexpr (requires { argument.step; }) {
+      argument.data = of(argument.data);
+    } else if constexpr (std::is_pointer_v<Argument> && on_gpu<Exec>) {
+      const std::span<std::byte> block = block_around(argument);
+      const Bytes on_device(reinterpret_cast<char*>(block.data()), block.size());
+      auto& image = images[block.data()];
+      if (image.size() == 0) image = Kokkos::create_mirror(Kokkos::HostSpace(), on_device), Kokkos::deep_copy(image, on_device);
+      argument = reinterpret_cast<Argument>(image.data() + (reinterpret_cast<const std::byte*>(argument) - block.data()));
+    }
+    return argument;
+  }
+
+  static void send_back() {
+    for (const auto& [block, image] : std::exchange(images, {})) Kokkos::deep_copy(Bytes(reinterpret_cast<char*>(block), image.size()), image);
+  }
+
+ private:
+  using Bytes = Kokkos::View<char*, Left, Exec>;
+  static inline std::map<std::byte*, Kokkos::View<char*, Left, Kokkos::HostSpace>> images;
+};
+
 template <class Exec>
 Entrant vendor_entrant(const std::function<void()>& call, int max_threads = host_blas_threads) {
+  if (!has_vendor<Exec>) return {.name = "OpenBLAS", .call = [=] { call(), HostImages<Exec>::send_back(); }, .is_timed = false};
   if (on_gpu<Exec>) return {"cuBLAS", call};
   return {"OpenBLAS", call, openblas_set_num_threads, max_threads};
 }
@@ -77,7 +116,8 @@ void call_cublas(const Routines& routines, const Arguments&... arguments) {
                                  __VA_ARGS__)                                                                       \
                 : HOST_BLAS(real, complex, __VA_ARGS__))
 #else
-#define VENDOR_BLAS HOST_BLAS
+#define VENDOR_BLAS(real, complex, ...) \
+  [&](const auto&... arguments) { HOST_BLAS(real, complex, HostImages<Exec>::of(arguments)...); }(__VA_ARGS__)
 #endif
 
 }  // namespace perf

@@ -65,7 +65,7 @@ std::function<void(T*)> vendor_cholesky([[maybe_unused]] Contest& contest, bool 
 #endif
   return [inverts, order = blasint{n}](T* a) {
     blasint info = 0;
-    (inverts ? HOST_LAPACK(potri) : HOST_LAPACK(potrf))("L", &order, a, &order, &info, 1);
+    (inverts ? HOST_LAPACK(potri) : HOST_LAPACK(potrf))("L", &order, HostImages<Exec>::of(a), &order, &info, 1);
   };
 }
 

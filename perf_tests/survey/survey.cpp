@@ -64,7 +64,11 @@ Finding Survey::run(const Backend& backend, const Family& family) {
     Score score{0, 0, text(shape, ' ', row.path, ' ', fixed(1e6 * row.seconds, 1), " us"), row.is_right, row.gains};
     if (family.on_gpu.measure != Measure::PeerRatio)
       score.value = score.share = seconds_at_ceiling(backend, arena, family.on_gpu.measure, row.work) / row.seconds;
-    if (races) {
+    if (races && row.is_right && row.peer_seconds.empty()) {
+      runs += max_runs_per_case - 1;  // this back end has no peer
+      continue;
+    }
+    if (races && !row.peer_seconds.empty()) {
       const auto named = std::find_if(row.peer_seconds.begin(), row.peer_seconds.end(),
                                       [&](const auto& peer) { return peer.first == family.peer; });
       const auto& [peer, seconds] = named != row.peer_seconds.end() ? *named : row.peer_seconds.front();
@@ -84,19 +88,18 @@ Finding Survey::run(const Backend& backend, const Family& family) {
 
 void Survey::add_families() {
   benchmark::AddCustomContext("seed", std::to_string(m_seed));
-  std::vector<Family> families = tensor_families();
-  for (const Family& family : item_families()) families.push_back(family);
-  for (const Family& family : particle_families()) families.push_back(family);
+  std::vector<Family> families;
+  for (const auto list : {tensor_families, item_families, particle_families, sum_families, mesh_families, neighbour_families})
+    std::ranges::copy(list(), std::back_inserter(families));
 #ifdef WEFT_BENCHMARK_BLAS
-  for (const Family& family : blas_families()) families.push_back(family);
-  for (const Family& family : any_size_families()) families.push_back(family);
+  for (const auto list : {blas_families, any_size_families}) std::ranges::copy(list(), std::back_inserter(families));
 #endif
   for (const Backend* backend : backends()) {
     for (const Family& family : families) {
       const auto measure = [this, backend, family](benchmark::State& state) {
         for ([[maybe_unused]] auto only : state) m_findings.push_back(run(*backend, family));
         const Finding& finding = m_findings.back();
-        if (finding.scores.empty()) return state.SkipWithError("no case in range");
+        if (finding.scores.empty()) return state.SkipWithError("no case in range, or no peer");
         if (!finding.is_right()) return state.SkipWithError("wrong result");
         state.counters["cases"] = static_cast<double>(finding.scores.size());
         state.counters["mean"] = finding.mean();

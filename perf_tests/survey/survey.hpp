@@ -41,6 +41,9 @@ struct Family {
 std::vector<Family> tensor_families();
 std::vector<Family> item_families();
 std::vector<Family> particle_families();
+std::vector<Family> sum_families();
+std::vector<Family> mesh_families();
+std::vector<Family> neighbour_families();
 std::vector<Family> blas_families();
 std::vector<Family> any_size_families();
 

@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <weft/record_vector.hpp>
-#include <weft/sort.hpp>
-#include <weft/workspace.hpp>
+#include <weft/weft.hpp>
 
 #include "support/records.hpp"
 #include "support/tools.hpp"
@@ -139,6 +137,36 @@ TYPED_TEST(RecordVector, AgreesWithAStdVector) {
       }
     }
   });
+}
+
+struct CountDown {
+  KOKKOS_FUNCTION int operator()(index_t i, const weft::Row<Grain>& grain) const { return grain.id = 9 - static_cast<int>(i); }
+};
+
+TYPED_TEST(RecordVector, PassesForItsRecords) {
+  const TypeParam exec;
+  weft::RecordVector<Grain, weft::SoA, TypeParam> q("q"), other("other");
+  weft::resize(exec, q, 10);
+  weft::fill(exec, q, {{1, 2, 3}, 0, 0, 4});
+  weft::for_each("renumber", exec, q, CountDown{});
+  other.append(exec, q);
+  EXPECT_TRUE(weft::equal(exec, q, other));
+  weft::sort_by_key(exec, weft::field<&Grain::id>(q), q);
+  EXPECT_EQ(weft::find_if(exec, weft::subrange(q, 1, 10), IdDivides{4}), 3);
+  const Sample<int, TypeParam> backwards(std::vector{9, 8, 7, 6, 5, 4, 3, 2, 1, 0});
+  weft::gather(exec, q, backwards.view(), other);
+  weft::scatter(exec, other, backwards.view(), q);
+  EXPECT_EQ(weft::copy_if(exec, q, other, IdDivides{3}), weft::count_if(exec, q, IdDivides{3}));
+  EXPECT_EQ(weft::remove_if(exec, other, IdDivides{2}), 5);
+  EXPECT_EQ(weft::transform_sum(exec, q, CountDown{}), 45);
+  EXPECT_EQ(weft::sum(exec, weft::field<&Grain::x>(q)), (weft::Vec<float, 3>{10, 20, 30}));
+  const auto mirror = weft::create_mirror(q);
+  std::vector<Grain> structs(10);
+  weft::copy(exec, q, mirror);
+  weft::copy(exec, other, std::span(structs));
+  exec.fence();
+  EXPECT_EQ(mirror[0].id, 9);
+  EXPECT_EQ(structs[1].id, 9);
 }
 
 TYPED_TEST(RecordVector, GrowsGeometricallyAndThenAllocatesNothing) {

@@ -26,7 +26,7 @@ struct Scattered {
 /// One is so long that a GPU's teams do not all run at once.
 template <class Exec>
 index_t random_length(int trial, Dice& dice) {
-  if (trial == 4 && !weft::detail::is_host<Exec>) return 2'000'011;
+  if (trial == 4 && !runs_on_cpu<Exec>()) return 2'000'011;
   return trial < 3 ? trial : dice.roll(0, 40'000 >> dice.roll(0, 9));
 }
 
@@ -128,7 +128,7 @@ TYPED_TEST(Select, ViewsKeepTheirOrder) {
 }
 
 TYPED_TEST(Select, APredicateSeesTheItemsAsTheyWere) {
-  std::vector<std::int32_t> values(weft::detail::is_host<TypeParam> ? 50'000 : 10'000'000);
+  std::vector<std::int32_t> values(runs_on_cpu<TypeParam>() ? 50'000 : 10'000'000);
   std::iota(values.begin(), values.end(), 0);
   const auto n = static_cast<index_t>(values.size());
   const Sample<std::int32_t, TypeParam> items(values);

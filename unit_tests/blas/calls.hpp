@@ -11,13 +11,22 @@ namespace test {
 
 namespace blas = weft::blas;
 
+/// The slice has doubles alone, which then stand in for each other scalar.
+#ifdef WEFT_SLICE
+template <class T>
+using Built = double;
+#else
+template <class T>
+using Built = T;
+#endif
+
 /// Runs `check(trial)` on seeded trials of each scalar. Those with forced paths are small.
 template <class Exec, class Check>
 void sweep(int trials, const Check& check, Form form = Form::DeviceWide, Paths paths = Paths::Chosen) {
   const auto run = [&]<class T>(T /*scalar*/) {
     if (form > Form::Batched && !is_called_in_kernels<T>) return;
     SCOPED_TRACE(std::string("scalar ") + "sdcz"[scalar_number<T>]);
-    for (int number = 0; number < trials && !testing::Test::HasFailure(); ++number) {
+    for (int number = 0; number < (quick_sweeps ? (trials + 7) / 8 : trials) && !testing::Test::HasFailure(); ++number) {
       const int seed = 4 * number + scalar_number<T>;
       Trial<Exec, T> trial(seed, form, paths);
       if (paths == Paths::Chosen) {
@@ -28,10 +37,12 @@ void sweep(int trials, const Check& check, Form form = Form::DeviceWide, Paths p
       }
     }
   };
-  run(float{});
   run(double{});
+#ifndef WEFT_SLICE
+  run(float{});
   run(ComplexFloat{});
   run(ComplexDouble{});
+#endif
 }
 
 /// The same in the other forms, whose trials are small, and on paths that larger problems would take.

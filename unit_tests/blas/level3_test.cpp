@@ -141,7 +141,7 @@ SWEEP(Level3Sweep, tbsm, 40, check_triangular(t, Storage::Band, true))
 /// A lone column of an order at which a GPU takes tiles, and bands so wide that GEMM gets blocks of them.
 TYPED_TEST(Level3Sweep, PathsOfLargerSizes) {
   for (int seed = 0; seed < 4; ++seed) {
-    Trial<TypeParam, ComplexFloat> t(seed);
+    Trial<TypeParam, Built<ComplexFloat>> t(seed);
     t.alpha = 2;
     for (const Storage storage : {Storage::Full, Storage::Packed}) check_symm(t, storage, seed % 2 == 0, 1100, 1);
     for (const index_t other : {1, 7}) check_symm(t, Storage::Band, seed % 2 == 0, 1100, other, 700);
@@ -153,7 +153,7 @@ TYPED_TEST(Level3Sweep, PathsOfLargerSizes) {
 
 /// Tensor cores would take a smaller triangle.
 TYPED_TEST(Level3Sweep, FewTerms) {
-  sweep<TypeParam>(weft::detail::is_host<TypeParam> ? 1 : 12, [](auto& t) {
+  sweep<TypeParam>(runs_on_cpu<TypeParam>() ? 1 : 12, [](auto& t) {
     const index_t n = t.dice.roll(513, 700);
     for (const bool hermitian : {false, true}) {
       check_rank_k(t, Storage::Full, hermitian, false, n, t.dice.roll(1, 28));
@@ -184,9 +184,9 @@ TYPED_TEST(Level3Sweep, ASmallTriangleWithLongSums) {
 
 /// A GPU gives each team a few columns, unless there are many for each multiprocessor.
 TYPED_TEST(Level3Sweep, ManyColumns) {
-  constexpr bool on_host = weft::detail::is_host<TypeParam>;
-  sweep<TypeParam>(on_host ? 2 : 12, [](auto& t) {
-    const index_t columns = t.dice.roll(1, 100) + (on_host ? 300 : 2400);
+  const bool on_cpu = runs_on_cpu<TypeParam>();
+  sweep<TypeParam>(on_cpu ? 2 : 12, [&](auto& t) {
+    const index_t columns = t.dice.roll(1, 100) + (on_cpu ? 300 : 2400);
     const Diagonal diagonal = t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read;
     const index_t order = t.dice.pick({t.dice.roll(1, 64), t.dice.roll(65, 200)});
     const index_t k = t.dice.pick({t.dice.roll(0, 8), t.dice.roll(0, 17), t.dice.roll(17, 150)});
@@ -199,14 +199,14 @@ TYPED_TEST(Level3Sweep, ManyColumns) {
 
 /// Shapes so large that a GPU leaves blocks of them to GEMM.
 TYPED_TEST(Level3Sweep, BlocksForGemm) {
-  const int seeds = weft::detail::is_host<TypeParam> ? 0 : 2;
+  const int seeds = runs_on_cpu<TypeParam>() ? 0 : 2;
   for (int seed = 0; seed < seeds; ++seed) {
-    Trial<TypeParam, float> t(seed);
+    Trial<TypeParam, Built<float>> t(seed);
     t.alpha = 2;
     for (const bool rank_two : {false, true}) check_rank_k(t, Storage::Full, seed == 1, rank_two, 4100, 260);
     sweep<TypeParam>(4, [&](auto& deep) { check_rank_k(deep, Storage::Full, seed == 1, true, 300, 1100); });
     for (int placement = 0; placement < 4; ++placement) {
-      Trial<TypeParam, ComplexDouble> realigned(4 * seed + placement);
+      Trial<TypeParam, Built<ComplexDouble>> realigned(4 * seed + placement);
       check_symm(realigned, Storage::Full, seed == 1, 1031, 333);
     }
     for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
@@ -217,16 +217,16 @@ TYPED_TEST(Level3Sweep, BlocksForGemm) {
                        seed == 1, 2400);
     if (seed == 0) check_gemmt(t, 4100, 260);
   }
-  if (seeds == 0) GTEST_SKIP() << "a host reaches GEMM with small shapes";
+  if (seeds == 0) GTEST_SKIP() << "a CPU reaches GEMM with small shapes";
 }
 
 /// Floats need long sums to be split.
 TYPED_TEST(Level3Sweep, SplitIntoNarrowPieces) {
-  sweep<TypeParam>(weft::detail::is_host<TypeParam> ? 2 : 8, [](auto& t) {
+  sweep<TypeParam>(runs_on_cpu<TypeParam>() ? 2 : 8, [](auto& t) {
     const auto forced = split_paths(t.dice.roll(0, 2) == 0);
     const Storage storage = t.dice.pick({Storage::Full, Storage::Packed});
     const index_t k = t.dice.roll(256, 330);
-    const index_t few = t.dice.roll(16, weft::detail::is_host<TypeParam> ? 40 : 300);
+    const index_t few = t.dice.roll(16, runs_on_cpu<TypeParam>() ? 40 : 300);
     check_symm(t, storage, t.dice.flip(), k, few);
     check_rank_k(t, storage, t.dice.flip(), false, 4 * few, k);
     check_rank_k(t, Storage::Full, t.dice.flip(), true, few, k);
@@ -239,8 +239,8 @@ TYPED_TEST(Level3Sweep, SplitIntoNarrowPieces) {
 /// Too long for a reference in full storage.
 TYPED_TEST(Level3Sweep, ALongNarrowBand) {
   constexpr index_t n = 300'001;
-  for (int seed = 0; seed < (weft::detail::is_host<TypeParam> ? 8 : 24); ++seed) {
-    using T = float;
+  for (int seed = 0; seed < (runs_on_cpu<TypeParam>() ? 8 : 24); ++seed) {
+    using T = Built<float>;
     Trial<TypeParam, T> t(seed);
     const Pattern pattern = t.triangle_of(Storage::Band, Diagonal::Read, n, seed < 8 ? 4 : 9);
     const Pattern block = t.beside(n, 2);
@@ -276,14 +276,14 @@ TYPED_TEST(LargeLevel3Sweep, Shapes) {
     }
   }
   for (int placement = 0; placement < 4; ++placement) {
-    Trial<TypeParam, ComplexDouble> realigned_in_halves(placement);
+    Trial<TypeParam, Built<ComplexDouble>> realigned_in_halves(placement);
     check_symm(realigned_in_halves, Storage::Full, placement % 2 == 1, 1031, 4100);
   }
   for (const auto& [n, k] : {std::pair{2050, 600}, {4200, 40}, {1900, 1900}, {2060, 2060}, {300, 60'000}}) {
     for (const bool rank_two : {false, true}) {
       Trial<TypeParam, double> real(++seed);
       check_rank_k(real, Storage::Full, false, rank_two, n, k);
-      Trial<TypeParam, ComplexDouble> complex(++seed);
+      Trial<TypeParam, Built<ComplexDouble>> complex(++seed);
       check_rank_k(complex, Storage::Full, true, rank_two, n, k);
     }
     Trial<TypeParam, double> packed(++seed);

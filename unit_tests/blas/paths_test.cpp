@@ -120,8 +120,8 @@ void check_split_symm(index_t m, index_t n, index_t step) {
 }
 
 TYPED_TEST(BlasPaths, SymmSplitsWhatWorkspaceCannotHold) {
-  check_split_symm<TypeParam>(6001, weft::detail::is_host<TypeParam> ? 9 : 1600, 1);
-  check_split_symm<TypeParam>(weft::detail::is_host<TypeParam> ? 20 : 40, 500'001, 2);
+  check_split_symm<TypeParam>(6001, runs_on_cpu<TypeParam>() ? 9 : 1600, 1);
+  check_split_symm<TypeParam>(runs_on_cpu<TypeParam>() ? 20 : 40, 500'001, 2);
 }
 
 SUITE_ON_EACH_SPACE(LargeBlas);

@@ -254,6 +254,7 @@ TYPED_TEST(SplitProducts, HaveTheSameBitsUnderAnyLimit) {
   if constexpr (weft::detail::is_host<TypeParam>) {
     GTEST_SKIP() << "a host splits only small blocks";
   } else {
+    SKIP_UNLESS_SPLITS();
     check_limits<TypeParam, float>();
     check_limits<TypeParam, double>();
   }

@@ -97,7 +97,7 @@ void check_update(Trial<Exec, T>& t, Storage storage, bool hermitian, bool rank_
   const auto real_alpha = Kokkos::real(t.alpha);
   const T alpha = hermitian && !rank_two ? T(real_alpha) : t.alpha;
   const Pattern pattern = t.triangle(storage, hermitian && alpha != T(0) ? Diagonal::RealPartRead : Diagonal::Read,
-                                     weft::detail::is_host<Exec> ? 600 : 1100);
+                                     runs_on_cpu<Exec>() ? 600 : 1100);
   const index_t n = pattern.rows;
   Dense<T> a = t.random(pattern);
   Dense<T> x = t.random(general(n, 1));
@@ -181,7 +181,7 @@ TYPED_TEST(BlasSweep, SolvesThatAHostSharesAmongThreads) {
   int seed = 0;
   for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
     for (int variant = 0; variant < 4; ++variant) {
-      Trial<TypeParam, ComplexDouble> t(++seed);
+      Trial<TypeParam, Built<ComplexDouble>> t(++seed);
       check_on_vector(t, t.triangle_of(storage, Diagonal::Read, 1400, storage == Storage::Band ? 1030 : 1400), true);
     }
   }
@@ -189,12 +189,12 @@ TYPED_TEST(BlasSweep, SolvesThatAHostSharesAmongThreads) {
 
 /// Only on a long band does a GPU go by many diagonals, or through scratch.
 TYPED_TEST(BlasSweep, LongBands) {
-  constexpr bool on_host = weft::detail::is_host<TypeParam>;
-  sweep<TypeParam>(on_host ? 1 : 14, [](auto& t) {
+  const bool on_cpu = runs_on_cpu<TypeParam>();
+  sweep<TypeParam>(on_cpu ? 1 : 14, [&](auto& t) {
     constexpr index_t size = sizeof(t.alpha);
     const bool is_wide = t.dice.flip();
     const index_t k = is_wide ? t.dice.roll(20, 190) : t.dice.pick({t.dice.roll(0, 5), t.dice.roll(6, 12)});
-    const index_t n = t.dice.roll(0, 2000) + (on_host ? 5000 : is_wide ? 1'100'000 / k : 2'200'000 / size);
+    const index_t n = t.dice.roll(0, 2000) + (on_cpu ? 5000 : is_wide ? 1'100'000 / k : 2'200'000 / size);
     const bool hermitian = t.dice.flip();
     const index_t below = t.dice.roll(0, k);
     check_on_vector(t, t.triangle_of(Storage::Band, t.diag == Diag::Unit ? Diagonal::Unread : Diagonal::Read, n, k),
@@ -208,7 +208,7 @@ TYPED_TEST(BlasSweep, LongBands) {
 /// A GPU goes by a few diagonals only where their steps are short.
 TYPED_TEST(BlasSweep, LongNarrowBands) {
   for (int seed = 0; seed < 8; ++seed) {
-    Trial<TypeParam, float> t(seed);
+    Trial<TypeParam, Built<float>> t(seed);
     t.alpha = 2;
     check_symmetric(t, t.triangle_of(Storage::Band, Diagonal::Read, 300'001, 4), seed % 2 == 0);
     check_gbmv(t, 300'001, 299'000, 1, 2);
@@ -220,7 +220,7 @@ TYPED_TEST(BlasSweep, PathsOfLargerSizes) {
   for (const bool hermitian : {false, true}) {
     const Diagonal diagonal = hermitian ? Diagonal::RealPartRead : Diagonal::Read;
     for (const double alpha : {2, 0}) {
-      Trial<TypeParam, ComplexFloat> t(hermitian ? 1 : 2);
+      Trial<TypeParam, Built<ComplexFloat>> t(hermitian ? 1 : 2);
       t.alpha = static_cast<float>(alpha);
       const index_t shrink = alpha == 0 ? 100 : 1;
       check_symmetric(t, t.triangle_of(Storage::Full, diagonal, 1100 / shrink, 1100), hermitian);

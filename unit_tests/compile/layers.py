@@ -10,9 +10,10 @@ ROOT = Path(__file__).resolve().parents[2]
 MAY_USE = {
     "core": {"core"},
     "algorithms": {"core", "algorithms"},
+    "particles": {"core", "algorithms", "particles"},
     "blas": {"core", "blas"},
     "lapack": {"core", "blas", "lapack"},
-    "mpi": {"core", "algorithms", "mpi"},
+    "mpi": {"core", "algorithms", "particles", "mpi"},
     "hdf5": {"core", "hdf5"},
 }
 # Which kinds of tuned file each kind may include. Any file may include a generic one.
@@ -30,7 +31,7 @@ NAMES_CUDA = re.compile(
     re.IGNORECASE,
 )
 # A user's macro could replace such a name.
-IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|MPI_|APPLY\b|INT64_MAX\b|HIP\b|SYCL\b)[A-Z][A-Z0-9_]*\b")
+IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|MPI_|APPLY\b|INT(?:32|64)_MAX\b|HIP\b|SYCL\b)[A-Z][A-Z0-9_]*\b")
 
 
 def kind_of(path: Path) -> str:

@@ -110,4 +110,30 @@ TYPED_TEST(VecMembers, LieAsArraysDoInEachLayout) {
   });
 }
 
+template <class Bodies>
+struct AddToFirst {
+  Bodies p;
+  weft::Vec<double, 2>* pair;
+
+  KOKKOS_FUNCTION void operator()(index_t i, Vec3& sum) const {
+    const auto first = p[0];
+    Kokkos::atomic_add(&first.x, Vec3(1, 2, i));
+    Kokkos::atomic_add(p[0].v, {0, -1, 0});
+    Kokkos::atomic_add(pair, {1, 0.5});
+    sum += Vec3(i, 1, 0);
+  }
+};
+
+TYPED_TEST(VecMembers, AddAtomicallyAndInAReduction) {
+  const weft::Records<Body, weft::SoA, TypeParam> p("p", 2);
+  const Kokkos::View<double*, TypeParam> misaligned("misaligned", 3);
+  Vec3 sum;
+  Kokkos::parallel_reduce(Range<TypeParam>(0, 5000),
+                          AddToFirst<decltype(p)>{p, reinterpret_cast<weft::Vec<double, 2>*>(misaligned.data() + 1)},
+                          Kokkos::Sum<Vec3>(sum));
+  EXPECT_EQ(sum, Vec3(2500 * 4999, 5000, 0));
+  EXPECT_EQ(values_of(p)[0], (Body{0, {5000, 10'000, 2500 * 4999}, {0, -5000, 0}, {}}));
+  EXPECT_EQ(memory_of(misaligned), (std::vector<double>{0, 5000, 2500}));
+}
+
 }  // namespace test

@@ -312,13 +312,13 @@ TYPED_TEST(Cholesky, OrdersPastTheLeavesAndALongBand) {
           5);
     }
   }
-  Trial<TypeParam, float> t(7);
+  Trial<TypeParam, Built<float>> t(7);
   check_factor(t, t.triangle_of(Storage::Band, Diagonal::RealPartRead, 1500, 3));
 }
 
 TYPED_TEST(Cholesky, WithSplitProducts) {
   const auto forced = split_paths();
-  sweep<TypeParam>(weft::detail::is_host<TypeParam> ? 1 : 4, []<class T>(Trial<TypeParam, T>& t) {
+  sweep<TypeParam>(runs_on_cpu<TypeParam>() ? 1 : 4, []<class T>(Trial<TypeParam, T>& t) {
     const index_t n = sizeof(RealOf<T>) == 4 ? t.dice.roll(520, 560) : t.dice.roll(100, 300);
     const Pattern pattern = t.triangle_of(t.dice.pick({Storage::Full, Storage::Packed}), Diagonal::RealPartRead, n, n);
     check_factor(t, pattern, 17);
@@ -371,9 +371,9 @@ void check_integer_factor(std::uint64_t seed, Storage storage, index_t n, index_
 }
 
 TYPED_TEST(Cholesky, LargeOrdersAndManyColumns) {
-  constexpr bool on_host = weft::detail::is_host<TypeParam>;
-  constexpr index_t n = on_host ? 500 : 4200;
-  constexpr index_t columns = on_host ? 100 : 2400;
+  const bool on_cpu = runs_on_cpu<TypeParam>();
+  const index_t n = on_cpu ? 500 : 4200;
+  const index_t columns = on_cpu ? 100 : 2400;
   std::uint64_t seed = 0;
   for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
     check_integer_factor<TypeParam>(++seed, storage, n, n / 2, columns);

@@ -25,6 +25,10 @@ struct HasPositiveX {
   KOKKOS_FUNCTION bool operator()(const weft::Row<const Particle>& p) const { return p.x > 0; }
 };
 
+struct Attraction {
+  KOKKOS_FUNCTION double operator()(index_t /*i*/, index_t /*j*/, const weft::Vec<double, 1>& d) const { return -d[0]; }
+};
+
 template <class Exec>
 std::vector<Call<Exec>> algorithm_calls(const Workbench<Exec>& bench) {
   using Bench = Workbench<Exec>;
@@ -50,6 +54,11 @@ std::vector<Call<Exec>> algorithm_calls(const Workbench<Exec>& bench) {
   const Kokkos::View<int*, Exec> offsets(places.data() + count, 100);
   const Sample<int, Exec> halves({0, count / 2, count});
   const Kokkos::View<double, Exec> total(c.data());
+  const weft::Mesh<double, 1> mesh{{.lower = {-1}, .upper = {1}}, {99}};
+  const auto list = std::make_shared<weft::Neighbours<Exec>>();
+  const auto few = Bench::flat(a, 2000);
+  list->build(Exec(), mesh.domain(), few, 0.01);
+  const auto attract = [=](const Exec& e, const auto& near) { weft::sum_over_neighbours(e, near, few, sums, Attraction{}); };
   // Each of these changes a vector of its own, and shows its first field.
   const auto on_vector = [=](const auto& change) {
     return [=](const Exec& e) {
@@ -100,6 +109,16 @@ std::vector<Call<Exec>> algorithm_calls(const Workbench<Exec>& bench) {
       {"transform_sum_async", [=](E e) { weft::transform_sum_async(e, x, Square{}, total); }},
       {"segment_sum", [=](E e) { weft::segment_sum(e, values, halves.view(), Bench::flat(c, 2)); }},
       {"scatter_add", [=](E e) { weft::scatter_add(e, values, order.view(), sums); }},
+      {"deposit", [=](E e) { weft::deposit(e, mesh, weft::Spline<1>{}, values, values, Bench::flat(c, 100)); }},
+      {"interpolate", [=](E e) { weft::interpolate(e, mesh, weft::Spline<1>{}, values, Bench::flat(a, 100), sums); }},
+      {"build",
+       [=](E e) {
+         weft::Neighbours<Exec> own;
+         own.build(e, mesh.domain(), few, 0.02);
+         attract(e, own);
+       },
+       Allocation},
+      {"sum_over_neighbours", [=](E e) { attract(e, *list); }},
       {"append", on_vector([](E e, auto& q) { q.append(e, q.records()); }), Allocation},
       {"reserve", on_vector([](E e, auto& q) { q.reserve(e, 2000); }), Allocation},
       {"emit", on_vector([=](E e, auto& q) { q.emit(e, halves.view(), NumberX{}); }), Allocation},

@@ -16,6 +16,8 @@ class Caller {
   Caller() {
     Kokkos::fence();
     weft::fill_random(*m_instance, m_bench.in, weft::Uniform<double>{-1, 1}, {.seed = 1});
+    exec().fence();
+    m_calls = algorithm_calls(m_bench);
 #ifdef WEFT_TEST_BLAS
     for (const Call<Exec>& call : blas_calls(m_bench)) m_calls.push_back(call);
 #endif
@@ -51,7 +53,7 @@ class Caller {
  private:
   OwnInstance<Exec> m_instance;
   Workbench<Exec> m_bench;
-  std::vector<Call<Exec>> m_calls = algorithm_calls(m_bench);
+  std::vector<Call<Exec>> m_calls;
 };
 
 /// For results that another order of the sums may have given.

@@ -8,6 +8,8 @@
 #include <set>
 #include <weft/detail/host/vector.hpp>
 
+#include "support/spaces.hpp"
+
 namespace test {
 namespace {
 
@@ -33,7 +35,7 @@ class PathCoverage : public testing::Environment {
 
   void TearDown() override {
     const testing::UnitTest& run = *testing::UnitTest::GetInstance();
-    if (run.test_to_run_count() != run.total_test_count()) return;
+    if (run.test_to_run_count() != run.total_test_count() || quick_sweeps) return;
     for (auto& [chooser, paths] : taken) {
 #ifndef KOKKOS_ARCH_HOPPER90
       paths.insert("tensor cores");

@@ -14,7 +14,9 @@ namespace test {
 
 using weft::index_t;
 
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#if defined(WEFT_SLICE)
+using Spaces = testing::Types<Kokkos::DefaultExecutionSpace>;
+#elif defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
 using Spaces = testing::Types<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 #elif defined(KOKKOS_ENABLE_OPENMP) && defined(KOKKOS_ENABLE_SERIAL)
 using Spaces = testing::Types<Kokkos::OpenMP, Kokkos::Serial>;
@@ -34,6 +36,18 @@ struct SpaceName {
 
 /// Set by --large: runs the cases that need gigabytes.
 inline bool large_cases = false;
+/// Set by --quick, for emulators and sanitizers: each sweep runs one trial in eight.
+inline bool quick_sweeps = false;
+
+/// A host, or SYCL's device for one. It gets smaller cases.
+template <class Exec>
+bool runs_on_cpu() {
+  if constexpr (requires { Exec().sycl_queue(); }) {
+    return Exec().sycl_queue().get_device().is_cpu();
+  } else {
+    return weft::detail::is_host<Exec>;
+  }
+}
 
 /// An instance of its own. On CUDA it wraps a stream that the test owns and then destroys.
 template <class Exec>

@@ -28,11 +28,11 @@ void copy(const Exec& exec, const Src& src, const Dst& dst) {
 
   [[maybe_unused]] constexpr auto direction = dst_here ? detail::Direction::ToDevice : detail::Direction::ToHost;
   if constexpr (src_here && dst_here && records) {
-    detail::copy_records(exec, src, dst);
+    detail::copy_records(exec, detail::writer(src), detail::writer(dst));
   } else if constexpr (src_here && dst_here) {
     detail::repeat_into("copy", exec, detail::reader(src), detail::writer(dst));
   } else if constexpr (records) {
-    detail::send_records<direction>(exec, src, dst);
+    detail::send_records<direction>(exec, detail::writer(src), detail::writer(dst));
   } else {
     detail::send_view<direction>(exec, detail::reader(src), detail::writer(dst));
   }

@@ -11,7 +11,7 @@ namespace weft {
 template <detail::ExecutionSpace Exec, detail::AnyRecords Handle, class Function>
 void for_each(const std::string& label, const Exec& exec, const Handle& records, const Function& function) {
   detail::require_reachable<Exec, Handle>();
-  detail::visit_rows(detail::Schedule<Exec>{}, label, exec, records, function);
+  detail::visit_rows(detail::Schedule<Exec>{}, label, exec, detail::writer(records), function);
 }
 
 WEFT_USAGE(for_each, "a label, an execution space instance, Records and a function");

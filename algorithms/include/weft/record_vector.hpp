@@ -12,13 +12,14 @@ namespace weft {
 
 /// Records whose number changes. It grows geometrically and never shrinks, so a step at a steady size allocates
 /// nothing. An argument may be its own records or field. A call that is refused, or that runs out of memory, changes
-/// nothing.
+/// nothing. Each call that takes Records takes a RecordVector too.
 template <class Record, class Layout = SoA, class Space = Kokkos::DefaultExecutionSpace::memory_space>
 class RecordVector {
   static_assert(!std::is_const_v<Record>, "weft: the records of a RecordVector must not be const");
 
  public:
   using records_type = Records<Record, Layout, Space>;  ///< what `records()` gives
+  using const_type = typename records_type::const_type;  ///< the read-only form of that
   using value_type = Record;                            ///< the struct
   using layout = Layout;                                ///< SoA, AoS or an AoSoA
   using memory_space = typename Space::memory_space;    ///< where the records lie
@@ -38,9 +39,11 @@ class RecordVector {
   }
 
   /// They need not be contiguous. After the capacity grows, they and their fields still show the old storage.
-  records_type records() const { return weft::subrange(m_storage, 0, m_size); }
+  KOKKOS_FUNCTION records_type records() const { return weft::subrange(m_storage, 0, m_size); }
+  /// Records have one axis.
+  KOKKOS_FUNCTION static constexpr int rank() { return 1; }
   /// How many records it holds.
-  index_t size() const { return m_size; }
+  KOKKOS_FUNCTION index_t size() const { return m_size; }
   /// How many it can hold without allocating.
   index_t capacity() const { return m_storage.size(); }
   /// The label of its allocations.
@@ -145,5 +148,14 @@ class RecordVector {
   records_type m_storage;
   index_t m_size = 0;
 };
+
+template <class Record, class Layout, class Space>
+inline constexpr bool detail::is_records<RecordVector<Record, Layout, Space>> = true;
+
+/// `q.resize(exec, n)`.
+template <detail::ExecutionSpace Exec, class Record, class Layout, class Space>
+void resize(const Exec& exec, RecordVector<Record, Layout, Space>& q, index_t n) {
+  q.resize(exec, n);
+}
 
 }  // namespace weft

@@ -77,7 +77,7 @@ void mismatch_async(const Exec& exec, const First& a, const Second& b, const Res
 template <detail::InKernel Where, class First, class Second, class Same = detail::Equal>
 [[nodiscard]] KOKKOS_FUNCTION index_t mismatch(Where where, const First& a, const Second& b, const Same& same = {}) {
   detail::require_sequences<First, Second>();
-  return detail::search_inline(where, detail::probe_for_difference(same, a, b));
+  return detail::search_inline(where, detail::probe_for_difference(same, detail::handle_of(a), detail::handle_of(b)));
 }
 
 /// Whether the lengths are equal and there is no mismatch.
@@ -121,7 +121,7 @@ void find_if_async(const Exec& exec, const First& a, const Predicate& predicate,
 template <detail::InKernel Where, class First, class Predicate>
 [[nodiscard]] KOKKOS_FUNCTION index_t find_if(Where where, const First& a, const Predicate& predicate) {
   detail::require_sequences<First>();
-  return detail::search_inline(where, detail::probe_for(predicate, a));
+  return detail::search_inline(where, detail::probe_for(predicate, detail::handle_of(a)));
 }
 
 /// The first i with `a(i) == value`, or the length.

@@ -90,7 +90,7 @@ template <detail::ExecutionSpace Exec, class Items, class Predicate>
 index_t remove_if(const Exec& exec, const Items& items, const Predicate& predicate) {
   detail::require_removable<Exec>("remove_if", items);
   const detail::Selection<Exec> selection("remove_if", exec, detail::reader(items), predicate, false);
-  selection.compact(items);
+  selection.compact(detail::handle_of(items));
   return selection.count();
 }
 
@@ -105,7 +105,7 @@ void remove_if_async(const Exec& exec, const Items& items, const Predicate& pred
     // The count is written last, since compacting may run out of memory.
     const detail::Lease lease(exec, sizeof(index_t));
     detail::Selection<Exec>("remove_if", exec, detail::reader(items), predicate, false, lease.as<index_t>())
-        .compact(items);
+        .compact(detail::handle_of(items));
     using Word = detail::Strided<index_t, 1>;
     detail::for_each_index("weft::remove_if::count", exec, 1,
                            detail::CopyElement<Word, Word>{{lease.as<index_t>(), {1}, {1}}, {kept, {1}, {1}}});

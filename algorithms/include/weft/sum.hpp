@@ -1,12 +1,13 @@
 #pragma once
 
-// Sums whose order of addition the indices alone decide: the same terms give the same bits in each layout, on each back
-// end and with any number of threads, and the error grows as log n. A term is a number or a Vec. Reals add in their own
-// type, and a sum that is zero is +0. Integers add exactly, and their sum has 64 bits. A bad offset or index, and a sum
-// of integers that its output cannot hold, throw on a host or in a call that fences, and otherwise abort.
+// Sums that depend only on their terms: the same terms give the same bits in any order and layout, on each back end and
+// with any number of threads. A term is a number or a Vec. The error of a sum of reals is at most 4 u times the sum of
+// its terms' magnitudes. Integers add exactly, and their sum has 64 bits. A bad offset or index, and a sum of integers
+// that its output cannot hold, throw on a host or in a call that fences, and otherwise abort.
 
 #include <weft/detail/scatter_add/frame.hpp>
-#include <weft/detail/sum/segments.hpp>
+#include <weft/detail/sum/offsets.hpp>
+#include <weft/detail/sum/whole.hpp>
 
 namespace weft {
 
@@ -17,17 +18,13 @@ inline constexpr SkipOutside skip_outside;
 
 namespace detail {
 
-template <class Term>
-constexpr auto require_summable() {
-  static_assert(Summed<std::remove_cvref_t<Term>>::is_number, "weft: a term of a sum must be a number or a Vec");
-}
-
 template <class Exec, class Values>
 auto stored_terms(const Values& values) {
-  static_assert(ViewLike<Values> && rank_of<Values> == 1, "weft: sum takes a View of rank 1");
+  static_assert(ViewLike<Values> && (rank_of<Values> == 1 || static_width<Values> != 0),
+                "weft: sum takes a View of rank 1, or one of rank 2 whose second extent is static");
   detail::require_reachable<Exec, Values>();
   detail::require_summable<value_of<Values>>();
-  return StoredTerms<decltype(detail::reader(values))>{detail::reader(values)};
+  return StoredTerms<decltype(detail::reader(values)), static_width<Values>>{detail::reader(values)};
 }
 
 template <class Exec, class Items, class Function>
@@ -43,60 +40,24 @@ auto computed_terms(const Exec& exec, const Items& items, const Function& functi
   return ComputedTerms<Given, Function>{detail::writer(items), function};
 }
 
-template <class Exec, class Terms, class Partial>
-void sum_at(const Exec& exec, index_t size, const Terms& terms, Partial* result) {
-  const Region region(exec, Terms::routine(), detail::sum_path(Schedule<Exec>{}));
-  detail::sum_whole(Schedule<Exec>{}, exec, size, terms, result);
-}
-
-template <class Terms>
-struct NarrowSum {
-  const PartialOf<typename Terms::Term>* partial;
-  SumOf<typename Terms::Term>* result;
-  FaultReport* report;
-
-  KOKKOS_FUNCTION void operator()(index_t /*only*/) const {
-    detail::store_sum<false>(Terms::routine(), report, *result, *partial);
-  }
-};
-
 template <class Exec, class Terms, class Result>
 auto sum_into(const Exec& exec, index_t size, const Terms& terms, const Result& result) {
-  using Sum = SumOf<typename Terms::Term>;
-  using Partial = PartialOf<typename Terms::Term>;
-  static_assert(ResultView<Result, Sum>,
+  static_assert(ResultView<Result, SumOf<typename Terms::Term>>,
                 "weft: the result must be a View of rank 0, of the sum's type, which has 64 bits for integers");
   detail::require_reachable<Exec, Result>();
   detail::require(result.data() != nullptr, Terms::routine(), "the result View must be allocated", result);
-  if constexpr (std::is_same_v<Sum, Partial>) {
-    detail::sum_at(exec, size, terms, result.data());
-  } else {
-    const Lease lease(exec, sizeof(Partial));
-    detail::sum_at(exec, size, terms, lease.as<Partial>());
-    detail::with_overflow_report<Exec>([&](FaultReport* report) {
-      detail::for_each_index("weft::sum::narrow", exec, 1,
-                             NarrowSum<Terms>{lease.as<Partial>(), result.data(), report});
-    });
-  }
+  detail::with_fault_report<Exec>(
+      [&](FaultReport* report) { detail::sum_whole(exec, size, terms, RoundTotals<Terms>{result.data(), report}); });
 }
 
 template <class Exec, class Terms>
 auto sum_to_host(const Exec& exec, index_t size, const Terms& terms) {
-  using Partial = PartialOf<typename Terms::Term>;
-  detail::require_no_capture(Terms::routine(), exec);
-  const Lease lease(exec, sizeof(Partial), Memory::HostVisible);
-  detail::sum_at(exec, size, terms, lease.as<Partial>());
-  detail::finish("weft::sum", exec);
-  SumOf<typename Terms::Term> sum{};
-  FaultReport report;
-  NarrowSum<Terms>{lease.as<Partial>(), &sum, &report}(0);
-  report.throw_if_filed();
-  return sum;
+  return detail::rounded_sum<Terms>(detail::unrounded_sum(exec, size, terms));
 }
 
-/// Returns the number of columns.
+/// Checks the operands, and returns the terms.
 template <class Exec, class Values, class Indices, class Out>
-auto require_summed_rows(const char* routine, const Values& values, const Indices& indices, const Out& out) {
+auto terms_for_rows(const char* routine, const Values& values, const Indices& indices, const Out& out) {
   static_assert(
       ViewLike<Values> && ViewLike<Out> && rank_of<Values> == rank_of<Out> && (rank_of<Out> == 1 || rank_of<Out> == 2),
       "weft: the values and the output must be Views of one rank, 1 or 2");
@@ -104,32 +65,26 @@ auto require_summed_rows(const char* routine, const Values& values, const Indice
   detail::require_reachable<Exec, Values, Indices, Out>();
   detail::require_writable<Out>();
   detail::require_summable<value_of<Values>>();
-  using Term = Summed<value_of<Values>>;
-  using Target = Summed<value_of<Out>>;
-  static_assert((Term::is_exact || !Target::is_exact) && (Target::is_complex || !Term::is_complex),
-                "weft: an output of integers cannot hold a sum of reals, nor one of reals a complex sum");
+  detail::require_holds_sum<value_of<Values>, value_of<Out>>();
   detail::require_disjoint(routine, out, values, indices);
-  const index_t columns = rank_of<Out> == 1 ? 1 : detail::extent_of(out, 1);
-  detail::require(rank_of<Out> == 1 || columns == detail::extent_of(values, 1), routine,
+  detail::require(rank_of<Out> == 1 || detail::extent_of(out, 1) == detail::extent_of(values, 1), routine,
                   "the values and the output must have as many columns", values, out);
-  return columns;
+  return TermMatrix<decltype(detail::reader(values)), value_of<Out>>{detail::numbers_to_read(values)};
 }
 
 template <class Exec, class Values, class Indices, class Out>
 auto add_scattered(const Exec& exec, const Values& values, const Indices& indices, const Out& out, bool skips_outside) {
-  const index_t columns = detail::require_summed_rows<Exec>("scatter_add", values, indices, out);
+  const auto terms = detail::terms_for_rows<Exec>("scatter_add", values, indices, out);
   detail::require(detail::extent_of(values, 0) == detail::extent_of(indices, 0), "scatter_add",
                   "there must be one index for each value", values, indices);
-  detail::require(detail::extent_of(out, 0) <= max_sorted, "scatter_add", "the output must have fewer than 2^32 rows",
-                  out);
-  detail::with_overflow_report<Exec>([&](FaultReport* report) {
-    detail::add_by_index(Schedule<Exec>{}, exec, values, indices, out, Scattering{columns, skips_outside, report});
-  });
+  detail::require(max(detail::extent_of(values, 0), detail::extent_of(out, 0)) <= max_sorted, "scatter_add",
+                  "the values and the output must have fewer than 2^32 rows", values, out);
+  detail::add_by_index(exec, terms, indices, detail::numbers_to_write(out), skips_outside);
 }
 
 }  // namespace detail
 
-/// Of a View or a field of rank 1. Fences `exec`.
+/// Of a View or a field of rank 1. That of a field of Vecs, or of any n x C View with a static C, is a Vec. Fences `exec`.
 template <detail::ExecutionSpace Exec, class Values>
 [[nodiscard]] auto sum(const Exec& exec, const Values& values) {
   const auto terms = detail::stored_terms<Exec>(values);
@@ -162,22 +117,20 @@ void transform_sum_async(const Exec& exec, const Items& items, const Function& f
 /// rank 2. An offset that decreases, or that lies outside the values, is a fault.
 template <detail::ExecutionSpace Exec, class Values, class Offsets, class Out>
 void segment_sum(const Exec& exec, const Values& values, const Offsets& offsets, const Out& out) {
-  const index_t columns = detail::require_summed_rows<Exec>("segment_sum", values, offsets, out);
+  const auto terms = detail::terms_for_rows<Exec>("segment_sum", values, offsets, out);
   detail::require(detail::extent_of(offsets, 0) == detail::extent_of(out, 0) + 1, "segment_sum",
                   "the offsets must be one more than the output's rows", offsets, out);
   if (out.size() == 0) return;
   const index_t size = detail::extent_of(values, 0);
-  const detail::StoredTerms<decltype(detail::reader(values))> terms{detail::reader(values)};
-  const detail::Region region(exec, "segment_sum", detail::sum_path(detail::Schedule<Exec>{}));
+  const detail::Region region(exec, "segment_sum", "generic");
   detail::require_offsets(exec, detail::reader(offsets), size);
   using Segments = detail::SegmentsByOffsets<Exec, decltype(detail::reader(offsets)), decltype(detail::writer(out))>;
-  detail::with_overflow_report<Exec>([&](detail::FaultReport* report) {
-    detail::sum_segments<detail::PartialOf<detail::value_of<Values>>>(
-        exec, size, columns, terms, Segments{size, {detail::reader(offsets)}, detail::writer(out), report});
+  detail::with_fault_report<Exec>([&](detail::FaultReport* report) {
+    detail::sum_segments(exec, size, terms, Segments{size, detail::reader(offsets), detail::numbers_to_write(out), report});
   });
 }
 
-/// `out(j)` gains the `sum` of the values whose index is j, listed in their order, in each column if the two have
+/// `out(j)` becomes the sum of its old value and the values whose index is j, in each column if the two have
 /// rank 2. An index outside `out` is a fault. Each has fewer than 2^32 rows.
 template <detail::ExecutionSpace Exec, class Values, class Indices, class Out>
 void scatter_add(const Exec& exec, const Values& values, const Indices& indices, const Out& out) {

@@ -19,6 +19,10 @@
 #include <weft/wait_for.hpp>
 #include <weft/workspace.hpp>
 
+#if __has_include(<weft/mesh.hpp>)
+#include <weft/mesh.hpp>
+#include <weft/neighbours.hpp>
+#endif
 #if __has_include(<weft/blas.hpp>)
 #include <weft/blas.hpp>
 #endif

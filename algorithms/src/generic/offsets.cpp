@@ -7,7 +7,7 @@ namespace weft::detail {
 
 template <class Exec>
 void counts_to_offsets(const Exec& exec, index_t* counts, index_t n, index_t* total) {
-  const Lease spare(exec, n > scan_group<Exec> ? bytes_of<index_t>(n / 8) : 0);
+  const Lease spare(exec, bytes_of<index_t>(spare_counters<Exec>(n)));
   scan_counters(exec, counts, n, spare.as<index_t>(), total);
 }
 

@@ -4,6 +4,7 @@
 // pairs, a scan says where each part's pairs of each digit go, and it moves them there in order.
 
 #include <algorithm>
+#include <weft/detail/exec/teams.hpp>
 
 #include "algorithms/src/generic/radix_tiles.hpp"
 #include "algorithms/src/generic/scan.hpp"
@@ -12,8 +13,9 @@ namespace weft::detail {
 
 /// Each digit has two open cache lines on the host, which L2 must hold.
 template <class Exec>
-inline constexpr int max_digit_bits = is_host<Exec> ? 11 : RadixTileShape::digit_bits;
+inline constexpr int max_digit_bits = is_host<Exec> ? 11 : RadixTile<Place>::digit_bits;
 
+template <class Word>
 struct RadixPlan {
   index_t part_size;
   index_t parts;
@@ -21,7 +23,7 @@ struct RadixPlan {
 
   template <class Exec>
   RadixPlan(const Exec& exec, index_t size, int bits) {
-    part_size = is_host<Exec> ? max(1, ceil_div(size, host_threads(exec, size))) : RadixTileShape::size;
+    part_size = is_host<Exec> ? max(1, ceil_div(size, host_threads(exec, size))) : RadixTile<Word>::size;
     parts = ceil_div(size, part_size);
     const auto affordable = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(part_size))) - 2;
     const index_t passes = ceil_div(bits, std::clamp(affordable, 4, max_digit_bits<Exec>));
@@ -42,11 +44,11 @@ void run_parts(std::string_view label, const Exec& exec, const DigitPass<Word>& 
       for (int d = 0; d < pass.digits; ++d) own[d] = Moves ? pass.counters[d * pass.parts + part] : 0;
       const Span span = part_of(pass.size, pass.part_size, part);
       for (index_t i = span.first; i < span.end; ++i) {
-        const Word word = pass.from.words[i];
+        const Word word = pass.words.keys[i];
         const Place place = own[pass.digit_of(word)]++;
         if (!Moves) continue;
         pass.to.words[place] = word;
-        pass.to.places[place] = pass.from.places[i];
+        pass.to.places[place] = pass.places[i];
       }
       for (int d = 0; d < pass.digits && !Moves; ++d) pass.counters[d * pass.parts + part] = own[d];
     });
@@ -56,7 +58,8 @@ void run_parts(std::string_view label, const Exec& exec, const DigitPass<Word>& 
 }
 
 /// Whether the scanned counters show that all pairs have one digit. Only the host can look without a fence.
-inline bool has_one_digit(const RadixPlan& plan, const Place* counters, index_t size) {
+template <class Word>
+bool has_one_digit(const RadixPlan<Word>& plan, const Place* counters, index_t size) {
   for (index_t d = 0; d < plan.digits(); ++d) {
     if (counters[d * plan.parts] != 0 && counters[d * plan.parts] != size) return false;
   }
@@ -93,20 +96,22 @@ constexpr const char* sort_path(Generic /*schedule*/) { return "generic"; }
 
 template <class Word, class Exec>
 index_t sort_scratch_bytes(Generic /*schedule*/, const Exec& exec, index_t size, int bits) {
-  return bytes_of<Place>(2 * RadixPlan(exec, size, bits).counters());
+  const index_t counters = RadixPlan<Word>(exec, size, bits).counters();
+  return bytes_of<Place>(counters + spare_counters<Exec>(counters));
 }
 
 template <class Exec, class Word>
 Pairs<Word> sort_pairs(Generic /*schedule*/, const Exec& exec, const SortJob<Word>& job) {
-  Pairs<Word> from = numbered(exec, job);
+  Pairs<Word> from = job.pairs;
   if constexpr (is_host<Exec>) {
-    if (is_in_order(exec, from.words, job.size)) return from;
+    if (is_in_order(exec, numbered(exec, job).words, job.size)) return from;
   }
-  const RadixPlan plan(exec, job.size, job.bits);
+  const RadixPlan<Word> plan(exec, job.size, job.bits);
   auto* counters = static_cast<Place*>(job.scratch);
   Pairs<Word> to = job.spare;
   for (int shift = 0; shift < job.bits; shift += plan.digit_bits) {
-    const DigitPass<Word> pass{job.size, plan.part_size, plan.parts, shift, plan.digits(), from, to, counters};
+    DigitPass<Word> pass{job.size, plan.part_size, plan.parts, shift, plan.digits(), {from.words}, from.places, to, counters};
+    if (!is_host<Exec> && shift == 0) pass.words = job.given, pass.places = nullptr;
     run_parts<false>("weft::sort::count", exec, pass);
     scan_counters(exec, counters, plan.counters(), counters + plan.counters());
     if (is_host<Exec> && has_one_digit(plan, counters, job.size)) continue;

@@ -22,12 +22,12 @@ namespace weft::blas::detail {
 
 enum class MatmulPath { Generic, VendorGemm, SlowGemm, Unpacked, Tiles, SplitK, SmallK, TensorCores };
 constexpr auto labels_of(MatmulPath /*any*/) {
-  return std::array{"generic", "vendor gemm", "slow gemm of KokkosKernels", "unpacked", "tiles", "split k",
+  return std::array{"generic", "vendor gemm", "slow gemm", "unpacked", "tiles", "split k",
                     "small k", "tensor cores"};
 }
 
 template <class Exec>
-inline constexpr MatmulPath gemm_path = calls_vendor<Exec> ? MatmulPath::VendorGemm : MatmulPath::SlowGemm;
+inline constexpr MatmulPath gemm_path = reaches_vendor<Exec> ? MatmulPath::VendorGemm : MatmulPath::SlowGemm;
 
 /// `Halves` is for a matrix that no leaf takes.
 enum class LeafPath { Generic, Panels, Band, Columns, Blocks, Halves };

@@ -7,7 +7,7 @@
 #include <weft/blas/detail/generic/matvec.hpp>
 #include <weft/detail/base/aligned_vector.hpp>
 
-#include "blas/src/generic/matmul.hpp"
+#include "blas/src/generic/tiled_gemm.hpp"
 #include "blas/src/vendor/gemm.hpp"
 
 namespace weft::blas::detail {
@@ -139,6 +139,8 @@ class GemmBlock {
       if (is_nested(exec)) return multiply_alone(a, b, out);
       { const InstanceLock waits(mutex_of(exec)); }  // KokkosKernels may launch, so the lock cannot be kept
       kokkos_gemm(exec, gemm);
+    } else if constexpr (!reaches_vendor<Exec>) {
+      tiled_gemm(exec, a, b, out);
     } else {
       const OutsideCapture outside;
       for (Gemm<T> one = gemm; one.members > 0; --one.members) {

@@ -40,6 +40,10 @@ inline constexpr bool reaches_vendor = (is_host<Exec> && host_has_vendor) || (!i
 template <class Exec>
 inline constexpr bool calls_vendor = is_host<Exec> ? host_has_vendor : WEFT_CALLS_DEVICE_VENDOR;
 
+/// It leads to rocBLAS, and stands in for a host's BLAS. On a device, weft's tiles are faster than its own.
+template <class Exec>
+inline constexpr bool uses_kokkos_gemm = !calls_vendor<Exec> && (is_host<Exec> || reaches_vendor<Exec>);
+
 template <class Exec, class T>
 void kokkos_gemm(const Exec& exec, const Gemm<T>& gemm);
 
@@ -47,7 +51,7 @@ void kokkos_gemm(const Exec& exec, const Gemm<T>& gemm);
 template <class Exec>
 bool gemm_uses_atomics(index_t m, index_t n, char op_a, char op_b) {
   constexpr index_t smallest_without = 1600;
-  return !is_host<Exec> && !calls_vendor<Exec> && op_a != 'N' && op_b == 'N' && m * n < smallest_without;
+  return !is_host<Exec> && uses_kokkos_gemm<Exec> && op_a != 'N' && op_b == 'N' && m * n < smallest_without;
 }
 
 }  // namespace weft::blas::detail

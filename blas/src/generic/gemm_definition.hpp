@@ -22,7 +22,7 @@ inline std::mutex device_handle_mutex;
 
 template <class Exec, class T>
 void kokkos_gemm([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Gemm<T>& gemm) {
-  if constexpr (!calls_vendor<Exec>) {
+  if constexpr (uses_kokkos_gemm<Exec>) {
     std::unique_lock lock(device_handle_mutex, std::defer_lock);
     if constexpr (!is_host<Exec>) lock.lock();
     const auto& [m, n, k, alpha, a, b, beta, c, members] = gemm;

@@ -5,6 +5,8 @@
 
 #include "blas/src/gpu/leaf.hpp"
 
+#include "blas/src/generic/instantiate.hpp"
+
 namespace weft::blas::detail {
 
 inline constexpr int min_taps = 4;
@@ -256,9 +258,7 @@ void BandLeaf<T>::run(const char* /*routine*/, const Device& exec, const Buffers
                           : apply_band<Action::Multiply>(exec, p, buffer.b);
 }
 
-template struct BandLeaf<float>;
-template struct BandLeaf<double>;
-template struct BandLeaf<Kokkos::complex<float>>;
-template struct BandLeaf<Kokkos::complex<double>>;
+#define WEFT_INSTANTIATE(T) template struct BandLeaf<T>;
+WEFT_FOR_EACH_SCALAR(WEFT_ON_NO_SPACE, WEFT_INSTANTIATE)
 
 }  // namespace weft::blas::detail

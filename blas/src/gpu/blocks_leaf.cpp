@@ -3,6 +3,8 @@
 #include "blas/src/gpu/leaf.hpp"
 #include "blas/src/gpu/solve.hpp"
 
+#include "blas/src/generic/instantiate.hpp"
+
 namespace weft::blas::detail {
 
 /// B and C are apart.
@@ -74,9 +76,7 @@ void BlocksLeaf<T>::run(const char* routine, const Device& exec, const Buffers<T
   multiply_by_blocks(exec, p.a, b.stored, p.output());
 }
 
-template struct BlocksLeaf<float>;
-template struct BlocksLeaf<double>;
-template struct BlocksLeaf<Kokkos::complex<float>>;
-template struct BlocksLeaf<Kokkos::complex<double>>;
+#define WEFT_INSTANTIATE(T) template struct BlocksLeaf<T>;
+WEFT_FOR_EACH_SCALAR(WEFT_ON_NO_SPACE, WEFT_INSTANTIATE)
 
 }  // namespace weft::blas::detail

@@ -2,6 +2,8 @@
 
 #include "blas/src/gpu/leaf.hpp"
 
+#include "blas/src/generic/instantiate.hpp"
+
 namespace weft::blas::detail {
 
 /// Each element of A that a lane fetches serves its `Columns`.
@@ -94,9 +96,7 @@ void ColumnsLeaf<T>::run(const char* /*routine*/, const Device& exec, const Buff
                           : apply_to_many_columns<Action::Multiply>(exec, t);
 }
 
-template struct ColumnsLeaf<float>;
-template struct ColumnsLeaf<double>;
-template struct ColumnsLeaf<Kokkos::complex<float>>;
-template struct ColumnsLeaf<Kokkos::complex<double>>;
+#define WEFT_INSTANTIATE(T) template struct ColumnsLeaf<T>;
+WEFT_FOR_EACH_SCALAR(WEFT_ON_NO_SPACE, WEFT_INSTANTIATE)
 
 }  // namespace weft::blas::detail

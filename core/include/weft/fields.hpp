@@ -126,7 +126,7 @@ KOKKOS_FUNCTION auto field(const Handle& records) {
   constexpr int position = detail::position_of<Record, Pointer>;
   static_assert(position < detail::FieldsOf<Record>::count, "weft: field takes a member of the records' own struct");
   if constexpr (position < detail::FieldsOf<Record>::count)
-    return detail::columns<detail::FieldType<Record, position>, position>(records);
+    return detail::columns<detail::FieldType<Record, position>, position>(detail::handle_of(records));
 }
 
 /// k consecutive members of one type as an n x k View, without a copy: padded LayoutLeft for SoA, LayoutStride for AoS,
@@ -141,7 +141,7 @@ KOKKOS_FUNCTION auto fields(const Handle& records) {
   if constexpr (are_members) {
     static_assert(detail::consecutive_and_alike<Record, position, detail::position_of<Record, Rest>...>,
                   "weft: fields takes consecutive members of one type, in their order");
-    return detail::columns<detail::FieldType<Record, position>[1 + sizeof...(Rest)], position>(records);
+    return detail::columns<detail::FieldType<Record, position>[1 + sizeof...(Rest)], position>(detail::handle_of(records));
   }
 }
 

@@ -264,4 +264,29 @@ KOKKOS_FUNCTION void kokkos_swap(weft::VecRef<Value, Length> a, weft::VecRef<Val
   std::swap(a, b);
 }
 
+/// For `Kokkos::Sum`.
+template <class Value, int Length>
+struct reduction_identity<weft::Vec<Value, Length>> {
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr weft::Vec<Value, Length> sum() { return {}; }  ///< zero
+};
+
+/// Adds to each component of a row's member atomically, one by one.
+template <class Value, int Length>
+KOKKOS_FORCEINLINE_FUNCTION void atomic_add(weft::VecRef<Value, Length> vec,
+                                            const std::type_identity_t<weft::Vec<Value, Length>>& term) {
+  for (int k = 0; k < Length; ++k) Kokkos::atomic_add(&vec[k], term[k]);
+}
+
+/// The same through a pointer to a Vec or to a row's member. The original would take a lock, or need more alignment.
+#define WEFT_VEC_ATOMIC_ADD(Vector)                                                                      \
+  template <class Value, int Length>                                                                     \
+  KOKKOS_FORCEINLINE_FUNCTION void atomic_add(Vector<Value, Length>* vec,                                \
+                                              const std::type_identity_t<weft::Vec<Value, Length>>& term) { \
+    for (int k = 0; k < Length; ++k) Kokkos::atomic_add(&(*vec)[k], term[k]);                            \
+  }
+WEFT_VEC_ATOMIC_ADD(weft::Vec)
+WEFT_VEC_ATOMIC_ADD(weft::VecRef)
+WEFT_VEC_ATOMIC_ADD(const weft::VecRef)
+#undef WEFT_VEC_ATOMIC_ADD
+
 }  // namespace Kokkos

@@ -6,11 +6,19 @@
 
 namespace weft::detail {
 
+struct ScatterThresholds {
+  /// scatter_add: a table of more bins takes longer to clear and to read than the indices take to sort.
+  static constexpr index_t max_bins_for_term = 1;
+  static constexpr index_t few_bins = 1024;
+  /// scatter_add: each column is a pass over the table, and all of them share one sort.
+  static constexpr index_t max_table_columns = 4;
+};
+
 struct HostThresholds {
   /// transfer: a longer row has cache lines of its own, and streams as fast as it is transposed.
   static constexpr index_t max_transposed_row_bytes = 128;
-  /// scatter_add: wider values would take more workspace than a sort of their indices.
-  static constexpr index_t max_binned_value_bytes = 16;
+  /// table: the workspace that the threads' copies may take.
+  static constexpr index_t copied_bytes_for_item = 14;
 };
 
 struct GpuThresholds {
@@ -24,6 +32,11 @@ struct GpuThresholds {
   static constexpr index_t compacted_one_in = 4;
   /// select: where under one item in so many is selected, most lanes of a group would have none to move.
   static constexpr index_t sparse_one_in = 48;
+  /// table: with fewer terms, a pass for the bins' own levels takes less than three more launches.
+  static constexpr index_t min_terms_at_common_level = 1 << 19;
+  /// table: the atomics on fewer bins collide, so those get copies. A thread adds up all the copies of its bin.
+  static constexpr index_t bins_without_collisions = 1 << 16;
+  static constexpr index_t max_copies = 64;
 };
 
 }  // namespace weft::detail

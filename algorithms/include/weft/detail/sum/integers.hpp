@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <limits>
 #include <weft/detail/base/faults.hpp>
-#include <weft/vec.hpp>
 
 namespace weft::detail {
 
@@ -20,16 +19,28 @@ struct Int128 {
     if constexpr (std::is_signed_v<Integer>) high = value < 0 ? -1 : 0;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION friend Int128 operator+(Int128 a, const Int128& b) {
-    a.low += b.low;
-    a.high += b.high + (a.low < b.low ? 1 : 0);
+  KOKKOS_FORCEINLINE_FUNCTION Int128& operator+=(const Int128& other) {
+    low += other.low;
+    high += other.high + (low < other.low ? 1 : 0);
+    return *this;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION friend Int128 operator+(Int128 a, Int128 b) { return a += b; }
+  /// Each shifts by 1 to 63 bits.
+  KOKKOS_FORCEINLINE_FUNCTION friend Int128 operator<<(Int128 a, int bits) {
+    a.high = a.high << bits | static_cast<std::int64_t>(a.low >> (64 - bits));
+    a.low <<= bits;
+    return a;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION friend Int128 operator>>(Int128 a, int bits) {
+    a.low = a.low >> bits | static_cast<std::uint64_t>(a.high) << (64 - bits);
+    a.high >>= bits;
     return a;
   }
   KOKKOS_FORCEINLINE_FUNCTION friend bool operator==(const Int128& a, const Int128& b) {
     return a.low == b.low && a.high == b.high;
   }
 
-  /// To an integer by its low bits, or to a real or a complex number.
+  /// To an integer by its low bits, or to a real.
   template <class Number>
   KOKKOS_FORCEINLINE_FUNCTION Number as() const {
     if constexpr (std::is_integral_v<Number>) {
@@ -70,26 +81,6 @@ WEFT_COLD void file_overflow(const char* routine, FaultReport* report, Int128 su
           << largest << ", and the sum is ";
   detail::say(message, sum);
   FaultReport::file(report, message);
-}
-
-/// Stores a sum, which with `Adds` joins what the target held.
-template <bool Adds, class Target, class Sum>
-KOKKOS_FORCEINLINE_FUNCTION void store_sum([[maybe_unused]] const char* routine, [[maybe_unused]] FaultReport* report,
-                                           Target& target, const Sum& sum) {
-  if constexpr (AnyVec<Target>) {
-    for (int k = 0; k < Target::size(); ++k)
-      detail::store_sum<Adds>(routine, report, target[k], detail::vec_component(sum, k));
-  } else if constexpr (std::is_integral_v<Target>) {
-    const Int128 total = Adds ? Int128(sum) + target : Int128(sum);
-    target = total.as<Target>();
-    if (total != target) detail::file_overflow<Target>(routine, report, total);
-  } else if constexpr (std::is_same_v<Sum, Int128>) {
-    detail::store_sum<Adds>(routine, report, target, sum.template as<Target>());
-  } else if constexpr (Adds) {
-    target = static_cast<Target>(target + sum);
-  } else {
-    target = static_cast<Target>(sum);
-  }
 }
 
 }  // namespace weft::detail

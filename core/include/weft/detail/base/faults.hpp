@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <stdexcept>
 #include <weft/detail/base/text.hpp>
+#include <weft/detail/exec/spaces.hpp>
 
 namespace weft::detail {
 
@@ -24,13 +25,6 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr bool is_within(Integer value, index_t end)
 template <class Integer>
 KOKKOS_FUNCTION void say_outside(Message& message, const char* values, Integer value, index_t end) {
   message << "each of the " << values << " must be at least 0 and below " << end << ", and one is " << value;
-}
-
-template <class Integer>
-WEFT_COLD void abort_outside(const char* routine, const char* values, Integer value, index_t end) {
-  Message message(routine);
-  detail::say_outside(message, values, value, end);
-  weft::detail::abort_with(message.c_str());
 }
 
 [[noreturn]] inline void throw_fault(const Message& message) { throw std::invalid_argument(message.c_str()); }
@@ -58,5 +52,25 @@ class FaultReport {
   int m_is_filed = 0;
   Message m_message;
 };
+
+template <class Integer>
+WEFT_COLD void file_outside(FaultReport* report, const char* routine, const char* values, Integer value, index_t end) {
+  Message message(routine);
+  detail::say_outside(message, values, value, end);
+  FaultReport::file(report, message);
+}
+
+template <class Integer>
+KOKKOS_FORCEINLINE_FUNCTION void abort_outside(const char* routine, const char* values, Integer value, index_t end) {
+  detail::file_outside(nullptr, routine, values, value, end);
+}
+
+/// Calls `work(report)` with what its kernels file a fault in, and throws for one on a host.
+template <class Exec, class Work>
+void with_fault_report(const Work& work) {
+  FaultReport report;
+  work(is_host<Exec> ? &report : nullptr);
+  report.throw_if_filed();
+}
 
 }  // namespace weft::detail

@@ -18,6 +18,21 @@ inline constexpr bool is_blocked_view = false;
 template <class Handle>
 inline constexpr bool is_records = false;
 
+/// A RecordVector passes for Records until a call takes its `handle_of`.
+template <class Operand>
+concept OwnsRecords = requires {
+  typename Operand::records_type;
+};
+
+template <class Operand>
+KOKKOS_FORCEINLINE_FUNCTION decltype(auto) handle_of(const Operand& operand) {
+  if constexpr (OwnsRecords<Operand>) {
+    return operand.records();
+  } else {
+    return operand;
+  }
+}
+
 /// Indexed as `v(i, j, ...)`.
 template <class Operand>
 concept ViewLike = KokkosView<Operand> || is_blocked_view<Operand>;
@@ -79,7 +94,7 @@ void for_each_box(const Operand& operand, const Visit& visit) {
   if constexpr (KokkosView<Operand>) {
     visit(detail::box_of(operand));
   } else {
-    weft_for_each_box(operand, visit);
+    weft_for_each_box(detail::handle_of(operand), visit);
   }
 }
 
@@ -124,7 +139,7 @@ auto writer(const Operand& operand) {
     }
     return strided;
   } else {
-    return operand;
+    return detail::handle_of(operand);
   }
 }
 
@@ -134,7 +149,7 @@ auto reader(const Operand& operand) {
   if constexpr (KokkosView<Operand>) {
     return detail::writer<Operand, const value_of<Operand>>(operand);
   } else {
-    return typename Operand::const_type(operand);
+    return typename Operand::const_type(detail::handle_of(operand));
   }
 }
 

@@ -13,6 +13,11 @@
 
 namespace weft::detail {
 
+/// Unless it knows that a team is no larger, a compiler for HIP spills registers to make room for 1,024 threads.
+inline constexpr int usual_team = 256;
+template <class Exec, int Threads>
+using BoundedTeams = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads>>;
+
 /// Kokkos's launch. Without the hint it sends a large functor through constant memory, which blocks the host.
 template <class Policy, class Kernel>
 void launch(std::string_view label, const Policy& policy, const Kernel& kernel) {
@@ -25,7 +30,8 @@ void launch(std::string_view label, const Policy& policy, const Kernel& kernel) 
 template <class Exec, class Body>
 void launch_indices(Generic /*schedule*/, std::string_view label, const Exec& exec, index_t n, const Body& body) {
   if (n <= 0) return;
-  detail::launch(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>>(exec, 0, n), Conditional<Body>{body});
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>, Kokkos::LaunchBounds<usual_team>>;
+  detail::launch(label, Policy(exec, 0, n), Conditional<Body>{body});
 }
 
 template <class Kernel>
@@ -49,7 +55,7 @@ void for_each_team(Generic /*schedule*/, std::string_view label, const Exec& exe
   const Conditional<WithScratch<Kernel>> body{{kernel}};
   const auto policy_for = [&](int size) {
     const auto bytes = sizeof(typename Kernel::Scratch) + alignof(typename Kernel::Scratch);
-    return Kokkos::TeamPolicy<Exec>(exec, league, size).set_scratch_size(0, Kokkos::PerTeam(bytes));
+    return BoundedTeams<Exec, Threads>(exec, league, size).set_scratch_size(0, Kokkos::PerTeam(bytes));
   };
   const auto most = static_cast<unsigned>(policy_for(1).team_size_max(body, Kokkos::ParallelForTag{}));
   detail::launch(label, policy_for(std::min(Threads, static_cast<int>(std::bit_floor(most)))), body);

@@ -168,7 +168,7 @@ struct BlockOfTeam {
 
 /// Runs `kernel(where, block)` for each block: by a team on a device, and by one thread on a host. A block costs about
 /// `weight` elements.
-template <class Exec, class Kernel>
+template <int MaxThreads = usual_team, class Exec, class Kernel>
 void for_each_block(std::string_view label, const Exec& exec, index_t blocks, [[maybe_unused]] index_t weight,
                     [[maybe_unused]] TeamWish wish, const Kernel& kernel) {
   if constexpr (is_host<Exec>) {
@@ -178,7 +178,7 @@ void for_each_block(std::string_view label, const Exec& exec, index_t blocks, [[
       for (index_t block = thread; block < blocks; block += threads) kernel(Sequential{}, block);
     });
   } else {
-    using Policy = Kokkos::TeamPolicy<Exec>;
+    using Policy = BoundedTeams<Exec, MaxThreads>;
     constexpr index_t largest_league = std::numeric_limits<int>::max();
     const int lanes = std::min(wish.lanes, Policy::vector_length_max());
     Conditional<BlockOfTeam<Kernel>> body{{kernel, 0}};

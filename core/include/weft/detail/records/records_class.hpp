@@ -244,7 +244,7 @@ struct RecordsAccess {
 
 /// The records [first, last), without a copy.
 template <detail::AnyRecords Handle>
-KOKKOS_FUNCTION Handle subrange(const Handle& records, index_t first, index_t last) {
+KOKKOS_FUNCTION auto subrange(const Handle& records, index_t first, index_t last) {
   if (first < 0 || first > last || last > records.size()) {
     KOKKOS_IF_ON_HOST((detail::refuse("subrange",
                                       "[" + std::to_string(first) + ", " + std::to_string(last) +
@@ -252,7 +252,7 @@ KOKKOS_FUNCTION Handle subrange(const Handle& records, index_t first, index_t la
                                       {detail::describe(records)});))
     KOKKOS_IF_ON_DEVICE((detail::abort_subrange(first, last, records.size());))
   }
-  return detail::RecordsAccess::narrowed(records, first, last);
+  return detail::RecordsAccess::narrowed(detail::handle_of(records), first, last);
 }
 
 /// New zeroed records of the same size and layout, in the memory of `space`.

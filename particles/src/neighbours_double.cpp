@@ -1,0 +1,3 @@
+#include "particles/src/neighbours.hpp"
+
+WEFT_FOR_EACH_SPACE(WEFT_INSTANTIATE, double)
