@@ -12,7 +12,7 @@ set_source_files_properties(${sources} PROPERTIES LANGUAGE ${Kokkos_COMPILE_LANG
 set(CMAKE_CUDA_ARCHITECTURES ${Kokkos_CUDA_ARCHITECTURES})
 set(CMAKE_CUDA_STANDARD 20)
 
-set(examples boris_push)
+set(examples boris_push lennard_jones)
 if(TARGET weft::blas)
   list(APPEND examples first_calls manual gaussian_samples gaussian_process conjugate_gradients kalman_filter
        implicit_diffusion smoothing)

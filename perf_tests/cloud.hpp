@@ -37,11 +37,14 @@ struct PlaceParticle {
   KOKKOS_FUNCTION void operator()(index_t i) const {
     weft::Vec<Real, D> at;
     for (int a = 0; a < D; ++a) {
-      const auto uniform = [&](int seed, index_t k) { return weft::draw(weft::Uniform<Real>{}, {.seed = seed}, k * D + a); };
+      const auto uniform = [&](int seed, index_t k) {
+        return weft::draw(weft::Uniform<Real>{}, {.seed = seed}, k * D + a);
+      };
       if (keys == nullptr) {
         at[a] = x(i, a) + (uniform(4, i) - Real(0.5)) * mesh.spacing(a) / 5;
       } else if (cloud.is_clustered && i % 2 == 0) {
-        at[a] = uniform(5, i / 2 % 8) + weft::draw(weft::Normal<Real>{0, Real(0.01 * D * D / 2)}, {.seed = 6}, i * D + a);
+        at[a] =
+            uniform(5, i / 2 % 8) + weft::draw(weft::Normal<Real>{0, Real(0.01 * D * D / 2)}, {.seed = 6}, i * D + a);
       } else {
         at[a] = uniform(7, i);
       }
@@ -80,11 +83,13 @@ Family family_in_space(const std::string& name, Goal on_gpu, double bytes_each, 
     const double cells = static_cast<double>(n) / dice.log_uniform(fewest, most);
     Cloud cloud{n, 0, patterns[dice.below(std::ssize(patterns))], dice.one_in(3)};
     return dice.with_one_of<float, double>([&]<class Real>(Real /*scalar*/) {
-      return dice.with_one_of<weft::Vec<Real, 1>, weft::Vec<Real, 2>, weft::Vec<Real, 3>>([&]<int D>(weft::Vec<Real, D> /*point*/) {
-        cloud.cells = std::clamp<index_t>(std::lround(std::pow(cells, 1.0 / D)), 4, 1 << 20);
-        on_backend(contest.backend(), [&]<class Exec>(const Exec& /*exec*/) { Run::template run<Exec, Real, D>(contest, cloud); });
-        return text(type_text<Real>(), ' ', n, " in ", cloud.cells, '^', D, ", ", cloud.name());
-      });
+      return dice.with_one_of<weft::Vec<Real, 1>, weft::Vec<Real, 2>, weft::Vec<Real, 3>>(
+          [&]<int D>(weft::Vec<Real, D> /*point*/) {
+            cloud.cells = std::clamp<index_t>(std::lround(std::pow(cells, 1.0 / D)), 4, 1 << 20);
+            on_backend(contest.backend(),
+                       [&]<class Exec>(const Exec& /*exec*/) { Run::template run<Exec, Real, D>(contest, cloud); });
+            return text(type_text<Real>(), ' ', n, " in ", cloud.cells, '^', D, ", ", cloud.name());
+          });
     });
   };
   return {name, on_gpu, 36, run};

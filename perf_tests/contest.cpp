@@ -166,7 +166,9 @@ std::vector<Gain> gains_of(const Backend& backend, const Entrant& weft, const st
 
 std::vector<std::span<std::byte>> blocks;
 
-void* remembered(void* block, index_t bytes) { return blocks.emplace_back(static_cast<std::byte*>(block), bytes).data(); }
+void* remembered(void* block, index_t bytes) {
+  return blocks.emplace_back(static_cast<std::byte*>(block), bytes).data();
+}
 
 }  // namespace
 

@@ -23,7 +23,8 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_corner(const X& x, index_t i, int cell
   for (int corner = 0; corner < 1 << D; ++corner) {
     int node = 0;
     Real weight = 1;
-    for (int a = 0; a < D; ++a) node = node * cells + nodes[a][corner >> (D - 1 - a) & 1], weight *= weights[a][corner >> (D - 1 - a) & 1];
+    for (int a = 0; a < D; ++a)
+      node = node * cells + nodes[a][corner >> (D - 1 - a) & 1], weight *= weights[a][corner >> (D - 1 - a) & 1];
     visit(node, weight);
   }
 }
@@ -95,7 +96,8 @@ struct Deposits {
 
   template <class Exec, class Real, int D>
   static void run(Contest& contest, const Cloud& cloud) {
-    run_on<Exec, Real, D>(contest, cloud, positions_in<Exec, Real, D>(contest, cloud), array_in<Exec, Real>(contest, cloud.n));
+    run_on<Exec, Real, D>(contest, cloud, positions_in<Exec, Real, D>(contest, cloud),
+                          array_in<Exec, Real>(contest, cloud.n));
   }
 
   template <class Exec>
@@ -130,7 +132,8 @@ void add_meshes() {
     for (const Pattern pattern : {Pattern::Sorted, Pattern::NearlySorted, Pattern::Random}) {
       const Cloud cloud{n, std::lround(std::cbrt(n / 8)), pattern};
       const auto add = [&](const std::string& kernel, const char* layout, void (*run)(Contest&, const Cloud&)) {
-        add_contest(backend<Exec>(), kernel + ' ' + cloud.name(), count_text(n), layout, [=](Contest& contest) { run(contest, cloud); });
+        add_contest(backend<Exec>(), kernel + ' ' + cloud.name(), count_text(n), layout,
+                    [=](Contest& contest) { run(contest, cloud); });
       };
       add("deposit", "SoA", Deposits::run<Exec, double, 3>);
       add("deposit", "AoS", Deposits::run_on_structs<Exec>);
@@ -142,8 +145,10 @@ void add_meshes() {
 std::vector<Family> mesh_families() {
   constexpr double bytes_each = 48;
   const auto sorted = {Pattern::Sorted, Pattern::NearlySorted};
-  return {family_in_space<Deposits>("deposit, sorted or nearly", {Measure::PeerRatio, 1.2, 0.6}, bytes_each, 2, 100, sorted),
-          family_in_space<Deposits>("deposit at random", {Measure::PeerRatio, 0.5, 0.25}, bytes_each, 2, 100, {Pattern::Random}),
+  return {family_in_space<Deposits>("deposit, sorted or nearly", {Measure::PeerRatio, 1.2, 0.6}, bytes_each, 2, 100,
+                                    sorted),
+          family_in_space<Deposits>("deposit at random", {Measure::PeerRatio, 0.5, 0.25}, bytes_each, 2, 100,
+                                    {Pattern::Random}),
           family_in_space<Interpolations>("interpolate", {Measure::CopyShare, 0.7, 0.35}, bytes_each, 2, 100, sorted)};
 }
 

@@ -10,7 +10,8 @@ namespace perf {
 
 /// In a periodic cube.
 template <class Real, int D, class X>
-KOKKOS_FORCEINLINE_FUNCTION weft::Vec<Real, D> separation_by_hand(const weft::Vec<Real, D>& own, const X& x, int j, Real side) {
+KOKKOS_FORCEINLINE_FUNCTION weft::Vec<Real, D> separation_by_hand(const weft::Vec<Real, D>& own, const X& x, int j,
+                                                                  Real side) {
   weft::Vec<Real, D> d;
   for (int a = 0; a < D; ++a) {
     d[a] = own[a] - x(j, a);
@@ -49,12 +50,16 @@ struct CellListByHand {
     return cell;
   }
 
-  KOKKOS_FUNCTION void operator()(Count /*tag*/, index_t i) const { places(i) = Kokkos::atomic_fetch_add(&starts(cell_of(i) + 1), 1); }
+  KOKKOS_FUNCTION void operator()(Count /*tag*/, index_t i) const {
+    places(i) = Kokkos::atomic_fetch_add(&starts(cell_of(i) + 1), 1);
+  }
   KOKKOS_FUNCTION void operator()(index_t cell, int& sum, bool is_final) const {
     sum += starts(cell);
     if (is_final) starts(cell) = sum;
   }
-  KOKKOS_FUNCTION void operator()(Fill /*tag*/, index_t i) const { order(starts(cell_of(i)) + places(i)) = static_cast<int>(i); }
+  KOKKOS_FUNCTION void operator()(Fill /*tag*/, index_t i) const {
+    order(starts(cell_of(i)) + places(i)) = static_cast<int>(i);
+  }
 
   KOKKOS_FUNCTION void operator()(Search /*tag*/, index_t i) const {
     const auto own = position_of<D>(x, i);
@@ -106,7 +111,8 @@ struct LennardJones {
   Real cutoff_square;
   Real core = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION weft::Vec<Real, D> operator()(index_t /*i*/, index_t /*j*/, const weft::Vec<Real, D>& d) const {
+  KOKKOS_FORCEINLINE_FUNCTION weft::Vec<Real, D> operator()(index_t /*i*/, index_t /*j*/,
+                                                            const weft::Vec<Real, D>& d) const {
     const Real square = dot(d, d);
     const Real s2 = 1 / (square * inverse_square_sigma + core);
     const Real s6 = s2 * s2 * s2;
@@ -145,20 +151,25 @@ void run_build(Contest& contest, const weft::Domain<Real, D>& domain, const X& x
   weft::Neighbours<Exec> list;
   CellListByHand<Exec, Real, D, X> peer{x, domain.upper[0], radius};
   peer.fit_lists();
-  contest.run(contest.backend().write, 4.0 * static_cast<double>(weft::sum(Exec(), peer.counts)),
-              {{"weft", [&] { list.build(Exec(), domain, x, radius); }}, {"a cell list by hand", [&] { peer.build(); }}});
-  contest.check(holds_for_all<Exec>(list.size(), HasCount<decltype(list.view()), decltype(peer.counts)>{list.view(), peer.counts}));
+  contest.run(
+      contest.backend().write, 4.0 * static_cast<double>(weft::sum(Exec(), peer.counts)),
+      {{"weft", [&] { list.build(Exec(), domain, x, radius); }}, {"a cell list by hand", [&] { peer.build(); }}});
+  contest.check(holds_for_all<Exec>(list.size(),
+                                    HasCount<decltype(list.view()), decltype(peer.counts)>{list.view(), peer.counts}));
 }
 
 template <class Exec, class Real, int D, class X>
-void run_forces(Contest& contest, const weft::Domain<Real, D>& domain, const X& x, Real radius, const LennardJones<Real, D>& pair) {
+void run_forces(Contest& contest, const weft::Domain<Real, D>& domain, const X& x, Real radius,
+                const LennardJones<Real, D>& pair) {
   const auto n = static_cast<index_t>(x.extent(0));
   weft::Neighbours<Exec> list;
   list.build(Exec(), domain, x, radius);
   const auto own = array_in<Exec, Real>(contest, D * n), by_peer = array_in<Exec, Real>(contest, D * n);
   const Kokkos::View<Real* [D], Left, Exec> forces(own.data(), n);
   const auto by_hand = [&]<int Unrolled>(const char* name, std::integral_constant<int, Unrolled> /*factor*/) {
-    return kokkos_loop<Exec>(name, n, ForcesByHand<Real, D, Unrolled, X, decltype(list.view())>{x, list.view(), domain.upper[0], pair, by_peer});
+    return kokkos_loop<Exec>(
+        name, n,
+        ForcesByHand<Real, D, Unrolled, X, decltype(list.view())>{x, list.view(), domain.upper[0], pair, by_peer});
   };
   const std::vector<Entrant> entrants{{"weft", [&] { weft::sum_over_neighbours(Exec(), list, x, forces, pair); }},
                                       by_hand("a loop by hand", std::integral_constant<int, 1>{}),
@@ -200,7 +211,7 @@ struct Liquid {
   index_t cubes;
   double side = spacing * static_cast<double>(cubes);
   weft::Mesh<double, 3> mesh{{.lower = {}, .upper = {side, side, side}, .periodic = {true, true, true}},
-                             weft::Vec<double, 3>(2, 2, 8) * side / radius};
+                             weft::Vec<double, 3>(1, 1, 1) * side / radius};
   weft::Records<Atom, weft::SoA, Exec> atoms{"atoms", 4 * cubes* cubes* cubes};
   LennardJones<double, 3> pair{1, 2.5 * 2.5};
 
@@ -252,7 +263,8 @@ struct Liquid {
   void run_steps(Contest& contest) const {
     weft::Neighbours<Exec> list;
     contest.run(contest.backend().copy, 0, {{"weft", [&] { advance(list); }}});
-    contest.remark(text(static_cast<double>(steps_for_list * atoms.size()) / contest.seconds(), " particle-steps a second"));
+    contest.remark(
+        text(static_cast<double>(steps_for_list * atoms.size()) / contest.seconds(), " particle-steps a second"));
     const auto momentum = weft::sum(Exec(), weft::field<&Atom::force>(atoms));
     contest.check(norm(momentum) < 1e-6);
   }
@@ -263,7 +275,8 @@ void add_neighbours() {
     using Atoms = Liquid<Exec>;
     const index_t cubes = std::lround(std::cbrt(backend<Exec>().fitted(index_t{1} << 22, index_t{1} << 16, 1500) / 4));
     const auto add = [&](const char* kernel, const std::function<void(Contest&, const Atoms&)>& run) {
-      add_contest(backend<Exec>(), kernel, count_text(4 * cubes * cubes * cubes), "SoA", [=](Contest& contest) { run(contest, Atoms::melted(cubes)); });
+      add_contest(backend<Exec>(), kernel, count_text(4 * cubes * cubes * cubes), "SoA",
+                  [=](Contest& contest) { run(contest, Atoms::melted(cubes)); });
     };
     add("Neighbours::build", [](Contest& contest, const Atoms& liquid) {
       run_build<Exec>(contest, liquid.mesh.domain(), liquid.x(), liquid.radius);

@@ -38,9 +38,7 @@ struct Keys {
         Kokkos::clamp<index_t>(scaled(static_cast<double>(i) / static_cast<double>(n)) + moved, 0, bins - 1));
   }
 
-  std::string name() const {
-    return text(name_of(pattern), " of ", count_text(bins));
-  }
+  std::string name() const { return text(name_of(pattern), " of ", count_text(bins)); }
 };
 
 template <class Exec, class T>

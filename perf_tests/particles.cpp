@@ -1,6 +1,7 @@
 // The steps of a particle code: sorts, and records that come and go.
 
 #include <Kokkos_Sort.hpp>
+#include <weft/fill.hpp>
 #include <weft/gather.hpp>
 #include <weft/record_vector.hpp>
 #include <weft/sort.hpp>
@@ -224,10 +225,11 @@ void add_particles() {
 std::vector<Family> particle_families() {
   constexpr Goal near_cub{Measure::PeerRatio, 0.95, 0.5};
   // The orders count 64 bytes for each key, which keeps a host's slow peers to a second.
-  return {{"argsort", {Measure::PeerRatio, 1, 0.95}, 30, on_its_backend<WholeWords>},
-          family_of_keys("bin", near_cub, 64, []<class Exec>(Exec, Contest& c, Keys k) { run_order<Exec>(c, k, true); }),
-          family_of_keys("sort_by_key", level_with_peers, 128,
-                 []<class Exec>(Exec, Contest& c, Keys k) { run_sort_by_key<Exec, weft::SoA>(c, k); })};
+  return {
+      {"argsort", {Measure::PeerRatio, 1, 0.95}, 30, on_its_backend<WholeWords>},
+      family_of_keys("bin", near_cub, 64, []<class Exec>(Exec, Contest& c, Keys k) { run_order<Exec>(c, k, true); }),
+      family_of_keys("sort_by_key", level_with_peers, 128,
+                     []<class Exec>(Exec, Contest& c, Keys k) { run_sort_by_key<Exec, weft::SoA>(c, k); })};
 }
 
 }  // namespace perf

@@ -106,18 +106,21 @@ void run_scatter_add(Contest& contest, const Keys& keys) {
 void add_sums() {
   on_each_backend([]<class Exec>(const Exec& /*exec*/) {
     const index_t n = backend<Exec>().fitted(index_t{1} << 26, index_t{1} << 22, 4 * sizeof(Electron));
-    const auto add = [&](const std::string& kernel, const std::string& keys, const std::function<void(Contest&)>& body) {
+    const auto add = [&](const std::string& kernel, const std::string& keys,
+                         const std::function<void(Contest&)>& body) {
       add_contest(backend<Exec>(), kernel, count_text(n), keys, body);
     };
     const Keys random{n, n / 64, Pattern::Random};
     for (const bool is_wide : {false, true}) {
       const std::string range = is_wide ? " of the widest range" : "";
       add("sum" + range, "doubles", [=](Contest& contest) { run_sum<Exec>(contest, n, is_wide); });
-      add("segment_sum" + range, random.name(), [=](Contest& contest) { run_segment_sum<Exec>(contest, random, is_wide); });
+      add("segment_sum" + range, random.name(),
+          [=](Contest& contest) { run_segment_sum<Exec>(contest, random, is_wide); });
     }
     add("transform_sum", "SoA", [=](Contest& contest) { run_transform_sum<Exec, weft::SoA>(contest, random); });
     add("transform_sum", "AoS", [=](Contest& contest) { run_transform_sum<Exec, weft::AoS>(contest, random); });
-    add("transform_sum", "AoSoA<32>", [=](Contest& contest) { run_transform_sum<Exec, weft::AoSoA<32>>(contest, random); });
+    add("transform_sum", "AoSoA<32>",
+        [=](Contest& contest) { run_transform_sum<Exec, weft::AoSoA<32>>(contest, random); });
     for (const Keys& keys : {random, Keys{n, n / 64, Pattern::Sorted}, Keys{n, 256, Pattern::Random}})
       add("scatter_add", keys.name(), [=](Contest& contest) { run_scatter_add<Exec>(contest, keys); });
   });
@@ -129,7 +132,8 @@ std::vector<Family> sum_families() {
           family_of_keys("segment_sum", {Measure::CopyShare, 0.65, 0.33}, 8,
                          []<class Exec>(Exec, Contest& c, Keys k) { run_segment_sum<Exec>(c, k); }),
           family_of_keys("scatter_add at random", {Measure::PeerRatio, 0.4, 0.2}, 64, scatter_add),
-          family_of_keys("scatter_add nearly sorted", {Measure::PeerRatio, 1.5, 0.75}, 64, scatter_add, Pattern::NearlySorted)};
+          family_of_keys("scatter_add nearly sorted", {Measure::PeerRatio, 1.5, 0.75}, 64, scatter_add,
+                         Pattern::NearlySorted)};
 }
 
 }  // namespace perf

@@ -20,7 +20,8 @@ int main(int argc, char** argv) {
   for (int i = 1; i < argc; ++i) {
     const std::string_view option = argv[i];
     if (option != "--large" && option != "--quick") {
-      std::cerr << "unit_tests: unknown option " << option << ". It takes --large, --quick, and GoogleTest's and Kokkos's.\n";
+      std::cerr << "unit_tests: unknown option " << option
+                << ". It takes --large, --quick, and GoogleTest's and Kokkos's.\n";
       return 2;
     }
     (option == "--large" ? test::large_cases : test::quick_sweeps) = true;

@@ -1,8 +1,8 @@
 #pragma once
 
-// The particles in the order of a search: by *row*, and along each row by position. The rows run along the last axis, and
-// are half a radius wide on one grid that starts at 0. So that order depends on nothing but the radius. Each row is cut
-// into *cells*, whose length may follow the density, and a directory says where each cell's particles start.
+// The particles in the order of a search: by *row*, and along each row by position. The rows run along the last axis,
+// and are half a radius wide on one grid that starts at 0. So that order depends on nothing but the radius. Each row is
+// cut into *cells*, whose length may follow the density, and a directory says where each cell's particles start.
 
 #include <weft/detail/sort/sorted.hpp>
 
@@ -52,7 +52,9 @@ struct CellGrid {
 
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t key_of(const Vec<Real, Dimensions>& x) const {
-    const auto cell = [&](int a) { return static_cast<index_t>(Kokkos::floor(x[a] * axes[a].cells_per_length)) - axes[a].first; };
+    const auto cell = [&](int a) {
+      return static_cast<index_t>(Kokkos::floor(x[a] * axes[a].cells_per_length)) - axes[a].first;
+    };
     std::uint64_t row = 0;
     WEFT_UNROLL
     for (int a = 0; a < last; ++a) row += cell(a) * axes[a].stride;
@@ -60,8 +62,8 @@ struct CellGrid {
   }
 };
 
-/// Where the particles of each key start. If the keys are sparse, it has an entry for each 2^shift of them, and a search
-/// does the rest.
+/// Where the particles of each key start. If the keys are sparse, it has an entry for each 2^shift of them, and a
+/// search does the rest.
 struct Directory {
   const std::uint64_t* keys;
   index_t size;
@@ -69,7 +71,8 @@ struct Directory {
   Place* starts;
 
   KOKKOS_FORCEINLINE_FUNCTION Place search(Place first, Place end, std::uint64_t key, int ignored_bits) const {
-    for (Place left = end - first; left > 0; left /= 2) first += keys[first + left / 2] >> ignored_bits < key ? left - left / 2 : 0;
+    for (Place left = end - first; left > 0; left /= 2)
+      first += keys[first + left / 2] >> ignored_bits < key ? left - left / 2 : 0;
     return first;
   }
 
@@ -77,7 +80,9 @@ struct Directory {
     return shift == 0 ? starts[key] : search(starts[key >> shift], starts[(key >> shift) + 1], key, 0);
   }
 
-  KOKKOS_FUNCTION void operator()(index_t entry) const { starts[entry] = search(0, static_cast<Place>(size), entry, shift); }
+  KOKKOS_FUNCTION void operator()(index_t entry) const {
+    starts[entry] = search(0, static_cast<Place>(size), entry, shift);
+  }
 };
 
 /// For `Sorted`.

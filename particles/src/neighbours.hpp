@@ -3,6 +3,7 @@
 // A first pass searches, counts and keeps its hits. Once the lists have their room, a second pass turns the hits into
 // indices, and a device's neighbouring threads then store neighbouring entries.
 
+#include <weft/detail/exec/teams.hpp>
 #include <weft/detail/select/marks.hpp>
 
 #include "particles/src/search.hpp"
@@ -13,7 +14,7 @@ inline constexpr const char* building = "Neighbours::build";
 
 /// What the first pass has found for a particle.
 struct alignas(8) Finding {
-  Place place : 31;  // in the cell list
+  Place place : 31;   // in the cell list
   Place is_kept : 1;  // whether its hits had room
   std::int32_t count;
 };
@@ -91,7 +92,10 @@ struct ListNeighbours {
   Slices<Exec> slices;
   ListStorage lists;
 
-  KOKKOS_FUNCTION void operator()(index_t i) const {
+  KOKKOS_FUNCTION void operator()(index_t i) const { list(i, kept); }
+
+  template <class Kept>
+  KOKKOS_FORCEINLINE_FUNCTION void list(index_t i, const Kept& hits_of) const {
     const Finding finding = slices.findings[i];
     const ListHead head = lists.heads[i] = slices.head_of(i);
     std::int32_t* entry = lists.entries + head.first;
@@ -112,13 +116,37 @@ struct ListNeighbours {
       Place others[in_flight] = {};
       WEFT_UNROLL
       for (int k = 0; k < in_flight; ++k) {
-        if (k < left && hits.bits == 0) hits = kept(finding.place, slot++);
+        if (k < left && hits.bits == 0) hits = hits_of(finding.place, slot++);
         if (k < left) others[k] = order[take_first(hits)];
       }
       WEFT_UNROLL
       for (int k = 0; k < in_flight; ++k, entry += head.step) {
         if (k < left) *entry = static_cast<std::int32_t>(others[k]);
       }
+    }
+  }
+};
+
+/// On a device some thread of a sub-group needs its next hits at each step, and all would wait. So they load them
+/// first.
+template <class List, int Slots>
+struct ListFromScratch {
+  static constexpr int threads = 128;
+  struct Scratch {
+    Hits hits[Slots][threads];
+  };
+  List list;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
+    const Span own = part_of(list.slices.listed, threads, team.league_rank());
+    for (int k = team.team_rank(); k < own.size(); k += team.team_size()) {
+      const Place p = list.slices.findings[own.first + k].place;
+      WEFT_UNROLL
+      for (int slot = 0; slot < Slots; ++slot)
+        scratch.hits[slot][k] = list.kept(p, Kokkos::min(slot, list.kept.slots - 1));
+      list.list(own.first + k,
+                [&](Place place, int slot) { return slot < Slots ? scratch.hits[slot][k] : list.kept(place, slot); });
     }
   }
 };
@@ -182,18 +210,25 @@ void build_lists(const Exec& exec, const NeighbourSearch<Real, Dimensions>& give
   slices.interleave = of_slices.as<bool>(bytes_of<index_t>(slices.count()));
 
   for_each_index("weft::neighbours::count", exec, n,
-                 CountNeighbours<Exec, Search>{search, cells.order(), given.listed, kept, of_findings.as<Finding>()}, weight);
+                 CountNeighbours<Exec, Search>{search, cells.order(), given.listed, kept, of_findings.as<Finding>()},
+                 weight);
   for_each_index("weft::neighbours::slices", exec, slices.count(), slices, slices.width);
   const ListStorage lists = given.allocate(fenced_result<index_t>(
       building, exec, [&](index_t* total) { counts_to_offsets(exec, slices.starts, slices.count(), total); }));
-  for_each_index("weft::neighbours::list", exec, given.listed,
-                 ListNeighbours<Exec, Search>{search, cells.order(), kept, slices, lists}, weight);
+  const ListNeighbours<Exec, Search> list{search, cells.order(), kept, slices, lists};
+  if constexpr (is_host<Exec>) {
+    for_each_index("weft::neighbours::list", exec, given.listed, list, weight);
+  } else {
+    using Staged = ListFromScratch<ListNeighbours<Exec, Search>, std::array{2, 6, 22}[Dimensions - 1]>;
+    for_each_team<Staged::threads>(Schedule<Exec>{}, "weft::neighbours::list", exec,
+                                   ceil_div(given.listed, Staged::threads), Staged{list});
+  }
   finish("weft::neighbours", exec);
 }
 
 }  // namespace weft::detail
 
-#define WEFT_INSTANTIATE(Exec, Real)                                                      \
+#define WEFT_INSTANTIATE(Exec, Real)                                                     \
   template void weft::detail::build_lists(const Exec&, const NeighbourSearch<Real, 1>&); \
   template void weft::detail::build_lists(const Exec&, const NeighbourSearch<Real, 2>&); \
   template void weft::detail::build_lists(const Exec&, const NeighbourSearch<Real, 3>&);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds one particle's neighbours in a cell list. Along each axis it visits the images of the domain in order, and within
-// each the rows in order. Of a row it takes only the cells that the sphere reaches.
+// Finds one particle's neighbours in a cell list. Along each axis it visits the images of the domain in order, and
+// within each the rows in order. Of a row it takes only the cells that the sphere reaches.
 
 #include "particles/src/cells.hpp"
 
@@ -28,14 +28,13 @@ class SphereSearch {
       const double farthest = std::max(std::abs(bounds.min[a]), std::abs(bounds.max[a]));
       const Real period = given.domain.periodic[a] ? given.domain.upper[a] - given.domain.lower[a] : 0;
       // It covers the rounding of a separation, of a place in cells, and of the floats below.
-      const double slack = 1e-3 * given.radius + std::numeric_limits<Real>::epsilon() * period + 0x1p-51 * (farthest + period);
+      const double slack =
+          1e-3 * given.radius + std::numeric_limits<Real>::epsilon() * period + 0x1p-51 * (farthest + period);
       const double reach = given.radius + slack;
       const double never = std::numeric_limits<double>::infinity();
-      m_axes[a] = {period,
-                   period == 0 ? -never : bounds.max[a] - double{period} + reach,
+      m_axes[a] = {period, period == 0 ? -never : bounds.max[a] - double{period} + reach,
                    period == 0 ? never : bounds.min[a] + double{period} - reach,
-                   static_cast<float>(given.radius * scale),
-                   static_cast<float>(slack * scale)};
+                   static_cast<float>(given.radius * scale), static_cast<float>(slack * scale)};
     }
   }
 
@@ -95,13 +94,15 @@ class SphereSearch {
       const index_t end = min(spot.cell + floor_of(spot.fraction + reach) + 1, m_grid.axes[Number].count);
       if constexpr (Number == last) {
         if (first >= end) continue;
-        compare(centre, m_directory.first_from(Grid::key_in(row, first)), m_directory.first_from(Grid::key_in(row, end)), visit);
+        compare(centre, m_directory.first_from(Grid::key_in(row, first)),
+                m_directory.first_from(Grid::key_in(row, end)), visit);
       } else {
         WEFT_UNROLL_BY(1)
         for (index_t cell = first; cell < end; ++cell) {
           const float start = static_cast<float>(static_cast<int>(cell - spot.cell)) - spot.fraction;
           const float gap = Kokkos::max(Kokkos::max(start, -start - 1) - axis.slack, 0.0F) / Grid::rows_per_radius;
-          if (gap * gap < room) along<Number + 1>(centre, row + cell * m_grid.axes[Number].stride, room - gap * gap, visit);
+          if (gap * gap < room)
+            along<Number + 1>(centre, row + cell * m_grid.axes[Number].stride, room - gap * gap, visit);
         }
       }
     }

@@ -50,7 +50,8 @@ struct ReadTriangle {
       VENDOR_BLAS(symm, symm, side, uplo, m, n, T(1), a, WithStep<T>{in.elements.data(), b.step}, T(0), b);
     if (p.kind != Kind::Multiply) return;
     if (!on_gpu<Exec> || !has_vendor<Exec>) {
-      return HOST_BLAS(trmm, trmm, side, uplo, p.op, diag, m, n, T(1), HostImages<Exec>::of(a), HostImages<Exec>::of(b));
+      return HOST_BLAS(trmm, trmm, side, uplo, p.op, diag, m, n, T(1), HostImages<Exec>::of(a),
+                       HostImages<Exec>::of(b));
     }
 #ifdef KOKKOS_ENABLE_CUDA
     call_cublas<T>(std::make_tuple(cublasStrmm, cublasDtrmm, cublasCtrmm, cublasZtrmm), side, uplo, p.op, diag, m, n,

@@ -44,14 +44,17 @@ class HostImages {
       const std::span<std::byte> block = block_around(argument);
       const Bytes on_device(reinterpret_cast<char*>(block.data()), block.size());
       auto& image = images[block.data()];
-      if (image.size() == 0) image = Kokkos::create_mirror(Kokkos::HostSpace(), on_device), Kokkos::deep_copy(image, on_device);
-      argument = reinterpret_cast<Argument>(image.data() + (reinterpret_cast<const std::byte*>(argument) - block.data()));
+      if (image.size() == 0)
+        image = Kokkos::create_mirror(Kokkos::HostSpace(), on_device), Kokkos::deep_copy(image, on_device);
+      argument =
+          reinterpret_cast<Argument>(image.data() + (reinterpret_cast<const std::byte*>(argument) - block.data()));
     }
     return argument;
   }
 
   static void send_back() {
-    for (const auto& [block, image] : std::exchange(images, {})) Kokkos::deep_copy(Bytes(reinterpret_cast<char*>(block), image.size()), image);
+    for (const auto& [block, image] : std::exchange(images, {}))
+      Kokkos::deep_copy(Bytes(reinterpret_cast<char*>(block), image.size()), image);
   }
 
  private:
@@ -61,7 +64,8 @@ class HostImages {
 
 template <class Exec>
 Entrant vendor_entrant(const std::function<void()>& call, int max_threads = host_blas_threads) {
-  if (!has_vendor<Exec>) return {.name = "OpenBLAS", .call = [=] { call(), HostImages<Exec>::send_back(); }, .is_timed = false};
+  if (!has_vendor<Exec>)
+    return {.name = "OpenBLAS", .call = [=] { call(), HostImages<Exec>::send_back(); }, .is_timed = false};
   if (on_gpu<Exec>) return {"cuBLAS", call};
   return {"OpenBLAS", call, openblas_set_num_threads, max_threads};
 }

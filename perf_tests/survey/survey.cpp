@@ -89,7 +89,8 @@ Finding Survey::run(const Backend& backend, const Family& family) {
 void Survey::add_families() {
   benchmark::AddCustomContext("seed", std::to_string(m_seed));
   std::vector<Family> families;
-  for (const auto list : {tensor_families, item_families, particle_families, sum_families, mesh_families, neighbour_families})
+  for (const auto list :
+       {tensor_families, item_families, particle_families, sum_families, mesh_families, neighbour_families})
     std::ranges::copy(list(), std::back_inserter(families));
 #ifdef WEFT_BENCHMARK_BLAS
   for (const auto list : {blas_families, any_size_families}) std::ranges::copy(list(), std::back_inserter(families));

@@ -36,6 +36,8 @@ enum class Kind {
   Word,  ///< from 0 to 2^64 - 1
   Seed,  ///< a word, or None for fresh entropy
   Number,
+  NumberForAxes,  ///< one for all axes of a mesh, or one for each
+  FlagForAxes,    ///< likewise
   Distribution
 };
 
@@ -52,12 +54,13 @@ struct Parameter {
   const char* name;
   Kind kind;
   Typed typed = Typed::First;
-  /// All arrays of a call that have a choice of rank make the same one.
+  /// All arrays of a call that have a choice of rank make the same one, unless `has_own_rank`.
   int min_rank = 0;
   int max_rank = 0;
   /// In the order of the enum. The first is the default.
   const char* letters = nullptr;
   std::optional<int> fallback = {};
+  bool has_own_rank = false;
 
   bool is_array() const { return kind == Kind::Input || kind == Kind::Output || kind == Kind::Info; }
   bool is_positional() const { return is_array() || kind == Kind::Distribution || (kind == Kind::Number && !fallback); }
@@ -79,7 +82,7 @@ using Bytes = std::array<std::byte, 16>;
 struct Value {
   std::optional<Array> array;
   std::uint64_t integer = 0;
-  std::array<Bytes, 2> numbers{};
+  std::array<Bytes, 3> numbers{};
 };
 
 struct Stream {
@@ -126,6 +129,8 @@ struct Routine {
 using Table = std::vector<Routine>;
 
 void add_algorithms(Table& table);
+void add_deposit(Table& table);
+void add_interpolate(Table& table);
 void add_level_2(Table& table);
 void add_level_3(Table& table);
 void add_lapack(Table& table);

@@ -140,7 +140,9 @@ TYPED_TEST(RecordVector, AgreesWithAStdVector) {
 }
 
 struct CountDown {
-  KOKKOS_FUNCTION int operator()(index_t i, const weft::Row<Grain>& grain) const { return grain.id = 9 - static_cast<int>(i); }
+  KOKKOS_FUNCTION int operator()(index_t i, const weft::Row<Grain>& grain) const {
+    return grain.id = 9 - static_cast<int>(i);
+  }
 };
 
 TYPED_TEST(RecordVector, PassesForItsRecords) {

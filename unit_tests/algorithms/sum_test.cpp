@@ -15,9 +15,11 @@ template <class T>
 std::vector<T> of_many_sizes(index_t n, Dice& dice, int spread = 9) {
   constexpr int widest = std::numeric_limits<T>::max_exponent - 25;
   spread = std::min(spread, widest);
-  const index_t middle = dice.flip() ? dice.roll(-20, 20) * (widest - spread > 20) : dice.roll(spread - widest, widest - spread);
+  const index_t middle =
+      dice.flip() ? dice.roll(-20, 20) * (widest - spread > 20) : dice.roll(spread - widest, widest - spread);
   std::vector<T> values(n);
-  for (T& value : values) value = static_cast<T>(std::ldexp(dice.real(), static_cast<int>(middle + dice.roll(-spread, spread))));
+  for (T& value : values)
+    value = static_cast<T>(std::ldexp(dice.real(), static_cast<int>(middle + dice.roll(-spread, spread))));
   return values;
 }
 
@@ -68,7 +70,8 @@ TYPED_TEST(Sum, KeepsSpecialValuesAndNeverOverflowsOnTheWay) {
   using Exec = TypeParam;
   using Limits = std::numeric_limits<double>;
   EXPECT_EQ(weft::sum(Exec(), Sample<int, Exec>(std::vector(5000, INT32_MIN)).view()), 5000 * std::int64_t{INT32_MIN});
-  EXPECT_EQ(weft::sum(Exec(), Sample<unsigned, Exec>(std::vector(3, UINT32_MAX)).view()), 3 * std::uint64_t{UINT32_MAX});
+  EXPECT_EQ(weft::sum(Exec(), Sample<unsigned, Exec>(std::vector(3, UINT32_MAX)).view()),
+            3 * std::uint64_t{UINT32_MAX});
   EXPECT_EQ(sum_of<Exec>(std::vector<std::uint64_t>{UINT64_MAX - 5, 2, 3}), UINT64_MAX);
   EXPECT_FALSE(std::signbit(sum_of<Exec>(std::vector<float>{})));
   EXPECT_FALSE(std::signbit(sum_of<Exec>(std::vector(4096, -0.0F))));
@@ -88,7 +91,8 @@ TYPED_TEST(Sum, KeepsSpecialValuesAndNeverOverflowsOnTheWay) {
 TYPED_TEST(Sum, OfLongDoublesKeepsTheirDigits) {
   constexpr long double epsilon = std::numeric_limits<long double>::epsilon();
   for (const long double scale : {1.0L, -0x1p9000L, 0x1p-16'000L})
-    EXPECT_EQ(sum_of<TypeParam>(std::vector{4096 * scale, scale + epsilon * scale, -4096 * scale}), scale + epsilon * scale);
+    EXPECT_EQ(sum_of<TypeParam>(std::vector{4096 * scale, scale + epsilon * scale, -4096 * scale}),
+              scale + epsilon * scale);
 }
 #endif
 
@@ -148,7 +152,8 @@ TYPED_TEST(Sum, OfEachSegmentIsThatOfItAlone) {
     std::vector<double> expected;
     for (index_t c = 0; c < columns; ++c) {
       for (index_t s = 0; s < segments; ++s)
-        expected.push_back(sum_alone<double>(std::span(values).subspan(c * n + offsets[s], offsets[s + 1] - offsets[s])));
+        expected.push_back(
+            sum_alone<double>(std::span(values).subspan(c * n + offsets[s], offsets[s + 1] - offsets[s])));
     }
     const Sample<double, TypeParam> x(Placement::random({n, columns}, dice), values, NAN);
     const Sample<double, TypeParam> out(Placement::random({segments, columns}, dice), NAN);
@@ -176,7 +181,8 @@ void check_scatter_add(int trial, Dice& dice) {
   // In order, in order but for some strays, or at random.
   const index_t order = dice.roll(0, 2);
   if (order < 2) std::ranges::sort(indices);
-  for (index_t k = 0; order == 1 && k < n / 8; ++k) std::swap(indices[dice.roll(0, n - 1)], indices[dice.roll(0, n - 1)]);
+  for (index_t k = 0; order == 1 && k < n / 8; ++k)
+    std::swap(indices[dice.roll(0, n - 1)], indices[dice.roll(0, n - 1)]);
 
   std::vector<std::vector<T>> listed(bins);
   for (index_t i = 0; i < n; ++i) {
@@ -197,7 +203,8 @@ void check_scatter_add(int trial, Dice& dice) {
 TYPED_TEST(Sum, OfEachBinIsThatOfItsTermsAndItsOldValue) {
   Dice dice(4);
   for (int trial = 0; trial < (quick_sweeps ? 24 : 72); ++trial)
-    trial % 6 < 4 ? check_scatter_add<double, TypeParam>(trial, dice) : check_scatter_add<float, TypeParam>(trial, dice);
+    trial % 6 < 4 ? check_scatter_add<double, TypeParam>(trial, dice)
+                  : check_scatter_add<float, TypeParam>(trial, dice);
 }
 
 TYPED_TEST(Sum, TakesColumnsComplexNumbersAndWiderOutputs) {

@@ -26,7 +26,8 @@ void sweep(int trials, const Check& check, Form form = Form::DeviceWide, Paths p
   const auto run = [&]<class T>(T /*scalar*/) {
     if (form > Form::Batched && !is_called_in_kernels<T>) return;
     SCOPED_TRACE(std::string("scalar ") + "sdcz"[scalar_number<T>]);
-    for (int number = 0; number < (quick_sweeps ? (trials + 7) / 8 : trials) && !testing::Test::HasFailure(); ++number) {
+    for (int number = 0; number < (quick_sweeps ? (trials + 7) / 8 : trials) && !testing::Test::HasFailure();
+         ++number) {
       const int seed = 4 * number + scalar_number<T>;
       Trial<Exec, T> trial(seed, form, paths);
       if (paths == Paths::Chosen) {

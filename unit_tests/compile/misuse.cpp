@@ -258,6 +258,16 @@ struct Operands {
     weft::scatter_add(exec, x, View<int*>(), View<int*>());
 #elif CASE == 101  // first: an output of integers cannot hold a sum of reals, nor one of reals a complex sum
     weft::segment_sum(exec, View<Kokkos::complex<double>*>(), View<int*>(), x);
+#elif CASE == 102  // first: a spline has an order from 0 to 3
+    static_cast<void>(weft::Spline<4>{});
+#elif CASE == 103  // first: the positions must be a field or a View, n x D, where D is static and is the domain's
+    weft::Neighbours<>().build(exec, weft::Domain<double, 3>{}, a, 1.0);
+#elif CASE == 104  // first: the positions must have the domain's scalar
+    weft::Neighbours<>().build(exec, weft::Domain<float, 1>{}, x, 1.0F);
+#elif CASE == 105  // first: the values must be n or n x C, and the grid a View with the mesh's axes
+    weft::deposit(exec, weft::Mesh<double, 1>({}, {4}), weft::Spline<1>{}, x, x, a);
+#elif CASE == 106  // first: sum_over_neighbours calls its function as a const object, with two indices and a Vec
+    weft::sum_over_neighbours(exec, weft::Neighbours<>(), x, x, [](double distance) { return distance; });
 #else
     blas::symmetrize(exec, blas::Uplo::Lower, a);
 #endif

@@ -30,8 +30,10 @@ struct Cloud {
       for (int a = 0; a < D; ++a) {
         const Real length = upper[a] - lower[a];
         x[a] = std::min(upper[a], lower[a] + length * static_cast<Real>(dice.real() + 1) / 2);
-        if (dice.roll(0, 9) == 0) x[a] = dice.pick({lower[a], upper[a], std::nextafter(upper[a], lower[a]), std::ceil(lower[a])});
-        if (periodic[a] && dice.roll(0, 19) == 0) x[a] = dice.pick({lower[a] - Real(1e-30), x[a] + length, x[a] - 3 * length});
+        if (dice.roll(0, 9) == 0)
+          x[a] = dice.pick({lower[a], upper[a], std::nextafter(upper[a], lower[a]), std::ceil(lower[a])});
+        if (periodic[a] && dice.roll(0, 19) == 0)
+          x[a] = dice.pick({lower[a] - Real(1e-30), x[a] + length, x[a] - 3 * length});
       }
       cloud.points.push_back(i > 0 && dice.roll(0, 29) == 0 ? cloud.points[dice.roll(0, i - 1)] : x);
     }

@@ -22,15 +22,18 @@ double b_spline(int order, double t) {
 template <class Real, int D, int Order, class Exec>
 class MeshTrial {
  public:
-  explicit MeshTrial(int seed) : m_dice(seed), m_cloud(Cloud<Real, D>::random(m_dice.pick({0, 40, 900, 5000}), m_dice)) {
+  explicit MeshTrial(int seed)
+      : m_dice(seed), m_cloud(Cloud<Real, D>::random(m_dice.pick({0, 40, 900, 5000}), m_dice)) {
     for (int a = 0; a < D; ++a) {
       // The nearest node jumps, so there the reference must not round.
       if (Order == 0) m_cloud.domain.lower[a] = 0, m_cloud.domain.upper[a] = 16;
-      m_cells[a] = Order == 0 ? m_dice.pick({1, 2, 8}) : m_dice.pick<index_t>({1, 2, 3, m_dice.roll(4, 60 / D / D + 4)});
+      m_cells[a] =
+          Order == 0 ? m_dice.pick({1, 2, 8}) : m_dice.pick<index_t>({1, 2, 3, m_dice.roll(4, 60 / D / D + 4)});
       m_extents.push_back(m_cells[a] + (m_cloud.domain.periodic[a] ? 0 : 1));
     }
     for (auto& x : m_cloud.points) {
-      for (int a = 0; a < D && Order == 0; ++a) x[a] = m_cloud.domain.periodic[a] ? x[a] : std::min<Real>(std::abs(x[a]), 16);
+      for (int a = 0; a < D && Order == 0; ++a)
+        x[a] = m_cloud.domain.periodic[a] ? x[a] : std::min<Real>(std::abs(x[a]), 16);
     }
     m_extents.push_back(m_dice.roll(1, 2));
     m_values = random_reals(m_cloud.size() * m_extents[D], m_dice.pick({0, 70}));
@@ -44,19 +47,21 @@ class MeshTrial {
     check_against_splines(deposited, interpolated);
     const std::vector<index_t> order = shuffled_order(m_cloud.size(), m_dice);
     const auto paths = random_paths(m_dice.roll(0, 99));
-    EXPECT_TRUE(same_values(deposit(mesh, m_cloud.in_order(order), reordered(m_values, order), m_extents, m_grid), deposited));
+    EXPECT_TRUE(
+        same_values(deposit(mesh, m_cloud.in_order(order), reordered(m_values, order), m_extents, m_grid), deposited));
     for (const bool holds_all : {false, true}) check_window(mesh, deposited, interpolated, holds_all);
   }
 
  private:
   std::vector<Real> random_reals(index_t n, int spread) {
     std::vector<Real> reals(n);
-    for (Real& real : reals) real = static_cast<Real>(std::ldexp(m_dice.real(), -static_cast<int>(m_dice.roll(0, spread))));
+    for (Real& real : reals)
+      real = static_cast<Real>(std::ldexp(m_dice.real(), -static_cast<int>(m_dice.roll(0, spread))));
     return reals;
   }
 
-  std::vector<Real> deposit(const weft::Mesh<Real, D>& mesh, const Cloud<Real, D>& cloud, const std::vector<Real>& values,
-                            const Extents& extents, const std::vector<Real>& old) {
+  std::vector<Real> deposit(const weft::Mesh<Real, D>& mesh, const Cloud<Real, D>& cloud,
+                            const std::vector<Real>& values, const Extents& extents, const std::vector<Real>& old) {
     const Positions<Real, D, Exec> x(cloud, m_dice);
     const Sample<Real, Exec> given(Placement::random({cloud.size(), extents[D]}, m_dice), values, NAN);
     const Sample<Real, Exec> grid(Placement::random(extents, m_dice), old, -777);
@@ -64,11 +69,13 @@ class MeshTrial {
     return grid.values();
   }
 
-  std::vector<Real> interpolate(const weft::Mesh<Real, D>& mesh, const Extents& extents, const std::vector<Real>& nodes) {
+  std::vector<Real> interpolate(const weft::Mesh<Real, D>& mesh, const Extents& extents,
+                                const std::vector<Real>& nodes) {
     const Positions<Real, D, Exec> x(m_cloud, m_dice);
     const Sample<Real, Exec> values(Placement::random({m_cloud.size(), extents[D]}, m_dice), -777);
     const Sample<Real, Exec> grid(Placement::random(extents, m_dice), nodes, NAN);
-    weft::interpolate(Exec(), mesh, weft::Spline<Order>{}, x.view(), grid.template view<D + 1>(), values.template view<2>());
+    weft::interpolate(Exec(), mesh, weft::Spline<Order>{}, x.view(), grid.template view<D + 1>(),
+                      values.template view<2>());
     return values.values();
   }
 
@@ -79,10 +86,12 @@ class MeshTrial {
     x = domain.wrap(x);
     std::vector<std::pair<index_t, double>> nodes{{0, 1}};
     for (int a = D - 1; a >= 0; --a) {
-      const double place = (double{x[a]} - domain.lower[a]) / (domain.upper[a] - domain.lower[a]) * static_cast<double>(m_cells[a]);
+      const double place =
+          (double{x[a]} - domain.lower[a]) / (domain.upper[a] - domain.lower[a]) * static_cast<double>(m_cells[a]);
       for (const auto& [outer, weight] : std::exchange(nodes, {})) {
         for (index_t k = static_cast<index_t>(place) - 1; k <= static_cast<index_t>(place) + 2; ++k) {
-          const index_t node = domain.periodic[a] ? (k + m_cells[a]) % m_cells[a] : std::clamp<index_t>(k, 0, m_cells[a]);
+          const index_t node =
+              domain.periodic[a] ? (k + m_cells[a]) % m_cells[a] : std::clamp<index_t>(k, 0, m_cells[a]);
           nodes.emplace_back(outer * m_extents[a] + node, weight * b_spline(Order, place - static_cast<double>(k)));
         }
       }
@@ -125,7 +134,9 @@ class MeshTrial {
     Extents extents = m_extents;
     for (int a = 0; a < D; ++a) {
       const index_t nodes = m_extents[a];
-      first[a] = m_cloud.domain.periodic[a] ? m_dice.roll(-2 * nodes, nodes) : holds_all ? 0 : m_dice.roll(0, nodes - 1);
+      first[a] = m_cloud.domain.periodic[a] ? m_dice.roll(-2 * nodes, nodes)
+                 : holds_all                ? 0
+                                            : m_dice.roll(0, nodes - 1);
       extents[a] = m_dice.roll(holds_all ? nodes : 1, m_cloud.domain.periodic[a] ? nodes + 3 : nodes - first[a]);
     }
     const auto part_of = [&](const std::vector<Real>& whole) {
@@ -133,12 +144,14 @@ class MeshTrial {
       for (index_t k = 0; k < product_of(extents); ++k) {
         const Extents at = indices_of(k, extents);
         index_t node = at[D];
-        for (int a = D - 1; a >= 0; --a) node = node * m_extents[a] + (first[a] + at[a] + 2 * m_extents[a]) % m_extents[a];
+        for (int a = D - 1; a >= 0; --a)
+          node = node * m_extents[a] + (first[a] + at[a] + 2 * m_extents[a]) % m_extents[a];
         part.push_back(whole[node]);
       }
       return part;
     };
-    EXPECT_TRUE(same_values(deposit(mesh.window(first), m_cloud, m_values, extents, part_of(m_grid)), part_of(deposited)));
+    EXPECT_TRUE(
+        same_values(deposit(mesh.window(first), m_cloud, m_values, extents, part_of(m_grid)), part_of(deposited)));
     if (holds_all) {
       EXPECT_TRUE(same_values(interpolate(mesh.window(first), extents, part_of(m_grid)), interpolated));
     }
@@ -169,9 +182,11 @@ TYPED_TEST(Meshes, FollowTheSplinesInAnyOrderAndWindow) {
 
 TYPED_TEST(Meshes, TakeFieldsAndGiveTheSameBitsAsTheHost) {
   Dice dice(1);
-  const weft::Mesh<double, 3> mesh{{.lower = {-1, -1, -1}, .upper = {1, 1, 1}, .periodic = {true, false, true}}, {9, 8, 7}};
+  const weft::Mesh<double, 3> mesh{{.lower = {-1, -1, -1}, .upper = {1, 1, 1}, .periodic = {true, false, true}},
+                                   {9, 8, 7}};
   std::vector<Particle> particles(3000);
-  for (Particle& p : particles) p = {dice.real(), dice.real(), dice.real(), 0, static_cast<int>(dice.roll(-9, 9)), nullptr};
+  for (Particle& p : particles)
+    p = {dice.real(), dice.real(), dice.real(), 0, static_cast<int>(dice.roll(-9, 9)), nullptr};
   const auto deposited = [&]<class Exec>(const Exec& exec, auto layout) {
     const auto p = records_of<decltype(layout), Exec>(particles);
     const Kokkos::View<double***, Kokkos::LayoutLeft, Exec> grid("grid", mesh.nodes(0), mesh.nodes(1), mesh.nodes(2));
@@ -179,14 +194,16 @@ TYPED_TEST(Meshes, TakeFieldsAndGiveTheSameBitsAsTheHost) {
                   weft::field<&Particle::value>(p), grid);
     return memory_of(grid);
   };
-  EXPECT_TRUE(same_values(deposited(TypeParam(), weft::AoSoA<4>{}), deposited(Kokkos::DefaultHostExecutionSpace(), weft::AoS{})));
+  EXPECT_TRUE(same_values(deposited(TypeParam(), weft::AoSoA<4>{}),
+                          deposited(Kokkos::DefaultHostExecutionSpace(), weft::AoS{})));
   EXPECT_EQ(mesh.cell({1, 1, -1.01}), 7 * 7 + 6);
 }
 
 TYPED_TEST(Meshes, NameWhatIsWrongAndWriteNothing) {
   const TypeParam exec;
   const weft::Mesh<double, 1> mesh{{.lower = {0}, .upper = {8}}, {4}};
-  const Sample<double, TypeParam> grid(std::vector<double>(5, 7)), values(std::vector<double>(2, 1)), part(std::vector<double>(3));
+  const Sample<double, TypeParam> grid(std::vector<double>(5, 7)), values(std::vector<double>(2, 1)),
+      part(std::vector<double>(3));
   const auto deposit = [&](const auto& on, double second, const auto& nodes) {
     const Sample<double, TypeParam> x(std::vector{1.0, second});
     weft::deposit(exec, on, weft::Spline<1>{}, x.view(), values.view(), nodes.view());
@@ -198,8 +215,10 @@ TYPED_TEST(Meshes, NameWhatIsWrongAndWriteNothing) {
     Kokkos::fence();
   };
   const std::string rule = "each position must be finite and in the domain, and one is ";
-  expect_fault<TypeParam>([&] { deposit(mesh, 8.25, grid); }, "weft::deposit: " + rule + "8.25 on axis 0, which runs from 0 to 8");
-  expect_fault<TypeParam>([&] { interpolate(4.5); }, "must have its nodes in the window, and one is 4.5 on axis 0, which runs from 0 to 4");
+  expect_fault<TypeParam>([&] { deposit(mesh, 8.25, grid); },
+                          "weft::deposit: " + rule + "8.25 on axis 0, which runs from 0 to 8");
+  expect_fault<TypeParam>([&] { interpolate(4.5); },
+                          "must have its nodes in the window, and one is 4.5 on axis 0, which runs from 0 to 4");
   if constexpr (weft::detail::is_host<TypeParam>) {
     expect_fault<TypeParam>([&] { deposit(mesh, NAN, grid); }, rule + "nan");
     expect_fault<TypeParam>([&] { deposit(mesh, -0.0125, grid); }, rule + "-0.0125 ");
@@ -221,7 +240,8 @@ TYPED_TEST(Meshes, ADepositKeepsToItsWorkspace) {
     const Kokkos::View<double*, TypeParam> grid("grid", nodes);
     weft::release_workspace();
     const ToolEvents events;
-    weft::deposit(TypeParam(), weft::Mesh<double, 1>({.lower = {}, .upper = {1}}, {nodes - 1}), weft::Spline<1>{}, x, values, grid);
+    weft::deposit(TypeParam(), weft::Mesh<double, 1>({.lower = {}, .upper = {1}}, {nodes - 1}), weft::Spline<1>{}, x,
+                  values, grid);
     EXPECT_LE(events.max_bytes, 16 * n + 48 * nodes);
   }
 }

@@ -170,7 +170,8 @@ std::uint64_t build_anew(weft::Neighbours<Exec>& list, const Cloud<double, 3>& c
 TYPED_TEST(NeighbourLists, OfDistantClustersTakeNoRoomForTheVoid) {
   Dice dice(2);
   for (const double apart : {1e6, 1e12}) {
-    Cloud<double, 3> cloud{{.lower = {}, .upper = {3 * apart, 3 * apart, 3 * apart}, .periodic = {true, false, true}}, {}};
+    Cloud<double, 3> cloud{{.lower = {}, .upper = {3 * apart, 3 * apart, 3 * apart}, .periodic = {true, false, true}},
+                           {}};
     for (int i = 0; i < 1000; ++i)
       cloud.points.push_back(weft::Vec<double, 3>(dice.real(), dice.real() + 1, dice.real()) * 2 + apart * (i % 2));
     weft::Neighbours<TypeParam> list;
@@ -185,7 +186,8 @@ TYPED_TEST(NeighbourLists, OfAClumpInAGasTakeTheRoomOfTheirPairs) {
   constexpr index_t clump = 1000;
   Cloud<double, 3> cloud{{.lower = {-200, -200, -200}, .upper = {200, 200, 200}}, {}};
   for (index_t i = 0; i < n; ++i)
-    cloud.points.push_back(weft::Vec<double, 3>(dice.real(), dice.real(), dice.real()) * (i % (n / clump) == 0 ? 0.25 : 200));
+    cloud.points.push_back(weft::Vec<double, 3>(dice.real(), dice.real(), dice.real()) *
+                           (i % (n / clump) == 0 ? 0.25 : 200));
   weft::Neighbours<TypeParam> list;
   EXPECT_LT(build_anew(list, cloud, dice), 200U * n + 6 * clump * clump);
   const Lists lists = lists_of(list);
@@ -195,18 +197,21 @@ TYPED_TEST(NeighbourLists, OfAClumpInAGasTakeTheRoomOfTheirPairs) {
 TYPED_TEST(NeighbourLists, StayAsTheyWereAfterARefusal) {
   const TypeParam exec;
   const weft::Domain<double, 1> ring{.lower = {}, .upper = {8}, .periodic = {true}};
-  const Sample<double, TypeParam> x(std::vector{0.5, 7.75, 4.0}), out(std::vector<double>(3)), two(std::vector{1.0, double{INFINITY}});
+  const Sample<double, TypeParam> x(std::vector{0.5, 7.75, 4.0}), out(std::vector<double>(3)),
+      two(std::vector{1.0, double{INFINITY}});
   weft::Neighbours<TypeParam> list;
   const auto sum = [&](const auto& positions, const auto& sums) {
     weft::sum_over_neighbours(exec, list, positions.view(), sums.view(), AddIndices{});
   };
   EXPECT_TRUE(refuses([&] { sum(x, out); }, "must have been built"));
   list.build(exec, ring, x.view(), 1);
-  EXPECT_TRUE(refuses([&] { list.build(exec, ring, x.view(), 4.5); }, "half of each periodic axis, which is 4, and is 4.5"));
+  EXPECT_TRUE(
+      refuses([&] { list.build(exec, ring, x.view(), 4.5); }, "half of each periodic axis, which is 4, and is 4.5"));
   EXPECT_TRUE(refuses([&] { list.build(exec, ring, x.view(), NAN); }, "and is nan"));
   EXPECT_TRUE(refuses([&] { list.build(exec, ring, x.view(), 1, 4); }, "the 4 listed particles"));
   EXPECT_TRUE(refuses([&] { list.build(exec, ring, two.view(), 1); }, "one is inf on axis 0"));
-  EXPECT_TRUE(refuses([&] { list.build(exec, weft::Domain<double, 1>{.lower = {}, .upper = {5}}, x.view(), 1); }, "one is 7.75"));
+  EXPECT_TRUE(refuses([&] { list.build(exec, weft::Domain<double, 1>{.lower = {}, .upper = {5}}, x.view(), 1); },
+                      "one is 7.75"));
   EXPECT_TRUE(refuses([&] { sum(two, out); }, "the positions must be 3 x 1 doubles"));
   EXPECT_TRUE(refuses([&] { sum(x, two); }, "must have 3 rows or more"));
   EXPECT_EQ(lists_of(list), (Lists{{1}, {0}, {}}));

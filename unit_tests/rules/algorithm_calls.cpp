@@ -58,7 +58,9 @@ std::vector<Call<Exec>> algorithm_calls(const Workbench<Exec>& bench) {
   const auto list = std::make_shared<weft::Neighbours<Exec>>();
   const auto few = Bench::flat(a, 2000);
   list->build(Exec(), mesh.domain(), few, 0.01);
-  const auto attract = [=](const Exec& e, const auto& near) { weft::sum_over_neighbours(e, near, few, sums, Attraction{}); };
+  const auto attract = [=](const Exec& e, const auto& near) {
+    weft::sum_over_neighbours(e, near, few, sums, Attraction{});
+  };
   // Each of these changes a vector of its own, and shows its first field.
   const auto on_vector = [=](const auto& change) {
     return [=](const Exec& e) {

@@ -26,7 +26,8 @@ template <detail::ExecutionSpace Exec, detail::AnyRecords Out>
 void fill(const Exec& exec, const Out& out, const detail::value_of<Out>& value) {
   detail::require_reachable<Exec, Out>();
   detail::require_writable<Out>();
-  detail::move_records(detail::Schedule<Exec>{}, "fill", exec, detail::Repeated<detail::value_of<Out>>{value}, detail::writer(out));
+  detail::move_records(detail::Schedule<Exec>{}, "fill", exec, detail::Repeated<detail::value_of<Out>>{value},
+                       detail::writer(out));
 }
 
 WEFT_USAGE(fill, "an execution space instance, a View or Records, and a value of their type");

@@ -18,11 +18,11 @@ class RecordVector {
   static_assert(!std::is_const_v<Record>, "weft: the records of a RecordVector must not be const");
 
  public:
-  using records_type = Records<Record, Layout, Space>;  ///< what `records()` gives
+  using records_type = Records<Record, Layout, Space>;   ///< what `records()` gives
   using const_type = typename records_type::const_type;  ///< the read-only form of that
-  using value_type = Record;                            ///< the struct
-  using layout = Layout;                                ///< SoA, AoS or an AoSoA
-  using memory_space = typename Space::memory_space;    ///< where the records lie
+  using value_type = Record;                             ///< the struct
+  using layout = Layout;                                 ///< SoA, AoS or an AoSoA
+  using memory_space = typename Space::memory_space;     ///< where the records lie
 
   RecordVector() = default;
   /// An empty one.

@@ -90,7 +90,8 @@ void sort_by_key(const Exec& exec, const Keys& keys, const Items& items) {
   if (n < 2) return;
 
   const detail::Sorted sorted("sort_by_key", exec, keys, detail::ByValue<detail::value_of<Keys>>{});
-  const detail::Lease staging(exec, detail::max(detail::permutation_bytes(detail::handle_of(items)), detail::permutation_bytes(keys)));
+  const detail::Lease staging(
+      exec, detail::max(detail::permutation_bytes(detail::handle_of(items)), detail::permutation_bytes(keys)));
   detail::permute(exec, detail::writer(items), sorted.places(), staging.as<std::byte>());
   if (!keys_move_along) detail::permute(exec, detail::writer(keys), sorted.places(), staging.as<std::byte>());
 }

@@ -46,8 +46,9 @@ auto sum_into(const Exec& exec, index_t size, const Terms& terms, const Result& 
                 "weft: the result must be a View of rank 0, of the sum's type, which has 64 bits for integers");
   detail::require_reachable<Exec, Result>();
   detail::require(result.data() != nullptr, Terms::routine(), "the result View must be allocated", result);
-  detail::with_fault_report<Exec>(
-      [&](FaultReport* report) { detail::sum_whole(exec, size, terms, RoundTotals<Terms>{result.data(), report}); });
+  detail::with_fault_report<Exec>([&](FaultReport* report) {
+    detail::sum_whole(exec, size, terms, RoundTotals<Terms>{result.data(), report});
+  });
 }
 
 template <class Exec, class Terms>
@@ -84,7 +85,8 @@ auto add_scattered(const Exec& exec, const Values& values, const Indices& indice
 
 }  // namespace detail
 
-/// Of a View or a field of rank 1. That of a field of Vecs, or of any n x C View with a static C, is a Vec. Fences `exec`.
+/// Of a View or a field of rank 1. That of a field of Vecs, or of any n x C View with a static C, is a Vec. Fences
+/// `exec`.
 template <detail::ExecutionSpace Exec, class Values>
 [[nodiscard]] auto sum(const Exec& exec, const Values& values) {
   const auto terms = detail::stored_terms<Exec>(values);
@@ -126,7 +128,8 @@ void segment_sum(const Exec& exec, const Values& values, const Offsets& offsets,
   detail::require_offsets(exec, detail::reader(offsets), size);
   using Segments = detail::SegmentsByOffsets<Exec, decltype(detail::reader(offsets)), decltype(detail::writer(out))>;
   detail::with_fault_report<Exec>([&](detail::FaultReport* report) {
-    detail::sum_segments(exec, size, terms, Segments{size, detail::reader(offsets), detail::numbers_to_write(out), report});
+    detail::sum_segments(exec, size, terms,
+                         Segments{size, detail::reader(offsets), detail::numbers_to_write(out), report});
   });
 }
 

@@ -110,7 +110,8 @@ Pairs<Word> sort_pairs(Generic /*schedule*/, const Exec& exec, const SortJob<Wor
   auto* counters = static_cast<Place*>(job.scratch);
   Pairs<Word> to = job.spare;
   for (int shift = 0; shift < job.bits; shift += plan.digit_bits) {
-    DigitPass<Word> pass{job.size, plan.part_size, plan.parts, shift, plan.digits(), {from.words}, from.places, to, counters};
+    DigitPass<Word> pass{job.size,     plan.part_size, plan.parts, shift,   plan.digits(),
+                         {from.words}, from.places,    to,         counters};
     if (!is_host<Exec> && shift == 0) pass.words = job.given, pass.places = nullptr;
     run_parts<false>("weft::sort::count", exec, pass);
     scan_counters(exec, counters, plan.counters(), counters + plan.counters());

@@ -25,7 +25,9 @@ struct DigitPass {
 
   KOKKOS_FORCEINLINE_FUNCTION int digit_of(Word word) const { return static_cast<int>(word >> shift) & (digits - 1); }
   KOKKOS_FORCEINLINE_FUNCTION Word word(index_t i) const { return words.of(words.keys[i]); }
-  KOKKOS_FORCEINLINE_FUNCTION Place place(index_t i) const { return places != nullptr ? places[i] : static_cast<Place>(i); }
+  KOKKOS_FORCEINLINE_FUNCTION Place place(index_t i) const {
+    return places != nullptr ? places[i] : static_cast<Place>(i);
+  }
 };
 
 /// A tile is cut into runs of consecutive pairs.
@@ -111,7 +113,9 @@ struct MoveTile : RadixTile<Word> {
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     for_each_scanned(team, [&](int digit) {
-      const auto start = [&](index_t at) { return at < pass.digits * pass.parts ? pass.counters[at] : Place(pass.size); };
+      const auto start = [&](index_t at) {
+        return at < pass.digits * pass.parts ? pass.counters[at] : Place(pass.size);
+      };
       const index_t at = digit * pass.parts + team.league_rank();
       scratch.scan[digit] = start(at + 1) - (scratch.moves[digit] = start(at));
     });
@@ -130,7 +134,8 @@ struct MoveTile : RadixTile<Word> {
     });
 
     this->for_each_loaded(
-        team, Place{0}, [&](index_t i) { return pass.place(i); }, [&](int i, Place place) { scratch.places[i] = place; });
+        team, Place{0}, [&](index_t i) { return pass.place(i); },
+        [&](int i, Place place) { scratch.places[i] = place; });
     team.team_barrier();
     const int count = this->held(team);
     for_each_scanned(team, [&](int lane) {

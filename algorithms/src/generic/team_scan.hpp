@@ -31,7 +31,9 @@ class TeamScan {
   }
 
   /// The sum of the values before the k-th.
-  KOKKOS_FORCEINLINE_FUNCTION Count before(int k) const { return rows_before(k / width) + m_values[k / width][k % width]; }
+  KOKKOS_FORCEINLINE_FUNCTION Count before(int k) const {
+    return rows_before(k / width) + m_values[k / width][k % width];
+  }
   KOKKOS_FORCEINLINE_FUNCTION Count total() const { return rows_before(width); }
 
  private:

@@ -22,17 +22,16 @@ namespace weft::blas::detail {
 
 enum class MatmulPath { Generic, VendorGemm, SlowGemm, Unpacked, Tiles, SplitK, SmallK, TensorCores };
 constexpr auto labels_of(MatmulPath /*any*/) {
-  return std::array{"generic", "vendor gemm", "slow gemm", "unpacked", "tiles", "split k",
-                    "small k", "tensor cores"};
+  return std::array{"generic", "vendor gemm", "slow gemm", "unpacked", "tiles", "split k", "small k", "tensor cores"};
 }
 
 template <class Exec>
 inline constexpr MatmulPath gemm_path = reaches_vendor<Exec> ? MatmulPath::VendorGemm : MatmulPath::SlowGemm;
 
 /// `Halves` is for a matrix that no leaf takes.
-enum class LeafPath { Generic, Panels, Band, Columns, Blocks, Halves };
+enum class LeafPath { Generic, Windows, Panels, Band, Columns, Blocks, Halves };
 constexpr auto labels_of(LeafPath /*any*/) {
-  return std::array{"generic", "panels", "band", "columns", "blocks", "halves"};
+  return std::array{"generic", "windows", "panels", "band", "columns", "blocks", "halves"};
 }
 
 template <class T>
@@ -48,10 +47,21 @@ void choose_matmul(Generic /*schedule*/, const Exec& /*exec*/, const Matmul<T>& 
 
 /// Returns whether a leaf takes the matrix.
 template <class Exec, class T, class Visit>
-bool choose_leaf(Generic /*schedule*/, const Exec& /*exec*/, const Matmul<T>& p, Action action, const Visit& visit) {
+bool choose_leaf(Generic /*schedule*/, [[maybe_unused]] const Exec& exec, const Matmul<T>& p, Action action,
+                 const Visit& visit) {
   using Path = LeafPath;
-  const bool is_narrow = p.a.stored.diagonals() <= Thresholds::max_generic_diagonals;
-  const Path path = choose<Path>("leaf", {{Path::Generic, is_narrow}, halves_of(p)});
+  using Limits = GpuThresholds;
+  const index_t diagonals = p.a.stored.diagonals();
+  const Candidate<Path> generic{Path::Generic, diagonals <= Thresholds::max_generic_diagonals};
+  Path path = Path::Halves;
+  if constexpr (is_host<Exec>) {
+    path = choose<Path>("leaf", {generic, halves_of(p)});
+  } else {
+    const bool has_many_columns = p.members() * p.n() >= exec.concurrency() / Limits::threads_for_column;
+    const bool wants_windows = diagonals <= Limits::max_window_diagonals && !(has_many_columns && generic.is_preferred);
+    path = choose<Path>("leaf", {{Path::Windows, wants_windows, p.is_in_place()}, generic, halves_of(p)});
+    if (path == Path::Windows) visit(path, WindowsLeaf<T>{p, action});
+  }
   if (path == Path::Generic) visit(path, GenericLeaf<Exec, T>(p, action));
   return path != Path::Halves;
 }

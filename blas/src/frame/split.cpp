@@ -204,7 +204,7 @@ void SplitBlock<Exec, T>::run([[maybe_unused]] std::span<std::byte> workspace,
     for_each_index("weft::blas::guard::angles", exec, 1, CompareAngles{guard, factor_of_b}, 1);
     launch_if(exec, &verdict->is_in_doubt, [&] {
       for_each_block<512>("weft::blas::guard::sample", exec, SampleMagnitudes<T>::samples, m_matmul.k(), {512, 1},
-                     SampleMagnitudes<T>{guard, p.a, p.b, p.lines_of_a, p.lines_of_b, p.out.c});
+                          SampleMagnitudes<T>{guard, p.a, p.b, p.lines_of_a, p.lines_of_b, p.out.c});
     });
     with_multiplier(workspace.first(narrow_gemm_bytes<Exec>), [&]<class Multiplier>(const Multiplier& multiplier) {
       launch_if(exec, &verdict->is_in_doubt, [&] {

@@ -10,20 +10,21 @@ namespace weft::blas::detail {
 template <class T>
 struct GemmTile {
   using Tiles = ProductTiles<T, false>;
-  /// The tiles of a team.
-  static constexpr int down = 32;
-  static constexpr int across = 8;
 
   Tiles tiles;
+  /// The tiles of a team. Each row of an A by rows is a sector of its own, so fewer threads take different ones.
+  int down = tiles.a.stored.runs_down_columns() ? 32 : 8;
+  int across = usual_team / down;
   index_t teams_down = ceil_div(tiles.tiles_down, down);
-  index_t teams_across = ceil_div(tiles.out.c.cols, across * Tiles::cols);
+  index_t teams_across = ceil_div(tiles.out.c.cols, across* Tiles::cols);
 
-  index_t calls() const { return tiles.out.c.stack.members * teams_down * teams_across * down * across; }
+  index_t calls() const { return tiles.out.c.stack.members * teams_down * teams_across * usual_team; }
 
   KOKKOS_FUNCTION void operator()(index_t call) const {
-    const index_t team = call / (down * across);
-    const index_t top = team % teams_down * down + call % down;
-    const index_t tile_across = team / teams_down % teams_across * across + call / down % across;
+    const index_t team = call / usual_team;
+    const auto rank = static_cast<int>(call % usual_team);
+    const index_t top = team % teams_down * down + rank % down;
+    const index_t tile_across = team / teams_down % teams_across * across + rank / down;
     if (top >= tiles.tiles_down || tile_across * Tiles::cols >= tiles.out.c.cols) return;
     const index_t member = team / teams_down / teams_across;
     Tiles{tiles.a.member(member), tiles.b.member(member), tiles.out.member(member), tiles.tiles_down}(Sequential{}, top,

@@ -141,7 +141,8 @@ KOKKOS_FUNCTION auto fields(const Handle& records) {
   if constexpr (are_members) {
     static_assert(detail::consecutive_and_alike<Record, position, detail::position_of<Record, Rest>...>,
                   "weft: fields takes consecutive members of one type, in their order");
-    return detail::columns<detail::FieldType<Record, position>[1 + sizeof...(Rest)], position>(detail::handle_of(records));
+    return detail::columns<detail::FieldType<Record, position>[1 + sizeof...(Rest)], position>(
+        detail::handle_of(records));
   }
 }
 

@@ -278,11 +278,11 @@ KOKKOS_FORCEINLINE_FUNCTION void atomic_add(weft::VecRef<Value, Length> vec,
 }
 
 /// The same through a pointer to a Vec or to a row's member. The original would take a lock, or need more alignment.
-#define WEFT_VEC_ATOMIC_ADD(Vector)                                                                      \
-  template <class Value, int Length>                                                                     \
-  KOKKOS_FORCEINLINE_FUNCTION void atomic_add(Vector<Value, Length>* vec,                                \
+#define WEFT_VEC_ATOMIC_ADD(Vector)                                                                         \
+  template <class Value, int Length>                                                                        \
+  KOKKOS_FORCEINLINE_FUNCTION void atomic_add(Vector<Value, Length>* vec,                                   \
                                               const std::type_identity_t<weft::Vec<Value, Length>>& term) { \
-    for (int k = 0; k < Length; ++k) Kokkos::atomic_add(&(*vec)[k], term[k]);                            \
+    for (int k = 0; k < Length; ++k) Kokkos::atomic_add(&(*vec)[k], term[k]);                               \
   }
 WEFT_VEC_ATOMIC_ADD(weft::Vec)
 WEFT_VEC_ATOMIC_ADD(weft::VecRef)

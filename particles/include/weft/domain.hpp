@@ -13,6 +13,14 @@ KOKKOS_FORCEINLINE_FUNCTION Real rounded(Real product) {
   return product + Real(0);
 }
 
+/// Calls `visit(axis)` for each. GCC would unroll a loop too late to keep a Vec in registers.
+template <int Dimensions, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_axis(const Visit& visit) {
+  visit(0);
+  if constexpr (Dimensions > 1) visit(1);
+  if constexpr (Dimensions > 2) visit(2);
+}
+
 /// `value` less a whole number of periods, exactly, with its sign. Not each device has `fmod`.
 template <class Real>
 KOKKOS_FUNCTION Real modulo(Real value, Real period) {
@@ -54,8 +62,8 @@ struct Domain {
                 "weft: a domain is of floats or doubles, and has 1, 2 or 3 dimensions");
   using Point = Vec<Real, Dimensions>;  ///< a position
 
-  Point lower;                               ///< where each axis starts
-  Point upper;                               ///< where it ends
+  Point lower;                                 ///< where each axis starts
+  Point upper;                                 ///< where it ends
   Kokkos::Array<bool, Dimensions> periodic{};  ///< whether its two ends are one place
 
   /// The image of x with lower <= x < upper on each periodic axis. No other coordinate changes.

@@ -29,8 +29,9 @@ class Mesh {
       const Real cells_per_length = static_cast<Real>(cells[a]) / (domain.upper[a] - domain.lower[a]);
       total *= static_cast<double>(cells[a]);
       if (cells[a] < 1 || cells[a] > 1 << 30 || !std::isfinite(cells_per_length) || total > 0x1p62) {
-        detail::refuse("Mesh", "each axis must have from 1 to 2^30 cells that are wider than 0, and the mesh at most 2^62; axis " +
-                                   std::to_string(a) + " has " + std::to_string(cells[a]));
+        detail::refuse(
+            "Mesh", "each axis must have from 1 to 2^30 cells that are wider than 0, and the mesh at most 2^62; axis " +
+                        std::to_string(a) + " has " + std::to_string(cells[a]));
       }
       m_axes[a] = {domain.lower[a], cells_per_length, static_cast<int>(cells[a]), domain.periodic[a], 0, 0};
     }
@@ -57,8 +58,8 @@ class Mesh {
     return number;
   }
 
-  /// The same mesh, for a grid that holds only the nodes from `first` on. On a periodic axis such a grid may start below
-  /// 0, pass the end, and hold a node twice.
+  /// The same mesh, for a grid that holds only the nodes from `first` on. On a periodic axis such a grid may start
+  /// below 0, pass the end, and hold a node twice.
   Mesh window(const Indices& first) const {
     Mesh part = *this;
     part.m_is_window = true;
@@ -67,7 +68,8 @@ class Mesh {
         detail::refuse("Mesh::window", "on a closed axis the first node must be from 0 to " + std::to_string(nodes(a)) +
                                            ", and on axis " + std::to_string(a) + " it is " + std::to_string(first[a]));
       }
-      part.m_axes[a].first = static_cast<int>(m_domain.periodic[a] ? (first[a] % cells(a) + cells(a)) % cells(a) : first[a]);
+      part.m_axes[a].first =
+          static_cast<int>(m_domain.periodic[a] ? (first[a] % cells(a) + cells(a)) % cells(a) : first[a]);
     }
     return part;
   }
@@ -77,7 +79,8 @@ class Mesh {
   auto with_grid(const char* routine, const Positions& x, const Values& values, const Grid& grid) const {
     using detail::rank_of;
     detail::require_positions<Exec, Positions, Real, Dimensions>();
-    static_assert(detail::ViewLike<Values> && detail::KokkosView<Grid> && (rank_of<Values> == 1 || rank_of<Values> == 2) &&
+    static_assert(detail::ViewLike<Values> && detail::KokkosView<Grid> &&
+                      (rank_of<Values> == 1 || rank_of<Values> == 2) &&
                       rank_of<Grid> == Dimensions + rank_of<Values> - 1,
                   "weft: the values must be n or n x C, and the grid a View with the mesh's axes and then any C");
     static_assert(std::is_floating_point_v<Value> && std::is_arithmetic_v<detail::value_of<Values>>,
@@ -85,8 +88,8 @@ class Mesh {
     detail::require_reachable<Exec, Values, Grid>();
     detail::require(detail::extent_of(x, 0) == detail::extent_of(values, 0), routine,
                     "there must be one value for each position", x, values);
-    detail::require(rank_of<Values> == 1 || detail::extent_of(values, 1) == detail::extent_of(grid, Dimensions), routine,
-                    "the grid's last axis must be as long as the values' second", values, grid);
+    detail::require(rank_of<Values> == 1 || detail::extent_of(values, 1) == detail::extent_of(grid, Dimensions),
+                    routine, "the grid's last axis must be as long as the values' second", values, grid);
 
     detail::MeshGrid<Real, Dimensions, Value> joined{m_domain, m_axes, {grid.data(), {}, {}}};
     for (int a = 0; a < rank_of<Grid>; ++a) {
@@ -121,12 +124,14 @@ void deposit(const Exec& exec, const Mesh<Real, Dimensions>& mesh, Spline<Order>
              const Values& values, const Grid& grid) {
   using Value = detail::value_of<Grid>;
   detail::require_writable<Grid>();
-  const detail::GridNodes<Real, Dimensions, Value> nodes{mesh.template with_grid<Exec, Value>("deposit", x, values, grid)};
+  const detail::GridNodes<Real, Dimensions, Value> nodes{
+      mesh.template with_grid<Exec, Value>("deposit", x, values, grid)};
   detail::require_disjoint("deposit", grid, x, values);
   detail::require(detail::max(detail::extent_of(x, 0), nodes.bins()) <= detail::max_terms_in_word, "deposit",
                   "there must be fewer than 2^32 particles and nodes", x, grid);
   using Terms = detail::WeightedTerms<Order, Real, Dimensions, decltype(detail::read_positions(x)),
-                                      decltype(detail::reader(values)), std::common_type_t<Real, Value, detail::value_of<Values>>>;
+                                      decltype(detail::reader(values)),
+                                      std::common_type_t<Real, Value, detail::value_of<Values>>>;
   const Terms terms{nodes.on.domain, nodes.on.axes, detail::read_positions(x), detail::numbers_to_read(values)};
   detail::add_through_table(exec, terms, nodes, terms.values.columns());
 }

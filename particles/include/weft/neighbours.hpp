@@ -54,9 +54,9 @@ class Neighbours {
     return *this;
   }
 
-  /// Lists the neighbours of the first `m` particles. The others are ghosts, which are neighbours but have no lists. The
-  /// radius is at most half of each periodic axis, and there are fewer than 2^31 particles. It fences `exec`, and keeps
-  /// its storage for the next build. A call that throws leaves the old lists.
+  /// Lists the neighbours of the first `m` particles. The others are ghosts, which are neighbours but have no lists.
+  /// The radius is at most half of each periodic axis, and there are fewer than 2^31 particles. It fences `exec`, and
+  /// keeps its storage for the next build. A call that throws leaves the old lists.
   template <detail::ExecutionSpace Exec, class Real, int Dimensions, class Positions>
   void build(const Exec& exec, const Domain<Real, Dimensions>& domain, const Positions& x,
              std::type_identity_t<Real> radius, index_t m) {
@@ -67,7 +67,8 @@ class Neighbours {
     const index_t n = detail::extent_of(x, 0);
     detail::require(n <= INT32_MAX, routine, "there must be fewer than 2^31 particles", x);
     if (m < 0 || m > n)
-      detail::refuse(routine, "the " + std::to_string(m) + " listed particles must be among the positions", {detail::describe(x)});
+      detail::refuse(routine, "the " + std::to_string(m) + " listed particles must be among the positions",
+                     {detail::describe(x)});
     const detail::Region region(exec, routine, "generic");
     const detail::ColumnsOfPositions<Real, Dimensions> columns(exec, x);
     const auto allocate = [&](index_t entries) {
@@ -76,8 +77,10 @@ class Neighbours {
       auto& owner = m_view.m_owner;
       // The next build seldom needs an eighth more.
       if (bytes > static_cast<index_t>(owner.size()))
-        owner = Kokkos::View<char*, memory_space>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("weft::neighbours")), bytes + bytes / 8);
-      m_view.m_lists = {reinterpret_cast<detail::ListHead*>(owner.data()), reinterpret_cast<std::int32_t*>(owner.data() + head_bytes)};
+        owner = Kokkos::View<char*, memory_space>(
+            Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("weft::neighbours")), bytes + bytes / 8);
+      m_view.m_lists = {reinterpret_cast<detail::ListHead*>(owner.data()),
+                        reinterpret_cast<std::int32_t*>(owner.data() + head_bytes)};
       m_view.m_size = m;
       m_built = {n, entries, Dimensions, sizeof(Real), {}};
       for (int a = 0; a < Dimensions; ++a) {
@@ -88,7 +91,8 @@ class Neighbours {
       return m_view.m_lists;
     };
     const double expected = static_cast<double>(m_built.entries) / static_cast<double>(detail::max(1, size()));
-    detail::build_lists(exec, detail::NeighbourSearch<Real, Dimensions>{domain, columns.get(), radius, m, expected, std::ref(allocate)});
+    detail::build_lists(exec, detail::NeighbourSearch<Real, Dimensions>{domain, columns.get(), radius, m, expected,
+                                                                        std::ref(allocate)});
   }
 
   /// The same for all the particles.
@@ -107,9 +111,11 @@ class Neighbours {
   template <class Real, int Dimensions, class Positions>
   Domain<Real, Dimensions> domain_of(const char* routine, const Positions& x) const {
     detail::require(m_built.dimensions != 0, routine, "the lists must have been built");
-    if (m_built.dimensions != Dimensions || m_built.scalar_bytes != sizeof(Real) || m_built.particles != detail::extent_of(x, 0)) {
+    if (m_built.dimensions != Dimensions || m_built.scalar_bytes != sizeof(Real) ||
+        m_built.particles != detail::extent_of(x, 0)) {
       detail::refuse(routine,
-                     "the positions must be " + std::to_string(m_built.particles) + " x " + std::to_string(m_built.dimensions) +
+                     "the positions must be " + std::to_string(m_built.particles) + " x " +
+                         std::to_string(m_built.dimensions) +
                          (m_built.scalar_bytes == sizeof(float) ? " floats" : " doubles") + ", as at the build",
                      {detail::describe(x)});
     }
@@ -136,8 +142,8 @@ class Neighbours {
 };
 
 /// `out(i)` becomes the sum of `function(i, j, d)` over the neighbours j of i, where d is the separation of `x(i)` from
-/// `x(j)` as they are now. The function returns a number, or a Vec of C for an output of n x C. Each result is rounded, and
-/// added in the order of the list. Only the rows that have lists are written, and `out` may have just those.
+/// `x(j)` as they are now. The function returns a number, or a Vec of C for an output of n x C. Each result is rounded,
+/// and added in the order of the list. Only the rows that have lists are written, and `out` may have just those.
 template <detail::ExecutionSpace Exec, class Space, class Positions, class Out, class Function>
 void sum_over_neighbours(const Exec& exec, const Neighbours<Space>& list, const Positions& x, const Out& out,
                          const Function& function) {
@@ -172,9 +178,10 @@ void sum_over_neighbours(const Exec& exec, const Neighbours<Space>& list, const 
   detail::prepare_for_user_code(detail::Schedule<Exec>{}, exec);
   detail::with_fault_report<Exec>([&](detail::FaultReport* report) {
     // A device's threads also check the ghosts' positions.
-    detail::for_each_index("weft::sum_over_neighbours", exec, detail::is_host<Exec> ? list.size() : columns.get().size(),
-                           Kernel{domain, domain.periods(), columns.get(), list.view().storage(), list.size(), sums, function, report},
-                           detail::unknown_weight);
+    detail::for_each_index(
+        "weft::sum_over_neighbours", exec, detail::is_host<Exec> ? list.size() : columns.get().size(),
+        Kernel{domain, domain.periods(), columns.get(), list.view().storage(), list.size(), sums, function, report},
+        detail::unknown_weight);
   });
 }
 

@@ -36,6 +36,17 @@ Array described(const std::string& name, const nb::ndarray<nb::ro>& given, int r
   return array;
 }
 
+/// The value's integer counts the items, and is 0 for a lone number.
+void read_for_axes(const char* name, nb::handle object, Dtype dtype, Value& value) {
+  if (!nb::isinstance<nb::iterable>(object)) return value.numbers.fill(bytes_of(name, object, dtype));
+  for (const nb::handle item : object) {
+    if (++value.integer > value.numbers.size()) break;
+    value.numbers[value.integer - 1] = bytes_of(name, item, dtype);
+  }
+  if (value.integer == 0 || value.integer > value.numbers.size())
+    throw std::invalid_argument(must_be(name, "one value, or one for each of up to 3 axes", object));
+}
+
 }  // namespace
 
 Arguments::Arguments(const Routine& routine, const nb::args& positional, const nb::kwargs& keywords)
@@ -162,17 +173,19 @@ void Arguments::read_array(std::size_t place) {
     const std::string from = least == most ? "" : std::to_string(least) + (least + 1 == most ? " or " : " to ");
     throw std::invalid_argument(name + " must have " + from + axes(most) + ", not " + std::to_string(rank));
   }
-  if (least != most && m_rank_chooser == nullptr) {
+  const bool shares_rank = least != most && !parameter.has_own_rank;
+  if (shares_rank && m_rank_chooser == nullptr) {
     m_rank_chooser = parameter.name;
     call.chosen_rank = rank;
-  } else if (least != most && rank != call.chosen_rank) {
+  } else if (shares_rank && rank != call.chosen_rank) {
     throw std::invalid_argument(name + " must have " + axes(call.chosen_rank) + ", as " + m_rank_chooser + " has");
   }
   call.values[place].array = described(name, m_arrays[place], rank);
 }
 
 void Arguments::read_other(const Parameter& parameter, nb::handle given_object, Value& value) const {
-  if ((parameter.kind == Kind::Letter || parameter.kind == Kind::Flag) && !given_object) return;
+  const bool is_flag = parameter.kind == Kind::Flag || parameter.kind == Kind::FlagForAxes;
+  if ((parameter.kind == Kind::Letter || is_flag) && !given_object) return;
   if (parameter.kind == Kind::Seed && !given_object) {
     std::random_device entropy("/dev/urandom");
     value.integer = std::uniform_int_distribution<std::uint64_t>()(entropy);
@@ -189,6 +202,8 @@ void Arguments::read_other(const Parameter& parameter, nb::handle given_object, 
     value.integer = std::to_integer<int>(bytes_of(parameter.name, object, {Dtype::Code::Bool, 1})[0]);
   } else if (parameter.kind == Kind::Number) {
     value.numbers[0] = bytes_of(parameter.name, object, dtype_for(parameter.typed, call));
+  } else if (parameter.kind == Kind::NumberForAxes || parameter.kind == Kind::FlagForAxes) {
+    read_for_axes(parameter.name, object, is_flag ? Dtype{Dtype::Code::Bool, 1} : call.first, value);
   } else if (parameter.kind == Kind::Distribution) {
     const auto distributions = nb::module_::import_("weft._distributions");
     const bool is_real = call.first.code == Dtype::Code::Float;

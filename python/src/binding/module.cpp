@@ -140,7 +140,8 @@ void define_settings(nb::module_& root) {
 
 void define_all(nb::module_& root) {
   Table table;
-  for (const auto add : {add_algorithms, add_level_2, add_level_3, add_lapack}) add(table);
+  for (const auto add : {add_algorithms, add_deposit, add_interpolate, add_level_2, add_level_3, add_lapack})
+    add(table);
   for (const Routine& routine : table) {
     // Side by side, so that a module of the package can take all names of its own.
     std::string name = routine.module;

@@ -25,6 +25,10 @@ std::string annotation_of(const Parameter& parameter, int outputs_before) {
       return "int | None = None";
     case Kind::Number:
       return (parameter.typed == Typed::First ? "complex" : "float") + fallback;
+    case Kind::NumberForAxes:
+      return "float | collections.abc.Iterable[float]" + fallback;
+    case Kind::FlagForAxes:
+      return "bool | collections.abc.Iterable[bool] = False";
     case Kind::Distribution:
       return "weft._distributions.Uniform | weft._distributions.Normal";
     default:

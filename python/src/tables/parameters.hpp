@@ -71,6 +71,31 @@ using In = ArrayOf<Kind::Input, Rank, Of>;
 template <int Rank, Typed Of = Typed::First>
 using Out = ArrayOf<Kind::Output, Rank, Of>;
 
+/// An array of which the routine makes its own View.
+template <class Element, class Space>
+struct RawArray {
+  Array array;
+};
+
+template <Kind Role>
+struct OfOwnRank {
+  const char* name;
+  int max_rank;
+
+  Parameter describe(int /*batch_axes*/) const {
+    return {.name = name, .kind = Role, .min_rank = 1, .max_rank = max_rank, .has_own_rank = true};
+  }
+
+  template <class Form, class Element = typename Form::template Type<Typed::First>>
+  static auto get(const Value& value) {
+    return RawArray<std::conditional_t<Role == Kind::Input, const Element, Element>, typename Form::Space>{
+        *value.array};
+  }
+};
+
+using AnyIn = OfOwnRank<Kind::Input>;
+using AnyOut = OfOwnRank<Kind::Output>;
+
 struct Info : ArrayOf<Kind::Info, 0, Typed::Index> {
   const char* raises;
 };
@@ -135,6 +160,42 @@ struct NumberOf {
 
 using Number = NumberOf<Typed::First>;
 using RealNumber = NumberOf<Typed::RealOfFirst>;
+
+template <class Item>
+struct ForAxes {
+  std::array<Item, 3> values;
+  std::uint64_t given;  ///< 0 for one that serves all
+
+  explicit ForAxes(const Value& value) : given(value.integer) {
+    for (std::size_t a = 0; a < values.size(); ++a) values[a] = number_in<Item>(value.numbers[a]);
+  }
+  bool fits(std::uint64_t axes) const { return given == 0 || given == axes; }
+};
+
+struct NumberForAxes {
+  const char* name;
+  std::optional<int> fallback = {};
+
+  Parameter describe(int /*batch_axes*/) const {
+    return {.name = name, .kind = Kind::NumberForAxes, .fallback = fallback};
+  }
+
+  template <class Form>
+  static auto get(const Value& value) {
+    return ForAxes<typename Form::template Type<Typed::First>>(value);
+  }
+};
+
+struct FlagForAxes {
+  const char* name;
+
+  Parameter describe(int /*batch_axes*/) const { return {.name = name, .kind = Kind::FlagForAxes, .fallback = 0}; }
+
+  template <class Form>
+  static auto get(const Value& value) {
+    return ForAxes<bool>(value);
+  }
+};
 
 template <class Real>
 struct EitherDistribution {

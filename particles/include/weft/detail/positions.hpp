@@ -12,7 +12,8 @@ WEFT_COLD inline void say_real(Message& message, const char* before, double numb
   message << before;
   if (number < 0) message << "-";
   number = Kokkos::abs(number);
-  if (number == 0 || !Kokkos::isfinite(number)) return void(message << (number == 0 ? "0" : number > 0 ? "inf" : "nan"));
+  if (number == 0 || !Kokkos::isfinite(number))
+    return void(message << (number == 0 ? "0" : number > 0 ? "inf" : "nan"));
   constexpr index_t first_digit = 100'000'000'000;
   int exponent = 11;
   for (; number >= 10 * first_digit - 0.5; ++exponent) number /= 10;
@@ -39,13 +40,18 @@ WEFT_COLD inline void file_position(FaultReport* report, const char* routine, co
   FaultReport::file(report, message);
 }
 
+/// Whether x is in the domain as it is, and below its upper ends.
+template <class Real, int Dimensions>
+KOKKOS_FORCEINLINE_FUNCTION bool is_inside(const Domain<Real, Dimensions>& domain, const Vec<Real, Dimensions>& x) {
+  bool is_within = true;
+  detail::for_each_axis<Dimensions>([&](int a) { is_within &= (x[a] >= domain.lower[a]) & (x[a] < domain.upper[a]); });
+  return is_within;
+}
+
 /// Wraps x. Returns the first axis on which it is not in the domain even so, or -1.
 template <class Real, int Dimensions>
 KOKKOS_FORCEINLINE_FUNCTION int bring_inside(const Domain<Real, Dimensions>& domain, Vec<Real, Dimensions>& x) {
-  bool is_inside = true;
-  WEFT_UNROLL
-  for (int a = 0; a < Dimensions; ++a) is_inside &= x[a] >= domain.lower[a] && x[a] < domain.upper[a];
-  if (is_inside) return -1;
+  if (detail::is_inside(domain, x)) return -1;
   const Vec<Real, Dimensions> wrapped = domain.wrap(x);
   WEFT_UNROLL
   for (int a = 0; a < Dimensions; ++a) {
@@ -59,13 +65,18 @@ KOKKOS_FORCEINLINE_FUNCTION int bring_inside(const Domain<Real, Dimensions>& dom
 template <class Real, int Dimensions>
 KOKKOS_FORCEINLINE_FUNCTION bool bring_inside(const char* routine, FaultReport* report,
                                               const Domain<Real, Dimensions>& domain, Vec<Real, Dimensions>& x) {
-  const int axis = detail::bring_inside(domain, x);
+  if (detail::is_inside(domain, x)) return true;
+  Vec<Real, Dimensions> copy;
+  detail::for_each_axis<Dimensions>([&](int a) { copy[a] = x[a]; });
+  const int axis = detail::bring_inside(domain, copy);
+  detail::for_each_axis<Dimensions>([&](int a) { x[a] = copy[a]; });
   if (axis < 0) return true;
   // A run-time index would move the arrays out of registers.
   WEFT_UNROLL
   for (int a = 0; a < Dimensions; ++a) {
     if (a == axis)
-      detail::file_position(report, routine, "be finite and in the domain", a, x[a], domain.lower[a], domain.upper[a]);
+      detail::file_position(report, routine, "be finite and in the domain", a, copy[a], domain.lower[a],
+                            domain.upper[a]);
   }
   return false;
 }
@@ -89,8 +100,7 @@ struct PositionReader {
   KOKKOS_FUNCTION index_t size() const { return numbers.rows(); }
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(index_t i) const {
     Vec<value_of<Operand>, Dimensions> x;
-    WEFT_UNROLL
-    for (int a = 0; a < Dimensions; ++a) x[a] = numbers(i, a);
+    detail::for_each_axis<Dimensions>([&](int a) { x[a] = numbers(i, a); });
     return x;
   }
 };
@@ -105,7 +115,8 @@ void require_axis(const char* routine, int axis, double lower, double upper, boo
 template <class Real, int Dimensions>
 void require_domain(const char* routine, const Domain<Real, Dimensions>& domain) {
   for (int a = 0; a < Dimensions; ++a)
-    detail::require_axis(routine, a, domain.lower[a], domain.upper[a], std::isfinite(domain.upper[a] - domain.lower[a]));
+    detail::require_axis(routine, a, domain.lower[a], domain.upper[a],
+                         std::isfinite(domain.upper[a] - domain.lower[a]));
 }
 
 /// On a host, throws unless `check(report, x)` holds for each position. A device's kernel checks each as it reads it.

@@ -81,8 +81,8 @@ struct FindOwnLevels {
   }
 };
 
-/// A team lists the terms of a tile of items, slot by slot. Each few threads then walk along a run of that list, one for
-/// each digit, and add to the table only where the bin changes. So sorted items need few atomics.
+/// A team lists the terms of a tile of items, slot by slot. Each few threads then walk along a run of that list, one
+/// for each digit, and add to the table only where the bin changes. So sorted items need few atomics.
 template <class Source>
 struct AddTiles {
   using Number = typename Source::Number;
@@ -105,7 +105,8 @@ struct AddTiles {
   KOKKOS_FUNCTION void operator()(const Team& team, Scratch& scratch) const {
     const int level = table.header->common_level;
     for (index_t tile = team.league_rank(); tile * items < source.size(); tile += team.league_size()) {
-      for (int k = team.team_rank(); k < items / in_flight; k += team.team_size()) list(scratch, tile * items, k, level);
+      for (int k = team.team_rank(); k < items / in_flight; k += team.team_size())
+        list(scratch, tile * items, k, level);
       team.team_barrier();
       std::uint64_t* words = table.words_of(static_cast<int>(tile) & (table.copies - 1), 0);
       for (int k = team.team_rank(); k < runs * Table::pitch; k += team.team_size())
@@ -128,7 +129,8 @@ struct AddTiles {
         const int level = has_common_level || !is_added ? common_level : table.levels[bin];
         is_added = is_added && level != Table::finished;
         const auto scaled = Format::scaled(term, level);
-        if (has_common_level && is_added && !Format::is_exact(term, scaled)) Kokkos::atomic_store(table.levels + bin, 1);
+        if (has_common_level && is_added && !Format::is_exact(term, scaled))
+          Kokkos::atomic_store(table.levels + bin, 1);
         scratch.terms[item / run * Source::slots + slot][item % run] = is_added ? scaled : 0;
         scratch.bins[item / run * Source::slots + slot][item % run] = bin;
       });
@@ -138,7 +140,8 @@ struct AddTiles {
   KOKKOS_FORCEINLINE_FUNCTION static void walk(const Scratch& scratch, int number, int digit, std::uint64_t* words) {
     if (digit >= Format::count) return;
     const auto add = [&](std::uint32_t bin, std::int64_t amount) {
-      if (amount != 0) Kokkos::atomic_add(words + index_t{bin} * Table::pitch + digit, static_cast<std::uint64_t>(amount));
+      if (amount != 0)
+        Kokkos::atomic_add(words + index_t{bin} * Table::pitch + digit, static_cast<std::uint64_t>(amount));
     };
     std::uint32_t next = scratch.bins[number][0];
     std::uint32_t current = next;
@@ -175,7 +178,8 @@ struct FinishBin {
     if (mark == Table::finished) return;
     Accumulator<Number> sum{{}, has_common_level ? table.header->common_level : mark};
     for (int copy = 0; copy < table.copies; ++copy) {
-      const auto words = *reinterpret_cast<const AlignedVector<std::uint64_t, Table::pitch>*>(table.words_of(copy, bin));
+      const auto words =
+          *reinterpret_cast<const AlignedVector<std::uint64_t, Table::pitch>*>(table.words_of(copy, bin));
       WEFT_UNROLL
       for (int k = 0; k < Format::count; ++k) sum.sums[k] += static_cast<std::int64_t>(words.at[k]);
     }
@@ -275,8 +279,8 @@ class DeviceTable {
 
  private:
   static Path choose_path(index_t terms) {
-    return detail::choose<Path>("table", {{Path::OwnLevels, terms < GpuThresholds::min_terms_at_common_level},
-                                          {Path::CommonLevel}});
+    return detail::choose<Path>(
+        "table", {{Path::OwnLevels, terms < GpuThresholds::min_terms_at_common_level}, {Path::CommonLevel}});
   }
 
   static int copies_for(index_t items, index_t bins) {

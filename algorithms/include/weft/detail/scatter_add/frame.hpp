@@ -56,7 +56,8 @@ void add_by_index(const Exec& exec, const Terms& terms, const Indices& indices, 
   using Limits = ScatterThresholds;
   const bool is_dense = out.rows() <= Limits::max_bins_for_term * detail::extent_of(indices, 0) + Limits::few_bins;
   const bool wants_table = is_dense && out.columns() <= Limits::max_table_columns;
-  if (detail::choose<Path>("scatter_add", {{Path::Table, wants_table, out.columns() > 0}, {Path::Sort}}) == Path::Table) {
+  if (detail::choose<Path>("scatter_add", {{Path::Table, wants_table, out.columns() > 0}, {Path::Sort}}) ==
+      Path::Table) {
     using Source = IndexedTerms<Terms, decltype(detail::reader(indices))>;
     return detail::add_through_table(exec, Source{terms, detail::reader(indices), out.rows(), skips_outside},
                                      OutputRows<Out>{out}, out.columns());

@@ -1,7 +1,7 @@
 #pragma once
 
-// On a host no two threads share an accumulator. Either each has a copy of the table, or each *owns* a range of the bins
-// and visits the items that touch it.
+// On a host no two threads share an accumulator. Either each has a copy of the table, or each *owns* a range of the
+// bins and visits the items that touch it.
 
 #include <algorithm>
 #include <weft/detail/exec/lease.hpp>
@@ -19,11 +19,41 @@ KOKKOS_FORCEINLINE_FUNCTION void store_bin(const Target& target, index_t bin, co
 }
 
 /// Adds those of an item's terms that fall in a range of bins.
+template <class Number, bool HasSeveral>
+struct AddTerms {
+  Span bins;
+  Accumulator<Number>* table;
+
+  KOKKOS_FORCEINLINE_FUNCTION AddTerms(Span own, Accumulator<Number>* sums, Number /*bound*/)
+      : bins(own), table(sums) {}
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int /*slot*/, std::uint32_t bin, Number term) const {
+    if (static_cast<std::uint32_t>(bin - bins.first) < bins.size()) table[bin].add(term);
+  }
+};
+
+/// Nearly each bin has the level of the item's bound, so its terms share one look at that.
+template <HasMagnitude Number>
+struct AddTerms<Number, true> : AddTerms<Number, false> {
+  using Format = Digits<Number>;
+  int level;
+  double scale = Format::scale_of(level & 63);
+
+  KOKKOS_FORCEINLINE_FUNCTION AddTerms(Span own, Accumulator<Number>* sums, Number bound)
+      : AddTerms<Number, false>(own, sums, bound), level(Kokkos::isfinite(bound) ? Format::level_of(bound) : -1) {}
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int /*slot*/, std::uint32_t bin, Number term) const {
+    if (static_cast<std::uint32_t>(bin - this->bins.first) >= this->bins.size()) return;
+    Accumulator<Number>& sum = this->table[bin];
+    sum.level == level ? Format::add_side_by_side(term * scale, sum.sums) : add_at_other_level(sum, term);
+  }
+
+  [[gnu::noinline]] KOKKOS_FUNCTION static void add_at_other_level(Accumulator<Number>& sum, Number term) {
+    sum.add(term);
+  }
+};
+
 template <class Source, class Sum>
 KOKKOS_FORCEINLINE_FUNCTION void add_item(const Source& source, index_t i, Span bins, Sum* table) {
-  source.emit(source.load(i), [=](int /*slot*/, std::uint32_t bin, typename Source::Number term) {
-    if (static_cast<std::uint32_t>(bin - bins.first) < bins.size()) table[bin].add(term);
-  });
+  source.emit(source.load(i), AddTerms<typename Source::Number, (Source::slots > 1)>(bins, table, source.bound(i)));
 }
 
 /// A bit for each owner that an item touches. A bin times `scale` is its owner times 2^32.
@@ -97,35 +127,37 @@ class HostTable {
     const index_t blocks = ceil_div(m_items, block);
     auto* const of_items = m_lease.as<Owners>(bytes_of<Sum>(m_bins));
     Owners* const of_blocks = of_items + m_items;
-    detail::host_ranges("weft::scatter::owners", m_exec, blocks, block * Source::slots, [&](index_t first, index_t last) {
-      const Source source = given;
-      for (index_t b = first; b < last; ++b) {
-        Owners of_block = 0;
-        for (index_t i = b * block; i < min(m_items, (b + 1) * block); ++i)
-          of_block |= of_items[i] = detail::owners_of(source, i, scale);
-        of_blocks[b] = of_block;
-      }
-    });
+    detail::host_ranges("weft::scatter::owners", m_exec, blocks, block * Source::slots,
+                        [&](index_t first, index_t last) {
+                          const Source source = given;
+                          for (index_t b = first; b < last; ++b) {
+                            Owners of_block = 0;
+                            for (index_t i = b * block; i < min(m_items, (b + 1) * block); ++i)
+                              of_block |= of_items[i] = detail::owners_of(source, i, scale);
+                            of_blocks[b] = of_block;
+                          }
+                        });
 
     const auto first_bin = [&](index_t owner) {
       return owner == owners ? m_bins : min(m_bins, ceil_div(owner << 32, static_cast<index_t>(scale)));
     };
-    detail::host_task_queue("weft::scatter::add", m_exec, min(m_threads, owners), owners, [&](index_t owner, index_t /*thread*/) {
-      const Source source = given;
-      const Span bins{first_bin(owner), first_bin(owner + 1)};
-      std::fill_n(table() + bins.first, bins.size(), Sum{});
-      for (index_t b = 0; b < blocks; ++b) {
-        if ((of_blocks[b] >> owner & 1) == 0) continue;
-        // A list spares a branch that random items would make unpredictable.
-        index_t listed[block];
-        index_t count = 0;
-        for (index_t i = b * block; i < min(m_items, (b + 1) * block); ++i) {
-          listed[count] = i;
-          count += static_cast<index_t>(of_items[i] >> owner & 1);
-        }
-        for (index_t k = 0; k < count; ++k) detail::add_item(source, listed[k], bins, table());
-      }
-    });
+    detail::host_task_queue("weft::scatter::add", m_exec, min(m_threads, owners), owners,
+                            [&](index_t owner, index_t /*thread*/) {
+                              const Source source = given;
+                              const Span bins{first_bin(owner), first_bin(owner + 1)};
+                              std::fill_n(table() + bins.first, bins.size(), Sum{});
+                              for (index_t b = 0; b < blocks; ++b) {
+                                if ((of_blocks[b] >> owner & 1) == 0) continue;
+                                // A list spares a branch that random items would make unpredictable.
+                                index_t listed[block];
+                                index_t count = 0;
+                                for (index_t i = b * block; i < min(m_items, (b + 1) * block); ++i) {
+                                  listed[count] = i;
+                                  count += static_cast<index_t>(of_items[i] >> owner & 1);
+                                }
+                                for (index_t k = 0; k < count; ++k) detail::add_item(source, listed[k], bins, table());
+                              }
+                            });
   }
 
   const Exec& m_exec;

@@ -5,8 +5,8 @@
 //
 // A *source* has `size()` items, each of which gives `slots` terms of its `Number`. `load(i)` reads an item, and
 // `emit(item, visit)` calls `visit(slot, bin, term)` for each term, or files a fault and calls nothing. No term is
-// larger than `bound(i)`. A *target* has its `routine()` and `bins()`, and `for_each_output(bin, visit)` gives it the elements that gain a
-// bin's sum.
+// larger than `bound(i)`. A *target* has its `routine()` and `bins()`, and `for_each_output(bin, visit)` gives it the
+// elements that gain a bin's sum.
 
 #include <weft/detail/scatter_add/device_table.hpp>
 #include <weft/detail/scatter_add/host_table.hpp>

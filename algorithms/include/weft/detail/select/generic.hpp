@@ -42,7 +42,8 @@ struct MoveGroup {
 
 template <class Exec, class Kernel>
 void for_each_selection_tile(const char* label, const Exec& exec, const Kernel& kernel) {
-  detail::for_each_team<Kernel::threads>(Schedule<Exec>{}, label, exec, ceil_div(kernel.marks.items, Kernel::items), kernel);
+  detail::for_each_team<Kernel::threads>(Schedule<Exec>{}, label, exec, ceil_div(kernel.marks.items, Kernel::items),
+                                         kernel);
 }
 
 constexpr const char* selection_path(Generic /*schedule*/) { return "generic"; }

@@ -39,7 +39,8 @@ struct MarkTile : SelectionTile {
     share(team, threads, [&](int lane) {
       bool is_selected[groups];
       WEFT_UNROLL
-      for (int k = 0; k < groups; ++k) is_selected[k] = k * threads + lane < held && selects(first + k * threads + lane);
+      for (int k = 0; k < groups; ++k)
+        is_selected[k] = k * threads + lane < held && selects(first + k * threads + lane);
       WEFT_UNROLL
       for (int k = 0; k < groups; ++k) scratch.is_selected[k * threads + lane] = is_selected[k];
     });
@@ -87,7 +88,8 @@ struct MoveMarkedTile : SelectionTile {
       const std::uint32_t* of_group = marks.words + group * Marks::words_per_group;
       auto start = static_cast<int>(marks.offsets[group] - offset);
       WEFT_UNROLL
-      for (int k = 0; k < Marks::words_per_group; ++k) start += k < w % Marks::words_per_group ? ones_in(of_group[k]) : 0;
+      for (int k = 0; k < Marks::words_per_group; ++k)
+        start += k < w % Marks::words_per_group ? ones_in(of_group[k]) : 0;
       const std::uint32_t own = of_group[w % Marks::words_per_group];
       scratch.marks[w] = own;
       scratch.starts[w] = start;
@@ -124,7 +126,8 @@ struct MoveMarkedTile : SelectionTile {
           [&](index_t k, typename Tile::Word word) { to[k] = word; });
     } else if constexpr (std::is_arithmetic_v<value_of<Dst>>) {
       move_values(
-          team, count, [&](int k) { return src(source(k)); }, [&](int k, value_of<Dst> value) { dst(offset + k) = value; });
+          team, count, [&](int k) { return src(source(k)); },
+          [&](int k, value_of<Dst> value) { dst(offset + k) = value; });
     } else {
       share(team, count, [&](int k) { detail::copy_item(src, source(k), dst, offset + k); });
     }

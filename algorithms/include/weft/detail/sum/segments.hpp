@@ -1,7 +1,7 @@
 #pragma once
 
-// Sums of segments of any lengths, which the host need not know. Each column of each segment is one *job*. A few threads
-// take each job, and list it if it is too long for them. Whole teams then take the listed ones in chunks.
+// Sums of segments of any lengths, which the host need not know. Each column of each segment is one *job*. A few
+// threads take each job, and list it if it is too long for them. Whole teams then take the listed ones in chunks.
 //
 // `Segments` gives their `count()`, the span of one by its number, and can `store` its sum. `Terms` is a `TermMatrix`.
 
@@ -69,7 +69,8 @@ struct LongJobs {
   KOKKOS_FUNCTION index_t operator[](index_t entry) const { return entries[entry].first_chunk; }
 
   KOKKOS_FUNCTION void add(index_t job, Span span) const {
-    const std::uint64_t before = Kokkos::atomic_fetch_add(counts, (std::uint64_t{1} << 32) + ceil_div(span.size(), chunk));
+    const std::uint64_t before =
+        Kokkos::atomic_fetch_add(counts, (std::uint64_t{1} << 32) + ceil_div(span.size(), chunk));
     // Offsets that overlap could overrun the list before their fault is found.
     if (const auto entry = static_cast<index_t>(before >> 32); entry < capacity)
       entries[entry] = {job, static_cast<std::uint32_t>(before)};
@@ -203,24 +204,26 @@ void sum_jobs_on_host(const Exec& exec, index_t size, const Jobs& jobs) {
   const index_t longest = min(threads == 1 ? terms : max(terms / min(4 * threads, max_tasks), 1), max_terms_in_word);
   index_t listed[2 * max_tasks];
   std::atomic<index_t> long_jobs = 0;
-  detail::host_task_queue("weft::sum::segments", exec, min(threads, tasks), tasks, [&](index_t task, index_t /*thread*/) {
-    const Jobs own = jobs;  // which no store can alias
-    const Span numbers = detail::part_of(own.count(), ceil_div(own.count(), tasks), task);
-    for (index_t number = numbers.first; number < numbers.end; ++number) {
-      const auto job = own[number];
-      if (job.span.size() > longest) {
-        listed[long_jobs++] = number;
-        continue;
-      }
-      Sums<typename Jobs::Number> sums{};
-      if (job.span.size() >= min_vectorised) {
-        detail::add_span(sums, job.span, own.terms.adjacent(job.column), own.terms_of(job));
-      } else {
-        for (index_t i = job.span.first; i < job.span.end; ++i) sums[0].add(own.terms(i, job.column));
-      }
-      own.store(job, sums[0]);
-    }
-  });
+  detail::host_task_queue("weft::sum::segments", exec, min(threads, tasks), tasks,
+                          [&](index_t task, index_t /*thread*/) {
+                            const Jobs own = jobs;  // which no store can alias
+                            const Span numbers = detail::part_of(own.count(), ceil_div(own.count(), tasks), task);
+                            for (index_t number = numbers.first; number < numbers.end; ++number) {
+                              const auto job = own[number];
+                              if (job.span.size() > longest) {
+                                listed[long_jobs++] = number;
+                                continue;
+                              }
+                              Sums<typename Jobs::Number> sums{};
+                              if (job.span.size() >= min_vectorised) {
+                                detail::add_span(sums, job.span, own.terms.adjacent(job.column), own.terms_of(job));
+                              } else {
+                                for (index_t i = job.span.first; i < job.span.end; ++i)
+                                  sums[0].add(own.terms(i, job.column));
+                              }
+                              own.store(job, sums[0]);
+                            }
+                          });
   for (index_t k = 0; k < long_jobs; ++k) {
     const auto job = jobs[listed[k]];
     jobs.store(job, detail::add_on_host(exec, job.span, jobs.terms.adjacent(job.column), jobs.terms_of(job))[0]);

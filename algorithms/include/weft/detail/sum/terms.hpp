@@ -47,8 +47,8 @@ constexpr auto require_summable() {
 
 template <class Term, class Sum>
 constexpr auto require_holds_sum() {
-  static_assert((std::is_integral_v<NumberOf<Term>> || !std::is_integral_v<NumberOf<Sum>>) &&
-                    (Summed<Sum>::is_complex || !Summed<Term>::is_complex),
+  static_assert((std::is_integral_v<NumberOf<Term>> || !std::is_integral_v<NumberOf<Sum>>)&&(Summed<Sum>::is_complex ||
+                                                                                             !Summed<Term>::is_complex),
                 "weft: an output of integers cannot hold a sum of reals, nor one of reals a complex sum");
   static_assert(vec_length<Term> == vec_length<Sum>, "weft: a sum of Vecs needs an output of Vecs of that length");
 }
@@ -67,8 +67,10 @@ using AddedAs = std::conditional_t<std::is_integral_v<NumberOf<Term>>, NumberOf<
 template <class Values>
 inline constexpr int static_width = 0;
 template <class Values>
-requires(ViewLike<Values>&& rank_of<Values> == 2) inline constexpr int static_width<Values> =
-    Values::static_extent(1) < (1U << 16) ? static_cast<int>(Values::static_extent(1)) : 0;
+requires(ViewLike<Values>&& rank_of<Values> ==
+         2) inline constexpr int static_width<Values> = Values::static_extent(1) < (1U << 16)
+                                                            ? static_cast<int>(Values::static_extent(1))
+                                                            : 0;
 
 /// A View of rank 1 or 2 as a matrix of numbers.
 template <class Operand>

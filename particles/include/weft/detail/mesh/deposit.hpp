@@ -7,6 +7,16 @@
 
 namespace weft::detail {
 
+template <class Visit>
+struct AsBins {
+  const Visit& visit;
+
+  template <class Number>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int slot, bool is_held, std::uint32_t bin, Number term) const {
+    visit(slot, is_held ? bin : no_bin, term);
+  }
+};
+
 /// The bins are the different nodes of the grid, in row-major order.
 template <int Order, class Real, int Dimensions, class Positions, class Values, class Sum>
 struct WeightedTerms {
@@ -32,13 +42,15 @@ struct WeightedTerms {
   KOKKOS_FORCEINLINE_FUNCTION void emit(Item item, const Visit& visit) const {
     if (!detail::bring_inside("deposit", report, domain, item.x)) return;
     std::uint32_t strides[Dimensions];
-    WEFT_UNROLL
-    for (int a = Dimensions - 1; a >= 0; --a) strides[a] = a + 1 == Dimensions ? 1 : strides[a + 1] * axes[a + 1].held;
+    std::uint32_t stride = 1;
+    detail::for_each_axis<Dimensions>([&](int back) {
+      const int a = Dimensions - 1 - back;
+      strides[a] = stride;
+      stride *= axes[a].held;
+    });
     Stencil<Order, Real, Dimensions> stencil;
     stencil.set(axes, item.x);
-    stencil.for_each_node(strides, item.value, [&](int slot, bool is_held, std::uint32_t bin, Number term) {
-          visit(slot, is_held ? bin : no_bin, term);
-        });
+    stencil.for_each_node(strides, item.value, AsBins<Visit>{visit});
   }
 };
 

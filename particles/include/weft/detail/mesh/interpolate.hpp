@@ -34,16 +34,23 @@ struct Interpolation {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store(index_t i, const Vec<Real, Dimensions>& position) const {
-    Nodes stencil;
-    if (!find(nullptr, position, stencil)) return;
-      for (index_t column = 0; column < values.columns(); ++column) {
-        const Value* grid = on.grid.data() + column * on.grid.stride(Dimensions);
-        Number sum = 0;
-        stencil.for_each_node(on.grid.strides.data(), Number(1), [&](int /*slot*/, bool is_held, index_t at, Number weight) {
-          sum += detail::rounded(weight * (is_held ? grid[at] : 0));
-        });
-        values(i, column) = static_cast<value_of<Values>>(sum);
-      }
+    if (Nodes stencil; detail::is_inside(on.domain, position) && stencil.template set<false>(on.axes, position))
+      return add_up<true>(i, stencil);
+    if (Nodes stencil; find(nullptr, position, stencil)) add_up<false>(i, stencil);
+  }
+
+  template <bool IsStraight>
+  KOKKOS_FORCEINLINE_FUNCTION void add_up(index_t i, const Nodes& stencil) const {
+    WEFT_UNROLL_BY(1)
+    for (index_t column = 0; column < values.columns(); ++column) {
+      const Value* grid = on.grid.data() + column * on.grid.stride(Dimensions);
+      Number sum = 0;
+      stencil.for_each_node(on.grid.strides.data(), Number(1),
+                            [&](int /*slot*/, bool is_held, index_t at, Number weight) {
+                              sum += detail::rounded(weight * (IsStraight || is_held ? grid[at] : 0));
+                            });
+      values(i, column) = static_cast<value_of<Values>>(sum);
+    }
   }
 };
 
@@ -70,14 +77,15 @@ void run_interpolation(const Exec& exec, const Work& work) {
   constexpr index_t weight = 16;
   const Region region(exec, "interpolate", "generic");
   const auto& axes = work.on.axes;
-  const bool is_whole = std::all_of(axes.data(), axes.data() + axes.size(), [](const auto& axis) { return axis.held == axis.nodes(); });
+  const bool is_whole =
+      std::all_of(axes.data(), axes.data() + axes.size(), [](const auto& axis) { return axis.held == axis.nodes(); });
   detail::require_each_position(exec, work.x, [&](FaultReport* report, auto position) {
     if (is_whole) return detail::bring_inside("interpolate", report, work.on.domain, position);
     typename Work::Nodes stencil;
     return work.find(report, position, stencil);
   });
-  detail::for_each_index("weft::interpolate", exec, detail::calls_for<Exec>(work.x.size(), Several::count), Several{work},
-                         weight);
+  detail::for_each_index("weft::interpolate", exec, detail::calls_for<Exec>(work.x.size(), Several::count),
+                         Several{work}, weight);
 }
 
 }  // namespace weft::detail

@@ -34,14 +34,18 @@ struct AxisStencil {
   Real weights[width];
   bool misses_node;  ///< whether the grid lacks one that has a weight
 
-  KOKKOS_FORCEINLINE_FUNCTION void set(const MeshAxis<Real>& axis, Real x) {
+  /// Returns whether the nodes are consecutive. Without `Bends` it is of no use if they are not.
+  template <bool Bends>
+  KOKKOS_FORCEINLINE_FUNCTION bool set(const MeshAxis<Real>& axis, Real x) {
     misses_node = false;
     Real fraction = 0;
     const int cell = axis.cell_of(x, fraction);
     const int first = weigh(cell, fraction);
     WEFT_UNROLL
     for (int k = 0; k < width; ++k) nodes[k] = first + k - axis.first;
-    if (nodes[0] < 0 || nodes[Order] >= axis.held || first + Order >= axis.nodes()) bend(axis, first);
+    const bool is_straight = nodes[0] >= 0 && nodes[Order] < Kokkos::min(axis.held, axis.nodes() - axis.first);
+    if (Bends && !is_straight) bend(axis, first);
+    return is_straight;
   }
 
  private:
@@ -99,10 +103,12 @@ struct Stencil {
   AxisStencil<Order, Real> along[Dimensions];
 
   /// For a position in the domain. The axes are spelt out, since GCC would unroll a loop too late to use registers.
-  template <int Axis = 0>
-  KOKKOS_FORCEINLINE_FUNCTION void set(const Kokkos::Array<MeshAxis<Real>, Dimensions>& axes, const Vec<Real, Dimensions>& x) {
-    along[Axis].set(axes[Axis], x[Axis]);
-    if constexpr (Axis + 1 < Dimensions) set<Axis + 1>(axes, x);
+  template <bool Bends = true, int Axis = 0>
+  KOKKOS_FORCEINLINE_FUNCTION bool set(const Kokkos::Array<MeshAxis<Real>, Dimensions>& axes,
+                                       const Vec<Real, Dimensions>& x) {
+    bool is_straight = along[Axis].template set<Bends>(axes[Axis], x[Axis]);
+    if constexpr (Axis + 1 < Dimensions) is_straight &= set<Bends, Axis + 1>(axes, x);
+    return is_straight;
   }
 
   /// Calls `visit(slot, is_held, offset, factor times weight)` for each node, in row-major order.
@@ -113,7 +119,8 @@ struct Stencil {
       visit(slot, is_held, offset, factor);
     } else if constexpr (Node < width) {
       const int node = along[Axis].nodes[Node];
-      for_each_node<Axis + 1>(strides, factor * along[Axis].weights[Node], visit, slot * width + Node, is_held && node >= 0,
+      for_each_node<Axis + 1>(strides, factor * along[Axis].weights[Node], visit, slot * width + Node,
+                              is_held && node >= 0,
                               static_cast<Offset>(offset + static_cast<Offset>(node) * strides[Axis]));
       for_each_node<Axis, Node + 1>(strides, factor, visit, slot, is_held, offset);
     }

@@ -9,8 +9,8 @@
 
 namespace weft::detail {
 
-/// A particle's k-th neighbour is entry `first + k * step`. On a device, 32 consecutive particles interleave their lists
-/// unless that would waste much room.
+/// A particle's k-th neighbour is entry `first + k * step`. On a device, 32 consecutive particles interleave their
+/// lists unless that would waste much room.
 struct alignas(16) ListHead {
   index_t first;
   std::int32_t count;
@@ -32,8 +32,7 @@ struct PositionColumns {
   template <class Index>
   KOKKOS_FORCEINLINE_FUNCTION Vec<Real, Dimensions> operator()(Index i) const {
     Vec<Real, Dimensions> x;
-    WEFT_UNROLL
-    for (int a = 0; a < Dimensions; ++a) x[a] = columns[a][i];
+    detail::for_each_axis<Dimensions>([&](int a) { x[a] = columns[a][i]; });
     return x;
   }
 };
@@ -57,7 +56,8 @@ template <class Real, int Dimensions>
 class ColumnsOfPositions {
  public:
   template <class Exec, class Positions>
-  ColumnsOfPositions(const Exec& exec, const Positions& x) : m_lease(exec, are_columns(x) ? 0 : bytes_of<Real>(Dimensions * pitch(x))) {
+  ColumnsOfPositions(const Exec& exec, const Positions& x)
+      : m_lease(exec, are_columns(x) ? 0 : bytes_of<Real>(Dimensions * pitch(x))) {
     const auto given = detail::read_positions(x);
     m_columns.count = given.size();
     if (given.size() == 0) return;

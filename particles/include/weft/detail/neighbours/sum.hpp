@@ -8,13 +8,14 @@ namespace weft::detail {
 template <class Exec, class Real, int Dimensions, class Out, class Function>
 struct SumOverList {
   using Point = Vec<Real, Dimensions>;
-  using Term = typename Summed<std::remove_cvref_t<std::invoke_result_t<const Function&, index_t, index_t, const Point&>>>::Value;
+  using Term = typename Summed<
+      std::remove_cvref_t<std::invoke_result_t<const Function&, index_t, index_t, const Point&>>>::Value;
   using Number = AddedAs<Term, value_of<Out>>;
   static constexpr int numbers = numbers_in<Term>;
   static constexpr bool is_exact = std::is_integral_v<Number>;
   using Sum = std::conditional_t<is_exact, Accumulator<Number>, Number>;
   /// The neighbours that a thread loads before it uses any.
-  static constexpr int in_flight = is_host<Exec> ? 1 : 4;
+  static constexpr int in_flight = is_host<Exec> ? 1 : 2;
 
   Domain<Real, Dimensions> domain;
   Periods<Real, Dimensions> periods;
@@ -29,7 +30,8 @@ struct SumOverList {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(index_t i) const {
     const Point own = x(i);
-    if (Point wrapped = own; !is_host<Exec> && !detail::bring_inside("sum_over_neighbours", nullptr, domain, wrapped)) return;
+    if (Point wrapped = own; !is_host<Exec> && !detail::bring_inside("sum_over_neighbours", nullptr, domain, wrapped))
+      return;
     if (i >= listed) return;
     const ListHead head = lists.heads[i];
     const std::int32_t* entry = lists.entries + head.first;
