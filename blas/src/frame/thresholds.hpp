@@ -170,7 +170,7 @@ struct GpuThresholds : Thresholds {
   /// generic leaf: GEMM repays its launch on a wider matrix. A thread for each column serves if they are a share of
   /// all.
   static constexpr index_t max_window_diagonals = 128;
-  static constexpr index_t threads_for_column = 8;
+  static constexpr index_t threads_for_column = 64;
   /// leaf: with more groups of columns for each multiprocessor, a team's start costs more than halving's launches.
   static constexpr index_t groups_per_multiprocessor = 3;
   /// leaf: with more products of blocks for each, GEMM repays its launch.

@@ -15,8 +15,14 @@ namespace weft::detail {
 
 /// Unless it knows that a team is no larger, a compiler for HIP spills registers to make room for 1,024 threads.
 inline constexpr int usual_team = 256;
+template <int Threads>
+#ifdef KOKKOS_ENABLE_HIP
+using Bounded = Kokkos::LaunchBounds<Threads>;
+#else  // Kokkos's back end for NVIDIA cannot compile bounds for a functor that passes 32 KiB
+using Bounded = Kokkos::LaunchBounds<>;
+#endif
 template <class Exec, int Threads>
-using BoundedTeams = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads>>;
+using BoundedTeams = Kokkos::TeamPolicy<Exec, Bounded<Threads>>;
 
 /// Kokkos's launch. Without the hint it sends a large functor through constant memory, which blocks the host.
 template <class Policy, class Kernel>
@@ -30,7 +36,7 @@ void launch(std::string_view label, const Policy& policy, const Kernel& kernel) 
 template <class Exec, class Body>
 void launch_indices(Generic /*schedule*/, std::string_view label, const Exec& exec, index_t n, const Body& body) {
   if (n <= 0) return;
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>, Kokkos::LaunchBounds<usual_team>>;
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>, Bounded<usual_team>>;
   detail::launch(label, Policy(exec, 0, n), Conditional<Body>{body});
 }
 

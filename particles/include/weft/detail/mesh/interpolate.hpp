@@ -11,7 +11,7 @@ struct Interpolation {
   using Nodes = Stencil<Order, Real, Dimensions>;
   /// The positions that a device's thread loads at once.
   template <class Exec>
-  static constexpr int in_flight = is_host<Exec> || Order > 1 ? 1 : 2;
+  static constexpr int in_flight = is_host<Exec> || Order > 1 ? 1 : min(8, 96 / sizeof(Vec<Real, Dimensions>));
 
   MeshGrid<Real, Dimensions, Value> on;
   Positions x;
@@ -33,10 +33,16 @@ struct Interpolation {
     return true;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void store(index_t i, const Vec<Real, Dimensions>& position) const {
-    if (Nodes stencil; detail::is_inside(on.domain, position) && stencil.template set<false>(on.axes, position))
-      return add_up<true>(i, stencil);
-    if (Nodes stencil; find(nullptr, position, stencil)) add_up<false>(i, stencil);
+  /// Stores the value of a particle that is far from each end, and returns false for any other.
+  KOKKOS_FORCEINLINE_FUNCTION bool store_if_straight(index_t i, const Vec<Real, Dimensions>& position) const {
+    Nodes stencil;
+    if (!detail::is_inside(on.domain, position) || !stencil.template set<false>(on.axes, position)) return false;
+    add_up<true>(i, stencil);
+    return true;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(index_t i) const {
+    if (Nodes stencil; find(nullptr, x(i), stencil)) add_up<false>(i, stencil);
   }
 
   template <bool IsStraight>
@@ -64,10 +70,14 @@ struct InterpolateSeveral {
     decltype(work.x(0)) positions[count];
     WEFT_UNROLL
     for (int k = 0; k < count; ++k) positions[k] = work.x(min(first + k * side_by_side<Exec>, work.x.size() - 1));
+    unsigned left = 0;
     WEFT_UNROLL
     for (int k = 0; k < count; ++k) {
-      if (const index_t i = first + k * side_by_side<Exec>; i < work.x.size()) work.store(i, positions[k]);
+      const index_t i = first + k * side_by_side<Exec>;
+      if (i < work.x.size() && !work.store_if_straight(i, positions[k])) left |= 1U << k;
     }
+    for (; left != 0; left &= left - 1)
+      work.store(first + Kokkos::Experimental::countr_zero_builtin(left) * side_by_side<Exec>);
   }
 };
 
