@@ -6,6 +6,6 @@ function(add_mpi_tests program)
   foreach(ranks ${ARGN})
     add_test(NAME ${program}_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
                                               $<TARGET_FILE:${program}>)
-    set_tests_properties(${program}_${ranks} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
+    set_tests_properties(${program}_${ranks} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600 RUN_SERIAL ON)
   endforeach()
 endfunction()

@@ -3,7 +3,7 @@ add_library(weft_mpi INTERFACE)
 add_library(weft::mpi ALIAS weft_mpi)
 set_target_properties(weft_mpi PROPERTIES EXPORT_NAME mpi)
 target_include_directories(weft_mpi INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(weft_mpi INTERFACE weft::algorithms MPI::MPI_CXX)
+target_link_libraries(weft_mpi INTERFACE weft::particles MPI::MPI_CXX)
 
 # An export of its own, so that only a project that asks for this component needs an MPI.
 install(TARGETS weft_mpi EXPORT weft_mpi)

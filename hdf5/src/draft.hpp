@@ -38,6 +38,8 @@ class Draft {
 
   const std::filesystem::path& path() const { return m_path; }
 
+  index_t size() const { return m_file->status().st_size; }
+
   /// Returns its size, which is 0 if there is none. A rename would replace even a file that its owner has protected.
   index_t open_original() {
     if (!std::filesystem::exists(m_original)) return 0;
@@ -50,8 +52,9 @@ class Draft {
     return status.st_size;
   }
 
+  /// Grows it to so many bytes. Where glibc emulates this by writing, it must not touch what other ranks have written.
   void reserve(index_t bytes) const {
-    if (const int error = posix_fallocate(*m_file, 0, bytes))
+    if (const int error = posix_fallocate(*m_file, size(), bytes - size()))
       throw std::system_error(error, std::generic_category(),
                               "reserving " + std::to_string(bytes) + " bytes beside it");
   }

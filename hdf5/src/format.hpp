@@ -58,27 +58,29 @@ inline index_t records_in_slab(const SavedField& field, index_t records) {
   return std::min(records, std::max<index_t>(1, max_bytes / member_bytes(field)));
 }
 
-inline void* prepare_buffer(const Checkpoint& checkpoint, index_t records, const SlabMover& mover) {
+inline void* prepare_buffer(const SavedGroup& saved, index_t records, const SlabMover& mover) {
   index_t bytes = 0;
-  for (const SavedField& field : checkpoint.fields)
+  for (const SavedField& field : saved.fields)
     bytes = std::max(bytes, records_in_slab(field, records) * member_bytes(field));
   return mover.prepare(records, bytes);
 }
 
-/// Calls `visit(slab, memory_space, file_space)` for each slab of one field.
+/// Calls `visit(slab)` for each slab of one field.
 template <class Visit>
-void for_each_slab(const Checkpoint& checkpoint, int number, index_t records, const Visit& visit) {
-  const SavedField& field = checkpoint.fields[number];
-  const Id in_file = space_of(shape_of(field, records));
-  const index_t length = records_in_slab(field, records);
-  for (index_t first = 0; first < records; first += length) {
-    const Slab slab{number, first, std::min(length, records - first)};
-    const std::vector<hsize_t> shape = shape_of(field, slab.count);
-    std::vector<hsize_t> start(shape.size());
-    start[0] = first;
-    checked(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr));
-    visit(slab, space_of(shape), in_file);
-  }
+void for_each_slab(const SavedGroup& saved, int number, index_t records, const Visit& visit) {
+  const index_t length = records_in_slab(saved.fields[number], records);
+  for (index_t first = 0; first < records; first += length)
+    visit(Slab{number, first, std::min(length, records - first)});
+}
+
+/// Where a slab of a share lies in its dataset.
+inline Id space_in_file(const SavedField& field, const Share& share, const Slab& slab) {
+  Id space = space_of(shape_of(field, share.total));
+  const std::vector<hsize_t> shape = shape_of(field, slab.count);
+  std::vector<hsize_t> start(shape.size());
+  start[0] = share.first + slab.first;
+  checked(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr));
+  return space;
 }
 
 inline void require_known_version(hid_t group) {
@@ -100,16 +102,25 @@ inline Id open_to_read(const std::filesystem::path& path) {
   return Id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
 }
 
-/// Runs `work`, and says in any error of the file which one it is.
+inline void require_no_writer(hid_t file) {
+  unsigned intent = 0;
+  checked(H5Fget_intent(file, &intent));
+  if ((intent & H5F_ACC_RDWR) != 0)
+    throw std::runtime_error(
+        "this program has the file open for writing, and later writes would be lost. Close it first");
+}
+
+/// Runs `work`, and says in any error of the file which one it is. `part` is a group or an attribute, or is empty.
 template <class Work>
-void with_context(const char* routine, const Checkpoint& checkpoint, const Work& work) {
-  const LibraryLock lock;
+void with_context(const char* routine, const std::string& part, const std::filesystem::path& path, const Work& work) {
   try {
     work();
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(std::string("weft::") + routine + ": group \"" + checkpoint.group + "\" of \"" +
-                             checkpoint.path.string() + "\": " + error.what());
+    throw std::runtime_error(std::string("weft::") + routine + ": " + (part.empty() ? "" : part + " of ") + '"' +
+                             path.string() + "\": " + error.what());
   }
 }
+
+inline std::string group_named(const std::string& name) { return "group \"" + name + '"'; }
 
 }  // namespace weft::detail

@@ -13,14 +13,21 @@ inline void track_free_space(hid_t creation) {
   checked(H5Pset_file_space_strategy(creation, H5F_FSPACE_STRATEGY_FSM_AGGR, true, 1));
 }
 
+/// For a dataset that gets its room at once, and no values.
+inline Id allocated_unwritten() {
+  Id creation(H5Pcreate(H5P_DATASET_CREATE));
+  checked(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
+  checked(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+  return creation;
+}
+
 /// A placeholder is replaced and never removed, since its header would leave a hole too. HDF5 gives it the smallest
 /// hole that fits.
 inline void set_placeholder(hid_t group, const std::string& name, hsize_t bytes) {
-  const Id unwritten(H5Pcreate(H5P_DATASET_CREATE));
-  checked(H5Pset_alloc_time(unwritten, H5D_ALLOC_TIME_EARLY));
-  checked(H5Pset_fill_time(unwritten, H5D_FILL_TIME_NEVER));
   if (has_link(group, name)) checked(H5Ldelete(group, name.c_str(), H5P_DEFAULT));
-  Id(H5Dcreate2(group, name.c_str(), H5T_NATIVE_UINT8, space_of({bytes}), H5P_DEFAULT, unwritten, H5P_DEFAULT)).close();
+  Id(H5Dcreate2(group, name.c_str(), H5T_NATIVE_UINT8, space_of({bytes}), H5P_DEFAULT, allocated_unwritten(),
+                H5P_DEFAULT))
+      .close();
 }
 
 inline void release_holes(hid_t file) {

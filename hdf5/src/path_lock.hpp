@@ -3,6 +3,7 @@
 #include <sys/file.h>
 
 #include <optional>
+#include <set>
 
 #include "hdf5/src/descriptor.hpp"
 
@@ -13,6 +14,7 @@ namespace weft::detail {
 class PathLock {
  public:
   explicit PathLock(const std::filesystem::path& checkpoint) : m_path(checkpoint.string() + ".weft-lock") {
+    if (taken().contains(m_path)) throw std::runtime_error("this process has a Checkpoint of it that is not committed");
     constexpr mode_t for_each_saver = 0666;
     // The last holder has removed the file that its waiters had opened.
     do {
@@ -20,8 +22,10 @@ class PathLock {
       fchmod(*m_file, for_each_saver);
       m_is_held = wait();
     } while (m_is_held && !is_current());
+    taken().insert(m_path);
   }
   ~PathLock() {
+    taken().erase(m_path);
     unlink(m_path.c_str());
     flock(*m_file, LOCK_UN);  // closing would not, if the process has forked
   }
@@ -32,6 +36,12 @@ class PathLock {
   bool is_held() const { return m_is_held; }
 
  private:
+  /// A process that waited for itself would wait for ever. The `LibraryLock` guards these.
+  static std::set<std::filesystem::path>& taken() {
+    static auto& paths = *new std::set<std::filesystem::path>;  // for a Checkpoint that lives until the exit
+    return paths;
+  }
+
   bool wait() const {
     while (flock(*m_file, LOCK_EX) != 0) {
       if (errno == ENOSYS || errno == ENOLCK || errno == EOPNOTSUPP) return false;

@@ -41,56 +41,96 @@ Id type_to_read(const SavedField& field, hid_t dataset) {
   return type_of(is_unsigned ? NumberKind::Unsigned : NumberKind::Signed, field.component_bytes);
 }
 
+/// Whether the second type holds each value of the first.
+bool widens_to(hid_t stored, hid_t wanted) {
+  const std::string from = name_of_type(stored);
+  const std::string to = name_of_type(wanted);
+  const bool is_wider = H5Tget_size(wanted) > H5Tget_size(stored);
+  const auto goes = [&](const char* first, const char* second) {
+    return from.starts_with(first) && to.starts_with(second);
+  };
+  return from == to ||
+         (is_wider && (goes("int", "int") || goes("uint", "uint") || goes("uint", "int") || goes("int", "float") ||
+                       goes("uint", "float") || goes("float", "float") || goes("complex", "complex")));
+}
+
 /// Opens each field's dataset, and returns the number of records on which they agree.
-index_t open_fields(const Checkpoint& checkpoint, hid_t group, std::vector<Id>& datasets) {
+index_t open_fields(const SavedGroup& saved, hid_t group, bool may_lack, std::vector<std::optional<Id>>& datasets) {
   /// Deflate packs 1,032 bytes into one at best.
   constexpr double max_packed = 4096;
-  hsize_t records = 0;
+  std::optional<hsize_t> records;
   bool has_data = false;
-  for (const SavedField& field : checkpoint.fields) {
+  for (const SavedField& field : saved.fields) {
+    datasets.emplace_back();
+    const bool is_last_chance = !records && &field == &saved.fields.back();
+    if (!has_link(group, field.name) && may_lack && !is_last_chance) continue;
     if (!has_link(group, field.name)) throw std::runtime_error("it has no dataset for the field \"" + field.name + '"');
-    const Id& dataset = datasets.emplace_back(H5Dopen2(group, field.name.c_str(), H5P_DEFAULT));
+    const Id& dataset = datasets.back().emplace(H5Dopen2(group, field.name.c_str(), H5P_DEFAULT));
     const double stored = StoredBytes::of(dataset);
     const std::vector<hsize_t> shape = shape_of(dataset);
-    if (datasets.size() == 1 && !shape.empty()) records = shape[0];
+    if (!records) records = shape.empty() ? 0 : shape[0];
 
-    const std::string found = describe(Id(H5Dget_type(dataset)), shape);
-    const std::string wanted = describe(type_to_read(field, dataset), shape_of(field, static_cast<index_t>(records)));
-    if (found != wanted)
-      throw std::runtime_error(("dataset \"" + field.name + "\" is ").append(found).append(", not ").append(wanted));
+    const Id type(H5Dget_type(dataset));
+    const Id wanted = type_to_read(field, dataset);
+    const std::vector<hsize_t> wanted_shape = shape_of(field, static_cast<index_t>(*records));
+    if (shape != wanted_shape || !widens_to(type, wanted)) {
+      throw std::runtime_error(("dataset \"" + field.name + "\" is ")
+                                   .append(describe(type, shape))
+                                   .append(", not ")
+                                   .append(describe(wanted, wanted_shape)));
+    }
     // A dataset may be left at its fill value, but one must vouch for the size.
     has_data =
-        has_data || stored * max_packed >= static_cast<double>(records) * static_cast<double>(member_bytes(field));
+        has_data || stored * max_packed >= static_cast<double>(*records) * static_cast<double>(member_bytes(field));
   }
   if (!has_data)
-    throw std::runtime_error("it claims " + std::to_string(records) + " records, but does not hold their data");
-  return static_cast<index_t>(records);
+    throw std::runtime_error("it claims " + std::to_string(records.value_or(0)) +
+                             " records, but does not hold their data");
+  return static_cast<index_t>(records.value_or(0));
+}
+
+/// Returns the number of all the records.
+index_t read_share(const Savers& savers, const SavedGroup& saved, bool may_lack, const SlabMover& mover) {
+  const Id file = open_to_read(saved.path);
+  const Id group(H5Gopen2(file, saved.group.c_str(), H5P_DEFAULT));
+  require_known_version(group);
+  std::vector<std::optional<Id>> datasets;
+  const index_t total = open_fields(saved, group, may_lack, datasets);
+  const auto start_of = [&](index_t rank) {
+    return total / savers.size() * rank + std::min(rank, total % savers.size());
+  };
+  const Share share{start_of(savers.rank()), start_of(savers.rank() + 1) - start_of(savers.rank()), total};
+  auto* buffer = static_cast<unsigned char*>(prepare_buffer(saved, share.count, mover));
+  for (int number = 0; number < std::ssize(datasets); ++number) {
+    const std::optional<Id>& found = datasets[number];
+    if (!found) continue;
+    const hid_t dataset = *found;
+    const SavedField& field = saved.fields[number];
+    const Id type = type_to_read(field, dataset);
+    for_each_slab(saved, number, share.count, [&](const Slab& slab) {
+      // HDF5 leaves what was never written alone, if the dataset has no fill value.
+      unsigned char* end = std::fill_n(buffer, slab.count * member_bytes(field), 0);
+      checked(H5Dread(dataset, type, space_of(shape_of(field, slab.count)), space_in_file(field, share, slab),
+                      H5P_DEFAULT, buffer));
+      if (field.kind == NumberKind::Bool)
+        std::transform(buffer, end, buffer, [](unsigned char byte) { return byte != 0; });
+      mover.move(slab);
+    });
+  }
+  return total;
 }
 
 }  // namespace
 
-void read_checkpoint(const Checkpoint& checkpoint, const SlabMover& mover) {
-  with_context("load", checkpoint, [&] {
-    const Id file = open_to_read(checkpoint.path);
-    const Id group(H5Gopen2(file, checkpoint.group.c_str(), H5P_DEFAULT));
-    require_known_version(group);
-    std::vector<Id> datasets;
-    const index_t records = open_fields(checkpoint, group, datasets);
-    auto* buffer = static_cast<unsigned char*>(prepare_buffer(checkpoint, records, mover));
-    for (int number = 0; number < std::ssize(datasets); ++number) {
-      const SavedField& field = checkpoint.fields[number];
-      const Id type = type_to_read(field, datasets[number]);
-      for_each_slab(checkpoint, number, records, [&](const Slab& slab, hid_t in_memory, hid_t in_file) {
-        // HDF5 leaves what was never written alone, if the dataset has no fill value.
-        unsigned char* end = std::fill_n(buffer, slab.count * member_bytes(field), 0);
-        checked(H5Dread(datasets[number], type, in_memory, in_file, H5P_DEFAULT, buffer));
-        if (field.kind == NumberKind::Bool)
-          std::replace_if(
-              buffer, end, [](unsigned char byte) { return byte > 1; }, 1);
-        mover.move(slab);
-      });
-    }
+void read_group(const Savers& savers, const SavedGroup& saved, bool may_lack, const SlabMover& mover) {
+  savers.agree("load", group_named(saved.group) + " of \"" + saved.path.string() + '"');
+  index_t total = 0;
+  savers.all_or_none([&] {
+    const LibraryLock lock;
+    with_context("load", group_named(saved.group), saved.path,
+                 [&] { total = read_share(savers, saved, may_lack, mover); });
   });
+  savers.agree("load", "a file of " + std::to_string(total) + " records");
 }
 
 }  // namespace weft::detail

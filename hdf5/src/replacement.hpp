@@ -65,8 +65,7 @@ inline ReplacedField replaced_field(hid_t group, const SavedField& field, index_
 
 /// A dataset with a row for each old record is one of their fields. Deleting it would lose data, and keeping it would
 /// mix two sets of records.
-inline void require_no_other_field(hid_t group, const Checkpoint& checkpoint,
-                                   const std::vector<ReplacedField>& fields) {
+inline void require_no_other_field(hid_t group, const SavedGroup& saved, const std::vector<ReplacedField>& fields) {
   std::optional<hsize_t> old_records;
   for (const ReplacedField& field : fields) {
     if (field.old && !shape_of(*field.old).empty()) old_records = shape_of(*field.old)[0];
@@ -74,7 +73,7 @@ inline void require_no_other_field(hid_t group, const Checkpoint& checkpoint,
   if (!old_records && !has_attribute(group, version_attribute)) return;
   std::string others;
   for (const std::string& name : links_in(group)) {
-    if (std::ranges::find(checkpoint.fields, name, &SavedField::name) != checkpoint.fields.end()) continue;
+    if (std::ranges::find(saved.fields, name, &SavedField::name) != saved.fields.end()) continue;
     const std::optional<Id> dataset = dataset_at(group, name);
     if (!dataset || has_attribute(*dataset, "REFERENCE_LIST")) continue;  // a dimension scale
     const std::vector<hsize_t> shape = shape_of(*dataset);
@@ -86,20 +85,15 @@ inline void require_no_other_field(hid_t group, const Checkpoint& checkpoint,
 }
 
 /// One for each field. Throws where a save would lose anything else.
-inline std::vector<ReplacedField> plan_replacement(hid_t file, const Checkpoint& checkpoint, const Names& path,
+inline std::vector<ReplacedField> plan_replacement(hid_t file, const SavedGroup& saved, const Names& path,
                                                    index_t records) {
-  unsigned intent = 0;
-  checked(H5Fget_intent(file, &intent));
-  if ((intent & H5F_ACC_RDWR) != 0)
-    throw std::runtime_error(
-        "this program has the file open for writing, and later writes would be lost. Close it first");
-
+  require_no_writer(file);
   const std::optional<Id> group = existing_group(file, path);
-  if (!group) return std::vector<ReplacedField>(checkpoint.fields.size());
+  if (!group) return std::vector<ReplacedField>(saved.fields.size());
   require_known_version(*group);
   std::vector<ReplacedField> fields;
-  for (const SavedField& field : checkpoint.fields) fields.push_back(replaced_field(*group, field, records));
-  require_no_other_field(*group, checkpoint, fields);
+  for (const SavedField& field : saved.fields) fields.push_back(replaced_field(*group, field, records));
+  require_no_other_field(*group, saved, fields);
   return fields;
 }
 

@@ -13,7 +13,7 @@ MAY_USE = {
     "particles": {"core", "algorithms", "particles"},
     "blas": {"core", "blas"},
     "lapack": {"core", "blas", "lapack"},
-    "mpi": {"core", "algorithms", "particles", "mpi"},
+    "mpi": {"core", "algorithms", "particles", "mpi", "hdf5"},
     "hdf5": {"core", "hdf5"},
 }
 # Which kinds of tuned file each kind may include. Any file may include a generic one.

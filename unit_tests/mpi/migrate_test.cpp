@@ -1,17 +1,9 @@
-// Run under mpirun, on any number of ranks. Each rank can work out what every other holds.
-
 #include <weft/for_each.hpp>
-#include <weft/mpi.hpp>
 #include <weft/workspace.hpp>
 
-#include "support/records.hpp"
-#include "support/tools.hpp"
+#include "mpi/world.hpp"
 
 namespace test {
-
-using Exec = Kokkos::DefaultExecutionSpace;
-int rank = 0;
-int ranks = 0;
 
 struct Traveller {
   weft::Vec<double, 3> x;
@@ -30,21 +22,13 @@ KOKKOS_INLINE_FUNCTION Traveller traveller(index_t id, index_t destination) {
 
 template <class Layout = weft::SoA>
 struct Rank {
-  weft::RecordVector<Traveller, Layout> q{"q"};
+  weft::RecordVector<Traveller, Layout> q;
 
-  explicit Rank(const std::vector<Traveller>& held) {
-    q.append(Exec(), std::span(held));
-    Exec().fence();
-  }
+  explicit Rank(const std::vector<Traveller>& held) : q(vector_of<Layout>(held)) {}
 
   void migrate() { weft::migrate(Exec(), MPI_COMM_WORLD, weft::field<&Traveller::destination>(q.records()), q); }
 
-  std::vector<Traveller> held() const {
-    std::vector<Traveller> values(q.size());
-    weft::copy(Exec(), q.records(), std::span(values));
-    Exec().fence();
-    return values;
-  }
+  std::vector<Traveller> held() const { return held_by(q); }
 };
 
 TEST(Migrate, ARankMayHaveNothing) {
@@ -162,16 +146,3 @@ TEST(Migrate, AMessagePassesTwoGibibytes) {
 }
 
 }  // namespace test
-
-int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  MPI_Comm_rank(MPI_COMM_WORLD, &test::rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &test::ranks);
-  testing::InitGoogleTest(&argc, argv);
-  Kokkos::initialize(argc, argv);
-  test::large_cases = argc > 1 && std::string_view(argv[1]) == "--large";
-  const int status = RUN_ALL_TESTS();
-  Kokkos::finalize();
-  MPI_Finalize();
-  return status;
-}

@@ -86,9 +86,9 @@ struct ApplyInWindows {
       for_each_place(team, b.cols, rows, [&](int c, int i) {
         const int ahead = is_forward ? i - j : j - i;
         if (ahead < 0 || ahead >= reach) return;
-        const T unknown = divides ? divide(scratch.x[c][j], scratch.a[j][j]) : scratch.x[c][j];
-        if (ahead == 0) b(rows.first + j, c) = unknown;
-        if (ahead != 0) add_product<T>(scratch.x[c][i], -scratch.a[j][i], unknown);
+        const T solution = divides ? divide(scratch.x[c][j], scratch.a[j][j]) : scratch.x[c][j];
+        if (ahead == 0) b(rows.first + j, c) = solution;
+        if (ahead != 0) add_product<T>(scratch.x[c][i], -scratch.a[j][i], solution);
       });
     }
   }

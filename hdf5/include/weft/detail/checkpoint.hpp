@@ -4,7 +4,9 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 #include <weft/index.hpp>
 
@@ -20,7 +22,7 @@ struct SavedField {
   bool is_character;             ///< whether the machine chooses the sign
 };
 
-struct Checkpoint {
+struct SavedGroup {
   std::filesystem::path path;
   std::string group;
   std::vector<SavedField> fields;
@@ -40,7 +42,61 @@ struct SlabMover {
   std::function<void(const Slab&)> move;
 };
 
-void write_checkpoint(const Checkpoint& checkpoint, index_t records, const SlabMover& mover);
-void read_checkpoint(const Checkpoint& checkpoint, const SlabMover& mover);
+/// One process's part of some records.
+struct Share {
+  index_t first;
+  index_t count;
+  index_t total;
+};
+
+/// The processes that share a file. This is a lone one. Each call but the first two is collective.
+class Savers {
+ public:
+  virtual ~Savers() = default;
+  virtual int rank() const { return 0; }
+  virtual int size() const { return 1; }
+  /// If the step throws on any, all throw.
+  virtual void all_or_none(const std::function<void()>& step) const { step(); }
+  /// Those of rank 0.
+  virtual std::string broadcast(const std::string& bytes) const { return bytes; }
+  /// Where a process's records lie among all, in order of rank.
+  virtual Share share_of(index_t count) const { return {0, count, count}; }
+
+  /// Throws on all, unless all give the same `what`.
+  void agree(const char* routine, const std::string& what) const;
+};
+
+/// Those of a communicator, which <weft/hdf5_mpi.hpp> defines.
+template <class Communicator>
+class SaversIn;
+
+using Attribute = std::variant<bool, std::int64_t, std::uint64_t, double, std::string>;
+
+/// Replaces one group of a file.
+void write_group(const SavedGroup& saved, index_t records, const SlabMover& mover);
+/// Reads a process's even share. With `may_lack`, it skips each field that the file lacks.
+void read_group(const Savers& savers, const SavedGroup& saved, bool may_lack, const SlabMover& mover);
+Attribute read_attribute(const std::filesystem::path& path, const std::string& name);
+[[noreturn]] void refuse_attribute(const std::filesystem::path& path, const std::string& name, const Attribute& found);
+
+/// A new file that all the savers write. Each call is collective.
+class NewFile {
+ public:
+  NewFile(std::unique_ptr<Savers> savers, const std::filesystem::path& path);
+  NewFile(NewFile&&) noexcept;
+  NewFile& operator=(NewFile&&) noexcept;
+  ~NewFile();
+
+  void write(const std::string& group, const std::vector<SavedField>& fields, index_t records, const SlabMover& mover);
+  void set(const std::string& name, const Attribute& value);
+  void show(const std::string& group, const std::string& positions);
+  void commit();
+
+ private:
+  class State;
+  State& state() const;
+
+  std::unique_ptr<State> m_state;
+};
 
 }  // namespace weft::detail

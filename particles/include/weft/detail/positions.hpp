@@ -44,7 +44,7 @@ WEFT_COLD inline void file_position(FaultReport* report, const char* routine, co
 template <class Real, int Dimensions>
 KOKKOS_FORCEINLINE_FUNCTION bool is_inside(const Domain<Real, Dimensions>& domain, const Vec<Real, Dimensions>& x) {
   bool is_within = true;
-  detail::for_each_axis<Dimensions>([&](int a) { is_within &= (x[a] >= domain.lower[a]) & (x[a] < domain.upper[a]); });
+  detail::for_each_axis<Dimensions>([&](int a) { is_within &= x[a] >= domain.lower[a] && x[a] < domain.upper[a]; });
   return is_within;
 }
 
