@@ -72,7 +72,7 @@ struct AddIndices {
 template <class Real, int D, class Exec>
 void check_sums(const weft::Neighbours<Exec>& list, const Lists& lists, Cloud<Real, D> cloud, Dice& dice) {
   // The particles have moved since the build.
-  std::ranges::rotate(cloud.points, cloud.points.begin() + cloud.size() / 3);
+  std::rotate(cloud.points.begin(), cloud.points.begin() + cloud.size() / 3, cloud.points.end());
   const Positions<Real, D, Exec> x(cloud, dice);
   const index_t rows = dice.roll(list.size(), cloud.size());
   std::vector<Real> expected(rows * D, -7);

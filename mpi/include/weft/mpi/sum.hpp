@@ -16,8 +16,8 @@ struct SumOfRanks {
   Attempt::Verdict verdict{};
 
   /// MPI promises its buffers no alignment.
-  static void merge(void* given, void* merged, int* count,
-                    MPI_Datatype* /*type*/) {  // NOLINT(readability-non-const-parameter)
+  // NOLINTNEXTLINE(readability-non-const-parameter): MPI's signature
+  static void merge(void* given, void* merged, int* count, MPI_Datatype* /*type*/) {
     for (std::size_t offset = 0; offset < *count * sizeof(SumOfRanks); offset += sizeof(SumOfRanks)) {
       SumOfRanks one;
       SumOfRanks all;
