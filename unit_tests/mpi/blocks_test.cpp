@@ -5,7 +5,6 @@
 #include "mpi/world.hpp"
 
 namespace test {
-namespace {
 
 template <class Real, int D>
 struct Mover {
@@ -253,5 +252,4 @@ TEST(Blocks, ASumOverRanksHasTheBitsOfOneSum) {
                       "transform_sum"));
 }
 
-}  // namespace
 }  // namespace test
