@@ -65,6 +65,25 @@ bool symmetric_product(const Exec& exec, int m, int n) {
       exec, Vector(c.data(), c.size()), KOKKOS_LAMBDA(double element) { return element == 6 * m; });
 }
 
+bool in_space(const Exec& exec, int n) {
+  const Kokkos::View<double* [3]> x("x", n);
+  const Vector charges("charges", n), closeness("closeness", n);
+  weft::fill_random(exec, x, weft::Uniform<double>{0, 4}, weft::Rng{.seed = 7});
+  weft::fill(exec, charges, 1);
+
+  const weft::Domain<double, 3> domain{.lower = {0, 0, 0}, .upper = {8, 8, 4}, .periodic = {true, true, false}};
+  const weft::Mesh<double, 3> mesh{domain, {16, 16, 8}};
+  const Kokkos::View<double***> grid("grid", mesh.nodes(0), mesh.nodes(1), mesh.nodes(2));
+  weft::deposit(exec, mesh, weft::Spline<1>{}, x, charges, grid);
+
+  weft::Neighbours<> list;
+  list.build(exec, domain, x, 0.5);
+  weft::sum_over_neighbours(
+      exec, list, x, closeness,
+      KOKKOS_LAMBDA(weft::index_t, weft::index_t j, const weft::Vec<double, 3>& d) { return charges(j) / norm(d); });
+  return std::abs(weft::sum(exec, Vector(grid.data(), grid.size())) - n) < 1e-9 && weft::sum(exec, closeness) > n;
+}
+
 int main(int argc, char** argv) {
   static_assert(WEFT_VERSION >= 200);
   const Kokkos::ScopeGuard kokkos(argc, argv);
@@ -72,7 +91,7 @@ int main(int argc, char** argv) {
   const Vector a("a", 100), b("b", 100);
   weft::fill(exec, Kokkos::subview(b, 37), 1);
   return rows(exec, 100) && searches(exec, a, b, 37) && random_values(exec, a, 1, 20, 5) &&
-                 symmetric_product(exec, 30, 20)
+                 symmetric_product(exec, 30, 20) && in_space(exec, 1000)
              ? 0
              : 1;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Checkpoints as HDF5 groups, with a dataset for each field. docs/particles.md gives the format.
+// Checkpoints as HDF5 groups, with a dataset for each field. docs/checkpoints.md gives the format.
 
 #include <cmath>
 #include <complex>
