@@ -82,7 +82,7 @@ def main() -> int:
     quick = with_kokkos_compiled(compiler, build)
 
     def compiler_for(header: Path) -> list[str]:
-        return with_mpi if header.stem == "mpi" else quick if "detail" in header.parts else compiler
+        return with_mpi if header.is_relative_to(ROOT / "mpi") else quick if "detail" in header.parts else compiler
 
     cases = [("0", ""), *re.findall(r"CASE == (\d+) +// (.*)", MISUSE.read_text())]
     with ThreadPoolExecutor(cpu_count()) as pool:
