@@ -58,7 +58,7 @@ struct PlaceParticle {
 template <class Exec, class Real, int D, class X>
 void place(Contest& contest, const Cloud& cloud, const X& x) {
   const auto keys = array_in<Exec, int>(contest, cloud.n);
-  const auto run = [&](int* to) {
+  const auto run = [&](int* to) {  // NOLINT(readability-non-const-parameter): the kernel writes it
     Kokkos::parallel_for(Range<Exec>(0, cloud.n), PlaceParticle<Real, D, X>{cloud, cloud.mesh<Real, D>(), x, to});
   };
   run(keys.data());

@@ -68,6 +68,13 @@ if(TARGET weft::mpi)
   weft_set_build_options(mpi_tests)
   include(${PROJECT_SOURCE_DIR}/examples/mpi_test.cmake)
   add_mpi_tests(mpi_tests 1 2 3 4)
+  if(TARGET weft::hdf5)
+    set(only --gtest_also_run_disabled_tests --gtest_filter=KilledInCommit.DISABLED_)
+    add_mpi_test(mpi_tests_kill mpi_tests 2 ${only}Dies)
+    add_mpi_test(mpi_tests_after_kill mpi_tests 1 ${only}LeavesTheLastOne)
+    set_tests_properties(mpi_tests_kill PROPERTIES WILL_FAIL ON FIXTURES_SETUP killed)
+    set_tests_properties(mpi_tests_after_kill PROPERTIES FIXTURES_REQUIRED killed)
+  endif()
 endif()
 
 # The routines that take an instance, so that a new one cannot escape the tests of the rules.

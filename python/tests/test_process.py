@@ -183,5 +183,7 @@ def test_docstrings_and_stubs():
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_manuals_example(page):
-    (example,) = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / page).read_text(), re.DOTALL)
-    assert output_of(example) == ""
+    examples = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / page).read_text(), re.DOTALL)
+    assert examples
+    for example in examples:
+        assert output_of(example) == ""

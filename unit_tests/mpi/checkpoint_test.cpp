@@ -94,5 +94,26 @@ TEST_F(OfRanks, ADisagreementOrOneFullDiskLeavesTheLastOne) {
   EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 1);
 }
 
+/// CTest runs these two in turn, since a kill ends all the ranks.
+TEST(KilledInCommit, DISABLED_Dies) {
+  for (const int step : {1, 2}) {
+    weft::Checkpoint file(MPI_COMM_WORLD, "killed.h5");
+    file.save(Exec(), vector_of<weft::SoA>(numbered_from<Cell>(100 * step * rank, 100 * step)), "cells");
+    file.set("step", step);
+    const rlimit none{0, 0};
+    std::signal(SIGXFSZ, [](int) { raise(SIGKILL); });
+    if (step == 2 && rank == 0) setrlimit(RLIMIT_FSIZE, &none);
+    file.commit();
+  }
+}
+
+TEST(KilledInCommit, DISABLED_LeavesTheLastOne) {
+  EXPECT_TRUE(fs::exists("killed.h5.weft-draft"));
+  EXPECT_EQ(weft::load_attribute<int>("killed.h5", "step"), 1);
+  EXPECT_TRUE(values_of(weft::load<Cell>(Exec(), "killed.h5", "cells")) == numbered_from<Cell>(0, 200));
+  weft::Checkpoint(fs::path("killed.h5")).commit();
+  EXPECT_TRUE(fs::remove("killed.h5") && !fs::exists("killed.h5.weft-draft"));
+}
+
 }  // namespace
 }  // namespace test
