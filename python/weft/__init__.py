@@ -14,6 +14,7 @@ except ImportError as fault:
 
 from weft import blas as blas
 from weft import lapack as lapack
+from weft import linalg as linalg
 from weft._distributions import Normal as Normal
 from weft._distributions import Uniform as Uniform
 from weft._native import release_workspace as release_workspace

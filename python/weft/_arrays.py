@@ -38,14 +38,15 @@ class Shared(NamedTuple):
 
 
 @cache
-def _library_of(kind: type) -> str:
+def library_of(kind: type) -> str:
+    """The package of an array's type, or "" for one that weft does not know."""
     packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
     return next((name for name in ("numpy", "torch", "cupy", "jaxlib") if name in packages), "")
 
 
 def require_plain(name: str, value: Any) -> None:  # noqa: ANN401
     """Refuses an array or a scalar whose meaning is more than its memory."""
-    library = _library_of(value.__class__)
+    library = library_of(value.__class__)
     if library == "torch":
         _torch.require_plain(name, value)
     elif library == "numpy" and hasattr(value.__class__, "mask"):
@@ -119,7 +120,7 @@ def share(operands: list[tuple[str, Array, bool]], stream: object) -> Shared:
     """Takes each array with its name and whether it is written, and the caller's `cuda_stream`."""
     for name, array, _ in operands:
         require_plain(name, array)
-    libraries = [_library_of(array.__class__) for _, array, _ in operands]
+    libraries = [library_of(array.__class__) for _, array, _ in operands]
     gpus = [_gpu_of(name, array, library) for (name, array, _), library in zip(operands, libraries, strict=True)]
     lead = next((place for place, (_, _, writes) in enumerate(operands) if writes), 0)
     gpu = gpus[lead]
