@@ -89,7 +89,8 @@ TYPED_TEST(Batches, EachMemberIsSolvedWithItsOwnOperands) {
   for (const auto& sizes : {std::pair<index_t, index_t>{4, 301}, {9, 70'001}, {67, 45}}) {
     const index_t n = sizes.first;
     // SYCL's runtime for the CPU rounds differently in a range's last sub-group, unless that is full.
-    const index_t members = runs_on_cpu<TypeParam>() ? std::min<index_t>(sizes.second, 3072) : sizes.second;
+    const index_t members =
+        runs_on_cpu<TypeParam>() ? std::min<index_t>((sizes.second + 63) / 64 * 64, 3072) : sizes.second;
     const auto multiples = [&](const Extents& extents, double centre, int period, int bits) {
       std::vector<std::vector<double>> kinds(period);
       for (index_t k = 0; k < extents[0] * (extents.size() == 2 ? extents[1] : 1); ++k) {
