@@ -6,7 +6,7 @@ Never write version_1.h5 again: weft must keep reading it as it is.
 
 from pathlib import Path
 
-import h5py  # type: ignore[import-not-found]
+import h5py
 import numpy as np
 
 number = np.arange(3)
