@@ -134,6 +134,7 @@ void add_interpolate(Table& table);
 void add_level_2(Table& table);
 void add_level_3(Table& table);
 void add_lapack(Table& table);
+void add_linalg(Table& table);
 
 /// Starts Kokkos if this is the first call. It needs no GIL, and throws a std::bad_alloc for any lack of memory.
 Outcome run(const Routine& routine, Call& call);

@@ -1,5 +1,6 @@
 """The package as a guest in a process, and what it ships."""
 
+import importlib.util
 import inspect
 import pickle
 import re
@@ -186,4 +187,5 @@ def test_the_manuals_example(page):
     examples = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / page).read_text(), re.DOTALL)
     assert examples
     for example in examples:
-        assert output_of(example) == ""
+        if "import torch" not in example or importlib.util.find_spec("torch"):
+            assert output_of(example) == ""

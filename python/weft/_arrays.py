@@ -48,7 +48,7 @@ def require_plain(name: str, value: Any) -> None:  # noqa: ANN401
     """Refuses an array or a scalar whose meaning is more than its memory."""
     library = library_of(value.__class__)
     if library == "torch":
-        _torch.require_plain(name, value)
+        _torch.require_plain([(name, value, False)])
     elif library == "numpy" and hasattr(value.__class__, "mask"):
         raise ValueError(f"{name} is masked, and weft would read the masked elements; call filled() first")
 
@@ -75,7 +75,7 @@ def _place(gpu: int | None) -> str:
 
 def _current_stream(library: str, gpu: int) -> int | None:
     if library == "torch":
-        return int(sys.modules["torch"].cuda.current_stream(gpu).cuda_stream)
+        return _torch.current_stream(gpu)
     if library == "cupy":
         return int(sys.modules["cupy"].cuda.get_current_stream(gpu).ptr)
     return None
@@ -84,11 +84,11 @@ def _current_stream(library: str, gpu: int) -> int | None:
 def _export(name: str, array: Any, library: str, writes: bool, stream: int | None) -> object:  # noqa: ANN401
     if library == "numpy":
         return array
+    if library == "torch":
+        return _torch.export(name, array, writes)
     if writes and library == "jaxlib":
         raise TypeError(f"{name} is an output, and an array of JAX cannot be written")
     try:
-        if library == "torch":
-            return _torch.export(name, array)
         try:
             return array.__dlpack__(stream=stream, max_version=(1, 0))
         except TypeError:  # the protocol's way to meet a library from before its versions
@@ -116,8 +116,22 @@ def _stream_to_wait(library: str, current: int | None, stream: int) -> int | Non
     return stream or _DEFAULT_STREAM
 
 
+def _share_tensors(operands: list[tuple[str, Any, bool]]) -> Shared | None:
+    """The short way, for PyTorch's tensors on one device. They have one stream, and so nothing waits."""
+    first = operands[0][1]
+    for _, array, _ in operands:
+        if library_of(array.__class__) != "torch" or array.device != first.device:
+            return None
+    _torch.require_plain(operands)
+    gpu = _gpu_of(operands[0][0], first, "torch")
+    capsules = [_torch.export(*operand) for operand in operands]
+    return Shared(capsules) if gpu is None else Shared(capsules, gpu, _torch.current_stream(gpu))
+
+
 def share(operands: list[tuple[str, Array, bool]], stream: object) -> Shared:
     """Takes each array with its name and whether it is written, and the caller's `cuda_stream`."""
+    if stream is None and (shared := _share_tensors(operands)):
+        return shared
     for name, array, _ in operands:
         require_plain(name, array)
     libraries = [library_of(array.__class__) for _, array, _ in operands]
@@ -142,6 +156,4 @@ def share(operands: list[tuple[str, Array, bool]], stream: object) -> Shared:
 
     for (name, array, writes), library in zip(operands, libraries, strict=True):
         shared.arrays.append(_export(name, array, library, writes, waits[library]))
-        if writes and library == "torch":
-            _torch.mark_as_written(array)
     return shared

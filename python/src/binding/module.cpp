@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <list>
 #include <weft/blas/arithmetic.hpp>
 #include <weft/version.hpp>
@@ -35,10 +36,14 @@ void hold(const Arguments& arguments) {
   while (!calls.empty() && calls.front().has_ended()) ended.splice(ended.end(), calls, calls.begin());
 }
 
-/// C++ starts with its name for the routine, and ends with Views that have no labels here.
+/// C++ starts with its name for the routine, has its own for an `op`, and ends with Views that have no labels here.
 std::string with_shapes(std::string_view message, const Routine& routine, const Arguments& arguments) {
   if (message.starts_with("weft::")) message.remove_prefix(message.find(": ") + 2);
   std::string text(message.substr(0, message.find("; got ")));
+  for (const auto& [name, letter] : {std::pair{"NoTrans", "N"}, {"ConjTrans", "C"}, {"Trans", "T"}}) {
+    if (const std::size_t at = text.find(name); at != std::string::npos)
+      text.replace(at, std::strlen(name), '"' + std::string(letter) + '"');
+  }
   const char* separator = "; got ";
   for (std::size_t place = 0; place < routine.parameters.size(); ++place) {
     const auto& array = arguments.call.values[place].array;
@@ -140,7 +145,8 @@ void define_settings(nb::module_& root) {
 
 void define_all(nb::module_& root) {
   Table table;
-  for (const auto add : {add_algorithms, add_deposit, add_interpolate, add_level_2, add_level_3, add_lapack})
+  for (const auto add :
+       {add_algorithms, add_deposit, add_interpolate, add_level_2, add_level_3, add_lapack, add_linalg})
     add(table);
   for (const Routine& routine : table) {
     // Side by side, so that a module of the package can take all names of its own.

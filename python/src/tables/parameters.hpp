@@ -77,16 +77,16 @@ struct RawArray {
   Array array;
 };
 
-template <Kind Role>
+template <Kind Role, Typed Of = Typed::First>
 struct OfOwnRank {
   const char* name;
   int max_rank;
 
   Parameter describe(int /*batch_axes*/) const {
-    return {.name = name, .kind = Role, .min_rank = 1, .max_rank = max_rank, .has_own_rank = true};
+    return {.name = name, .kind = Role, .typed = Of, .min_rank = 1, .max_rank = max_rank, .has_own_rank = true};
   }
 
-  template <class Form, class Element = typename Form::template Type<Typed::First>>
+  template <class Form, class Element = typename Form::template Type<Of>>
   static auto get(const Value& value) {
     return RawArray<std::conditional_t<Role == Kind::Input, const Element, Element>, typename Form::Space>{
         *value.array};

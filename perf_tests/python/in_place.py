@@ -1,61 +1,11 @@
-#!/usr/bin/env python3
-"""Times weft beside what a PyTorch user would write, and what a call from Python costs. Each result is checked."""
+"""The calls in place, beside what a user of PyTorch would write."""
 
-import argparse
-import itertools
-import statistics
-import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-import numpy as np
 import scipy.linalg
 import torch
 import weft
-
-DEVICE = "cuda" if weft.backend == "cuda" else "cpu"
-
-
-@dataclass
-class Way:
-    """`inputs` are what the way must keep, and `run` gets copies of them."""
-
-    inputs: list[torch.Tensor]
-    run: Callable[..., torch.Tensor]
-
-    def measure(self, repeats: int) -> tuple[torch.Tensor, float, float]:
-        """The result, the median of the seconds, and the MB of the inputs and of all that PyTorch allocates."""
-        seconds = []
-        for _ in range(repeats + 1):
-            copies = [tensor.clone() for tensor in self.inputs]
-            finish()
-            start = time.perf_counter()
-            result = self.run(*copies)
-            finish()
-            seconds.append(time.perf_counter() - start)
-        copies = [tensor.clone() for tensor in self.inputs]
-        with torch.profiler.profile(profile_memory=True) as profile:
-            self.run(*copies)
-        changes = [
-            event.self_cpu_memory_usage if DEVICE == "cpu" else event.self_device_memory_usage
-            for event in sorted(profile.events(), key=lambda event: event.time_range.start)
-        ]
-        peak = np.cumsum([0, *changes]).max() + sum(tensor.nbytes for tensor in self.inputs)
-        return result, statistics.median(seconds[1:]), peak / 1e6
-
-
-def finish() -> None:
-    if DEVICE == "cuda":
-        torch.cuda.synchronize()
-
-
-def random(*shape: int) -> torch.Tensor:
-    return torch.rand(shape, dtype=torch.float64, device=DEVICE)
-
-
-def definite(*shape: int) -> torch.Tensor:
-    a = random(*shape, shape[-1])
-    return a + a.mT + 2 * shape[-1] * torch.eye(shape[-1], device=DEVICE)
+from ways import Contest, Way, definite, random
 
 
 def packed(a: torch.Tensor) -> torch.Tensor:
@@ -65,7 +15,7 @@ def packed(a: torch.Tensor) -> torch.Tensor:
     return ap
 
 
-def contests(n: int) -> Iterator[tuple[str, Way, Way]]:
+def in_less_memory(n: int) -> Iterator[Contest]:
     lower, x = random(n, n).tril(), random(n)
     yield f"triangle x vector, {n}", Way([packed(lower), x], weft.blas.tpmv), Way([lower, x], torch.mv)
 
@@ -105,7 +55,7 @@ def long_band(order: int, k: int) -> tuple[Way, Way]:
     return ours, Way([b.cpu()], lambda b: torch.from_numpy(scipy.linalg.solveh_banded(on_host, b.numpy(), lower=True)))
 
 
-def extremes(n: int) -> Iterator[tuple[str, Way, Way]]:
+def extremes(n: int) -> Iterator[Contest]:
     """Each family that spans many sizes, at both of its ends."""
     batched, solve = weft.blas.batched, torch.linalg.solve_triangular
     for order in (2, n // 8):
@@ -133,39 +83,28 @@ def extremes(n: int) -> Iterator[tuple[str, Way, Way]]:
         yield f"argsort, {count}", ours, Way([keys], lambda keys: keys.argsort(stable=True))
 
 
-def microseconds(call: Callable[[], object], count: int = 2000) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        for _ in range(count):
-            call()
-        finish()
-        return (time.perf_counter() - start) / count * 1e6
+def meshes(n: int) -> Iterator[Contest]:
+    """Cloud in cell on a periodic cube, with eight particles for each node."""
 
-    return statistics.median(once() for _ in range(9))
+    def corners(x: torch.Tensor, side: int) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+        cell = (x * side).floor()
+        part = x * side - cell
+        for corner in torch.cartesian_prod(*[torch.arange(2, device=x.device)] * 3):
+            i, j, k = ((cell.long() + corner) % side).unbind(1)
+            yield (i * side + j) * side + k, torch.where(corner == 1, part, 1 - part).prod(1)
 
+    def deposit(x: torch.Tensor, values: torch.Tensor, grid: torch.Tensor) -> torch.Tensor:
+        for nodes, weights in corners(x, len(grid)):
+            grid.view(-1).index_add_(0, nodes, weights * values)
+        return grid
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--order", type=int, default=16384 if DEVICE == "cuda" else 4096)
-    parser.add_argument("--repeats", type=int, default=7)
-    options = parser.parse_args()
-    torch.manual_seed(0)
+    def interpolate(x: torch.Tensor, values: torch.Tensor, grid: torch.Tensor) -> torch.Tensor:
+        return sum((grid.view(-1)[nodes] * weights for nodes, weights in corners(x, len(grid))), 0 * values)
 
-    print(f"{'doubles, on ' + DEVICE:32}{'weft ms':>10}{'peer ms':>10}{'weft MB':>10}{'peer MB':>10}")
-    for name, ours, theirs in itertools.chain(contests(options.order), extremes(options.order)):
-        (result, seconds, size), (expected, their_seconds, their_size) = (
-            way.measure(options.repeats) for way in (ours, theirs)
-        )
-        torch.testing.assert_close(result, expected, rtol=1e-10, atol=1e-12, check_device=False)
-        print(f"{name:32}{1e3 * seconds:10.3f}{1e3 * their_seconds:10.3f}{size:10.0f}{their_size:10.0f}")
-
-    def report(library: str, ap: weft._arrays.Array, x: weft._arrays.Array, y: weft._arrays.Array) -> None:
-        cost = microseconds(lambda: weft.blas.spmv(ap, x, y, uplo="L", alpha=2.0))
-        print(f"a whole call of spmv, order 2, on {library}: {cost:.1f} us")
-
-    report("NumPy", np.ones(3), np.ones(2), np.ones(2))
-    report("PyTorch", random(3), random(2), random(2))
-
-
-if __name__ == "__main__":
-    main()
+    for side in (5, n // 128):
+        count = 8 * side**3
+        inputs = [random(count, 3), random(count), random(side, side, side)]
+        ours = Way(inputs, lambda x, values, grid: weft.deposit(x, values, grid, upper=1, periodic=True))
+        yield f"deposit, {count} unsorted", ours, Way(inputs, deposit)
+        ours = Way(inputs, lambda x, values, grid: weft.interpolate(x, grid, values, upper=1, periodic=True))
+        yield f"interpolate, {count} unsorted", ours, Way(inputs, interpolate)
