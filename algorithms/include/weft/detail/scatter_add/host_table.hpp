@@ -4,6 +4,7 @@
 // bins and visits the items that touch it.
 
 #include <algorithm>
+#include <functional>
 #include <weft/detail/exec/lease.hpp>
 #include <weft/detail/sum/threads.hpp>
 #include <weft/detail/thresholds.hpp>
@@ -18,42 +19,33 @@ KOKKOS_FORCEINLINE_FUNCTION void store_bin(const Target& target, index_t bin, co
   target.for_each_output(bin, [&](auto& out) { sum.template store<true>(Target::routine(), report, out); });
 }
 
-/// Adds those of an item's terms that fall in a range of bins.
-template <class Number, bool HasSeveral>
-struct AddTerms {
+/// Keeps a term if it falls in a range of bins, without a branch.
+template <class Number>
+struct ListTerm {
   Span bins;
-  Accumulator<Number>* table;
+  std::uint32_t* places;
+  Number* terms;
+  int& count;
 
-  KOKKOS_FORCEINLINE_FUNCTION AddTerms(Span own, Accumulator<Number>* sums, Number /*bound*/)
-      : bins(own), table(sums) {}
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int /*slot*/, std::uint32_t bin, Number term) const {
-    if (static_cast<std::uint32_t>(bin - bins.first) < bins.size()) table[bin].add(term);
+    places[count] = bin, terms[count] = term;
+    count += static_cast<int>(static_cast<std::uint32_t>(bin - bins.first) < bins.size());
   }
 };
 
-/// Nearly each bin has the level of the item's bound, so its terms share one look at that.
-template <HasMagnitude Number>
-struct AddTerms<Number, true> : AddTerms<Number, false> {
-  using Format = Digits<Number>;
-  int level;
-  double scale = Format::scale_of(level & 63);
-
-  KOKKOS_FORCEINLINE_FUNCTION AddTerms(Span own, Accumulator<Number>* sums, Number bound)
-      : AddTerms<Number, false>(own, sums, bound), level(Kokkos::isfinite(bound) ? Format::level_of(bound) : -1) {}
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int /*slot*/, std::uint32_t bin, Number term) const {
-    if (static_cast<std::uint32_t>(bin - this->bins.first) >= this->bins.size()) return;
-    Accumulator<Number>& sum = this->table[bin];
-    sum.level == level ? Format::add_side_by_side(term * scale, sum.sums) : add_at_other_level(sum, term);
+/// Adds those terms of the items `item_at(k)`, for k in `numbers`, that fall in a range of bins.
+template <class Source, class ItemAt, class Sum>
+void add_items(const Source& source, Span numbers, const ItemAt& item_at, Span bins, Sum* table) {
+  static_assert(Source::slots <= binned_block);
+  std::uint32_t places[binned_block];
+  typename Source::Number terms[binned_block];
+  for (index_t k = numbers.first; k < numbers.end;) {
+    int count = 0;
+    for (; k < numbers.end && count + Source::slots <= binned_block; ++k) {
+      source.emit(source.load(item_at(k)), ListTerm<typename Source::Number>{bins, places, terms, count});
+    }
+    detail::add_to_bins(table, places, terms, count);
   }
-
-  [[gnu::noinline]] KOKKOS_FUNCTION static void add_at_other_level(Accumulator<Number>& sum, Number term) {
-    sum.add(term);
-  }
-};
-
-template <class Source, class Sum>
-KOKKOS_FORCEINLINE_FUNCTION void add_item(const Source& source, index_t i, Span bins, Sum* table) {
-  source.emit(source.load(i), AddTerms<typename Source::Number, (Source::slots > 1)>(bins, table, source.bound(i)));
 }
 
 /// A bit for each owner that an item touches. A bin times `scale` is its owner times 2^32.
@@ -116,7 +108,7 @@ class HostTable {
       Sum* sums = table() + copy * m_bins;
       std::fill_n(sums, m_bins, Sum{});
       const Span own = detail::part_of(m_items, ceil_div(m_items, m_copies), copy);
-      for (index_t i = own.first; i < own.end; ++i) detail::add_item(source, i, {0, m_bins}, sums);
+      detail::add_items(source, own, std::identity(), {0, m_bins}, sums);
     });
   }
 
@@ -141,23 +133,28 @@ class HostTable {
     const auto first_bin = [&](index_t owner) {
       return owner == owners ? m_bins : min(m_bins, ceil_div(owner << 32, static_cast<index_t>(scale)));
     };
-    detail::host_task_queue("weft::scatter::add", m_exec, min(m_threads, owners), owners,
-                            [&](index_t owner, index_t /*thread*/) {
-                              const Source source = given;
-                              const Span bins{first_bin(owner), first_bin(owner + 1)};
-                              std::fill_n(table() + bins.first, bins.size(), Sum{});
-                              for (index_t b = 0; b < blocks; ++b) {
-                                if ((of_blocks[b] >> owner & 1) == 0) continue;
-                                // A list spares a branch that random items would make unpredictable.
-                                index_t listed[block];
-                                index_t count = 0;
-                                for (index_t i = b * block; i < min(m_items, (b + 1) * block); ++i) {
-                                  listed[count] = i;
-                                  count += static_cast<index_t>(of_items[i] >> owner & 1);
-                                }
-                                for (index_t k = 0; k < count; ++k) detail::add_item(source, listed[k], bins, table());
-                              }
-                            });
+    detail::host_task_queue(
+        "weft::scatter::add", m_exec, min(m_threads, owners), owners, [&](index_t owner, index_t /*thread*/) {
+          const Source source = given;
+          const Span bins{first_bin(owner), first_bin(owner + 1)};
+          std::fill_n(table() + bins.first, bins.size(), Sum{});
+          // A list spares a branch that random items would make unpredictable.
+          index_t listed[2 * block];
+          index_t count = 0;
+          const auto add_listed = [&] {
+            detail::add_items(
+                source, {0, std::exchange(count, 0)}, [&](index_t k) { return listed[k]; }, bins, table());
+          };
+          for (index_t b = 0; b < blocks; ++b) {
+            if ((of_blocks[b] >> owner & 1) == 0) continue;
+            for (index_t i = b * block; i < min(m_items, (b + 1) * block); ++i) {
+              listed[count] = i;
+              count += static_cast<index_t>(of_items[i] >> owner & 1);
+            }
+            if (count >= block) add_listed();
+          }
+          add_listed();
+        });
   }
 
   const Exec& m_exec;

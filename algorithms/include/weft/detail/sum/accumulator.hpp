@@ -97,4 +97,14 @@ void add_adjacent(Accumulator<Number>& sum, const Number* terms, index_t count) 
 void add_adjacent(Accumulator<float>& sum, const float* terms, index_t count);
 void add_adjacent(Accumulator<double>& sum, const double* terms, index_t count);
 
+inline constexpr int binned_block = 256;
+
+/// Likewise adds up to `binned_block` terms, each to its bin of a table.
+template <class Number>
+void add_to_bins(Accumulator<Number>* table, const std::uint32_t* bins, const Number* terms, int count) {
+  for (int i = 0; i < count; ++i) table[bins[i]].add(terms[i]);
+}
+void add_to_bins(Accumulator<float>* table, const std::uint32_t* bins, const float* terms, int count);
+void add_to_bins(Accumulator<double>* table, const std::uint32_t* bins, const double* terms, int count);
+
 }  // namespace weft::detail

@@ -131,23 +131,6 @@ struct Digits<Real> : RealDigits<Real, double> {
     }
   }
 
-  /// The same, with no digit waiting for another, so that a host takes them as one vector. From 2^52 up a double is
-  /// whole.
-  KOKKOS_FORCEINLINE_FUNCTION static void add_side_by_side(double scaled, std::int64_t (&sums)[count]) {
-    if constexpr (count != 4) return add(scaled, sums);
-    constexpr double factors[] = {0x1p-32, 1, 0x1p32, 0x1p64};
-    const double unit = Kokkos::copysign(0x1p32, scaled);
-    const double size = Kokkos::abs(scaled);
-    WEFT_SIMD
-    for (int k = 0; k < count; ++k) {
-      const double above = size * factors[k];
-      const double whole = (above + 0x1p52) - 0x1p52;
-      const auto is_small = static_cast<std::int64_t>(above < 0x1p52);
-      sums[k] += -is_small & (Kokkos::bit_cast<std::int64_t>((above - whole) * unit + first_shifter) -
-                              Kokkos::bit_cast<std::int64_t>(double{first_shifter}));
-    }
-  }
-
   /// One of them alone.
   KOKKOS_FORCEINLINE_FUNCTION static std::int64_t digit(double scaled, int number) {
     const double above = scaled * two_to(32 * (number - 1));
