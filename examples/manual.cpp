@@ -27,6 +27,25 @@ bool rows(const Exec& exec, weft::index_t n) {
       exec, p, KOKKOS_LAMBDA(weft::Row<const Particle> row) { return row.x == 1 && row.colour == 3; });
 }
 
+bool tiles(const Exec& exec) {
+  const Kokkos::View<double**> tile("tile", 2, 3), image("image", 200, 300);
+  weft::fill_random(exec, tile, weft::Normal<double>{0, 1}, weft::Rng{.seed = 7});
+  weft::broadcast(exec, tile, image);  // repeats the tile along both axes
+  return weft::equal(exec, Kokkos::subview(tile, 1, Kokkos::ALL), Kokkos::subview(image, 7, std::pair(6, 9)));
+}
+
+bool sorts_and_sums(const Exec& exec, weft::index_t n) {
+  const weft::Records<Particle, weft::SoA> p("particles", n);
+  weft::fill_random(exec, weft::field<&Particle::x>(p), weft::Normal<double>{0, 1}, weft::Rng{.seed = 7});
+  weft::fill_random(exec, weft::field<&Particle::colour>(p), weft::Uniform<std::uint16_t>{0, 9}, weft::Rng{.seed = 8});
+  const double before = weft::sum(exec, weft::field<&Particle::x>(p));
+
+  const auto colours = weft::field<&Particle::colour>(p);
+  weft::sort_by_key(exec, colours, p);
+  const double total = weft::sum(exec, weft::field<&Particle::x>(p));  // the same bits as before the sort
+  return total == before;
+}
+
 bool searches(const Exec& exec, const Vector& a, const Vector& b, weft::index_t expected) {
   const Kokkos::View<weft::index_t> result("result");
   const weft::index_t i = weft::mismatch(exec, a, b);  // fences exec
@@ -90,8 +109,8 @@ int main(int argc, char** argv) {
   const Exec exec;
   const Vector a("a", 100), b("b", 100);
   weft::fill(exec, Kokkos::subview(b, 37), 1);
-  return rows(exec, 100) && searches(exec, a, b, 37) && random_values(exec, a, 1, 20, 5) &&
-                 symmetric_product(exec, 30, 20) && in_space(exec, 1000)
+  return rows(exec, 100) && tiles(exec) && sorts_and_sums(exec, 1000) && searches(exec, a, b, 37) &&
+                 random_values(exec, a, 1, 20, 5) && symmetric_product(exec, 30, 20) && in_space(exec, 1000)
              ? 0
              : 1;
 }

@@ -307,6 +307,7 @@ TYPED_TEST(Cholesky, OrdersPastTheLeavesAndALongBand) {
   for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
     for (int layout = 0; layout < 3; ++layout) {
       Trial<TypeParam, double> t(++seed);
+      if (quick_sweeps && layout != static_cast<int>(storage) % 3) continue;
       check_factor(
           t, t.triangle_of(storage, Diagonal::RealPartRead, 620, storage == Storage::Band && layout > 0 ? 550 : 620),
           5);
