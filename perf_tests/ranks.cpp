@@ -95,6 +95,13 @@ struct Ring {
     });
   }
 
+  /// Ranks that share a GPU wait for it at each fence after a kernel. A bare exchange has no kernel.
+  void take_turns() const {
+    const double turn =
+        microseconds_of([&] { weft::for_each("push", exec, weft::subrange(q.records(), 0, 1), Push{}); });
+    if (rank == 0) std::printf("a push of one record on each rank: %.0f us\n", turn);
+  }
+
   bool move_records(double share) {
     const Strew strew{share, rank, ranks};
     const auto prepare = [&] { weft::for_each("strew", exec, q, strew); };
@@ -174,6 +181,7 @@ int main(int argc, char** argv) {
   if (is_right) {
     Ring ring{rank, ranks, n};
     ring.q.resize(ring.exec, n);
+    ring.take_turns();
     for (const double share : {0.0, 0.01, 1.0}) is_right &= ring.move_records(share);
     for (const double reach : {0.001, 0.05}) is_right &= ring.fill_ghosts(reach);
     is_right &= ring.save();
