@@ -139,7 +139,7 @@ class HostTable {
           const Span bins{first_bin(owner), first_bin(owner + 1)};
           std::fill_n(table() + bins.first, bins.size(), Sum{});
           // A list spares a branch that random items would make unpredictable.
-          index_t listed[2 * block];
+          index_t listed[2 * block] = {};
           index_t count = 0;
           const auto add_listed = [&] {
             detail::add_items(
