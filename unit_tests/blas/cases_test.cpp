@@ -216,9 +216,9 @@ TYPED_TEST(BlasCases, RefusalsWriteNothing) {
   constexpr Op op = Op::NoTrans;
   constexpr Diag diag = Diag::NonUnit;
 
-  EXPECT_TRUE(refuses(
-      [&] { tpmv(exec, lower, op, diag, vector(Values(5)), x); },
-      "weft::blas::tpmv: a packed matrix of order n must have n (n + 1) / 2 elements; got \"x\" (5), \"x\" (3)"));
+  EXPECT_TRUE(refuses([&] { tpmv(exec, lower, op, diag, vector(Values(5)), x); },
+                      "weft::blas::tpmv: a packed matrix of order n must have n (n + 1) / 2 elements, so it should be "
+                      "(6); got \"x\" (5), \"x\" (3)"));
   EXPECT_TRUE(
       refuses([&] { tpsv(exec, lower, op, diag, vector(Values(10)), x); }, "weft::blas::tpsv: a packed matrix"));
   EXPECT_TRUE(refuses([&] { spr(exec, lower, 1, vector({1, 2, 3}), x); }, "weft::blas::spr: a packed matrix"));

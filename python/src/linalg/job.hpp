@@ -100,9 +100,9 @@ class Job : public Shapes<Job<Exec, T>, T> {
 
   // What `Shapes` asks for.
   template <class... Operands>
-  KOKKOS_FUNCTION void require([[maybe_unused]] bool holds, [[maybe_unused]] const char* rule,
+  KOKKOS_FUNCTION void require([[maybe_unused]] bool holds, [[maybe_unused]] const Rule& rule,
                                const Operands&... /*operands*/) const {
-    KOKKOS_IF_ON_HOST((weft::detail::require(holds, routine, rule);))
+    KOKKOS_IF_ON_HOST((weft::detail::require(holds, routine, rule.text);))
   }
   template <int Rank, class Element>
   KOKKOS_FUNCTION auto strided(const Strided<Element, Rank>& operand) const {

@@ -127,9 +127,15 @@ KOKKOS_FORCEINLINE_FUNCTION void general_product(const char* routine, const Wher
   const auto first = call.applied(op_a, call.full(a));
   const auto second = call.applied(op_b, call.template columns<Rank>(b));
   auto out = call.template columns<Rank>(c);
-  call.require(
-      first.stored.rows == out.rows && first.stored.cols == second.stored.rows && second.stored.cols == out.cols,
-      "the factors must be m x k and k x n, for a result of m x n", a, b, c);
+  const index_t k = second.stored.rows;
+  const bool first_fits = first.stored.rows == out.rows && first.stored.cols == k;
+  const bool is_plain = (first_fits ? op_b : op_a) == Op::NoTrans;
+  const index_t rows = first_fits ? k : out.rows;
+  const index_t cols = first_fits ? out.cols : k;
+  call.require(first_fits && second.stored.cols == out.cols,
+               Rule("the factors must be m x k and k x n, for a result of m x n")
+                   .wanting(first_fits ? "the second" : "the first", is_plain ? rows : cols, is_plain ? cols : rows),
+               a, b, c);
   ((out = call.triangle(uplo, c, out.rows, a)), ...);
   call.run(Product<ScalarIn<MatrixC>>{first, second, {{alpha, beta}, out}, false, sizeof...(Triangle) != 0}, a, b, c);
 }

@@ -48,8 +48,8 @@ class KernelCall : public Shapes<KernelCall<Team, Scalar, Unrolls>, Scalar> {
   KOKKOS_FORCEINLINE_FUNCTION KernelCall(const char* routine, const Team& team) : m_routine(routine), m_team(team) {}
 
   template <class... Operands>
-  KOKKOS_FORCEINLINE_FUNCTION void require(bool holds, const char* rule, const Operands&... operands) const {
-    if (!holds) detail::abort_in_kernel(m_routine, rule, detail::extents_in_kernel(operands)...);
+  KOKKOS_FORCEINLINE_FUNCTION void require(bool holds, const Rule& rule, const Operands&... operands) const {
+    if (!holds) detail::abort_in_kernel(m_routine, rule.text, detail::extents_in_kernel(operands)...);
   }
 
   /// The whole test of overlap would cost more than a small call. This one finds an output that is given as an input

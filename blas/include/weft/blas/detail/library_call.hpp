@@ -74,10 +74,11 @@ class LibraryCall : public Shapes<LibraryCall<Exec, BatchAxes, Results, Scalar>,
   }
 
   template <class... Operands>
-  KOKKOS_FUNCTION void require([[maybe_unused]] bool holds, [[maybe_unused]] const char* rule,
+  KOKKOS_FUNCTION void require([[maybe_unused]] bool holds, [[maybe_unused]] const Rule& rule,
                                [[maybe_unused]] const Operands&... operands) const {
     if constexpr ((ViewLike<Operands> && ...)) {
-      KOKKOS_IF_ON_HOST((weft::detail::require(holds, m_launch.routine, rule, operands...);))
+      KOKKOS_IF_ON_HOST(
+          (if (!holds) weft::detail::refuse(m_launch.routine, rule.message(), {weft::detail::describe(operands)...});))
     }
   }
 

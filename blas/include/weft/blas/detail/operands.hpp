@@ -8,9 +8,6 @@
 
 namespace weft::blas::detail {
 
-/// Stands for an extent that only the run knows.
-inline constexpr index_t unknown = -1;
-
 template <class Array>
 inline constexpr index_t fixed_length = unknown;
 template <class Value, std::size_t Length>

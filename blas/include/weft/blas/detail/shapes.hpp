@@ -4,6 +4,7 @@
 
 #include <complex>
 #include <weft/blas/detail/matrix.hpp>
+#include <weft/blas/detail/rule.hpp>
 #include <weft/blas/options.hpp>
 
 namespace weft::blas::detail {
@@ -23,6 +24,9 @@ struct InPacked {};
 struct InBand {
   index_t k;
 };
+
+/// Only so that the sum in a message cannot overflow.
+inline constexpr index_t max_diagonals = index_t{1} << 61;
 
 /// `Form` has `require(holds, rule, operands...)`, and `strided<Rank>(operand)`.
 template <class Form, class Scalar>
@@ -70,7 +74,8 @@ class Shapes {
     auto matrix = full(a);
     check(uplo);
     self().require(matrix.rows == matrix.cols, "the matrix must be square", a);
-    self().require(matrix.rows == n, "the order of the matrix must be what the other operands need", a, sized);
+    self().require(matrix.rows == n,
+                   Rule("the order of the matrix must be what the other operands need").wanting("it", n, n), a, sized);
     (uplo == Uplo::Lower ? matrix.above : matrix.below) = 0;
     return matrix;
   }
@@ -79,8 +84,10 @@ class Shapes {
   KOKKOS_FORCEINLINE_FUNCTION auto packed(Uplo uplo, View& ap, index_t n, const Sized& sized) const {
     check(uplo);
     constexpr index_t largest_n = 3'037'000'499;  // past it n (n + 1) overflows
-    self().require(n <= largest_n && length(ap) == triangle_number(n),
-                   "a packed matrix of order n must have n (n + 1) / 2 elements", ap, sized);
+    const index_t elements = triangle_number(min(n, largest_n));
+    self().require(n <= largest_n && length(ap) == elements,
+                   Rule("a packed matrix of order n must have n (n + 1) / 2 elements").wanting("it", elements), ap,
+                   sized);
     const auto view = self().template strided<1>(ap);
     using Packed = Matrix<typename decltype(view)::value_type>;
     const index_t step = view.stride(0);
@@ -93,9 +100,14 @@ class Shapes {
                                         const Sized& sized) const {
     const auto view = full(ab);
     self().require(kl >= 0 && ku >= 0, "a number of diagonals must not be negative", ab);
-    self().require(view.rows - 1 - kl == ku, "band storage must have a row for each diagonal: kl + ku + 1, or k + 1",
-                   ab);
-    self().require(view.cols == cols, "band storage must have a column for each column of the matrix", ab, sized);
+    const index_t diagonals = min(kl, max_diagonals) + min(ku, max_diagonals) + 1;
+    self().require(
+        view.rows - 1 - kl == ku,
+        Rule("band storage must have a row for each diagonal: kl + ku + 1, or k + 1").wanting("it", diagonals, cols),
+        ab);
+    self().require(view.cols == cols,
+                   Rule("band storage must have a column for each column of the matrix").wanting("it", diagonals, cols),
+                   ab, sized);
     return decltype(view){cols == 0 || view.data == nullptr ? view.data : &view(ku, 0),
                           rows,
                           cols,

@@ -86,7 +86,10 @@ KOKKOS_FORCEINLINE_FUNCTION auto band_of_lu(const Form& call, index_t kl, index_
                                             const Sized& sized) {
   const index_t rows = call.full(ab).rows;
   call.require(kl >= 0 && ku >= 0, "a number of diagonals must not be negative", ab);
-  call.require(kl < rows && rows - 1 - 2 * kl == ku, "the storage of a band's LU must have 2 kl + ku + 1 rows", ab);
+  call.require(kl < rows && rows - 1 - 2 * kl == ku,
+               Rule("the storage of a band's LU must have 2 kl + ku + 1 rows")
+                   .wanting("it", 2 * min(kl, max_diagonals) + min(ku, max_diagonals) + 1, n),
+               ab);
   return call.band(kl, kl + ku, ab, n, n, sized);
 }
 
