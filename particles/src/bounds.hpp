@@ -54,7 +54,7 @@ Bounds<Real, Dimensions> bounds_of(const char* routine, const Exec& exec, const 
       find.join(bounds, own);
     });
   } else {
-    using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>, Kokkos::LaunchBounds<usual_team>>;
+    using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<index_t>, Bounded<usual_team>>;
     Kokkos::parallel_reduce(for_tools("weft::neighbours::bounds"), Policy(exec, 0, find.x.size()), find, bounds);
   }
   FaultReport report;

@@ -28,7 +28,7 @@ class Decomposition {
                              static_cast<double>(counts[a])};
       own.append(reinterpret_cast<const char*>(axis), sizeof(axis));
     }
-    const bool is_agreed = channel.broadcast(own) == own;
+    const bool is_agreed = channel.agrees(own);
     channel.all_or_none([&] {
       detail::require_domain(routine, domain);
       if (blocks != channel.size)

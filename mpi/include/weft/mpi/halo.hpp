@@ -41,8 +41,7 @@ class Halo {
     const Reach in_reach{blocks, detail::read_positions(x), reach};
     Plan plan{channel.number(), in_reach.x.size(), m_plan.places, {}};
     std::optional<detail::Addressed<Exec>> copies;
-    const std::string own(reinterpret_cast<const char*>(&reach), sizeof(reach));
-    const bool is_agreed = channel.broadcast(own) == own;
+    const bool is_agreed = channel.agrees({reinterpret_cast<const char*>(&reach), sizeof(reach)});
     plan.routes.agree(channel, [&] {
       detail::require_no_capture(routine, exec);
       detail::require(reach >= 0 && std::isfinite(reach), routine, "the reach must be finite, and not negative");

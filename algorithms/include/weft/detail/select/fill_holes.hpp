@@ -6,6 +6,23 @@
 
 namespace weft::detail {
 
+KOKKOS_INLINE_FUNCTION index_t marks_before(const Marks& marks, index_t item) {
+  const index_t word = item / Marks::word_bits;
+  index_t count = marks.offsets[item / Marks::group];
+  for (index_t w = word - word % Marks::words_per_group; w < word; ++w) count += ones_in(marks.words[w]);
+  return count + ones_in(marks.words[word] & ((1U << item % Marks::word_bits) - 1));
+}
+
+KOKKOS_INLINE_FUNCTION index_t place_of_mark(const Marks& marks, index_t number) {
+  const index_t group = detail::first_not_below(marks.offsets, 0, marks.groups(), number + 1) - 1;
+  index_t skipped = number - marks.offsets[group];
+  index_t w = group * Marks::words_per_group;
+  for (; skipped >= ones_in(marks.words[w]); ++w) skipped -= ones_in(marks.words[w]);
+  std::uint32_t word = marks.words[w];
+  for (; skipped > 0; --skipped) word &= word - 1;
+  return w * Marks::word_bits + Kokkos::Experimental::countr_zero_builtin(word);
+}
+
 template <class Items>
 struct FillHole {
   Marks marks;
@@ -15,27 +32,9 @@ struct FillHole {
   KOKKOS_FUNCTION void operator()(index_t past_end) const {
     const index_t from = kept + past_end;
     if ((marks.words[from / Marks::word_bits] >> from % Marks::word_bits & 1U) != 0) return;
-    detail::copy_item(items, from, items, place_of_mark(past_end - (marks_before(from) - marks_before(kept))));
+    detail::copy_item(items, from, items,
+                      place_of_mark(marks, past_end - (marks_before(marks, from) - marks_before(marks, kept))));
   }
-
-  KOKKOS_FUNCTION index_t marks_before(index_t item) const {
-    const index_t word = item / Marks::word_bits;
-    index_t count = marks.offsets[item / Marks::group];
-    for (index_t w = word - word % Marks::words_per_group; w < word; ++w) count += ones_in(marks.words[w]);
-    return count + ones_in(marks.words[word] & ((1U << item % Marks::word_bits) - 1));
-  }
-
-  KOKKOS_FUNCTION index_t place_of_mark(index_t number) const {
-    const index_t group = detail::first_not_below(marks.offsets, 0, marks.groups(), number + 1) - 1;
-    index_t skipped = number - marks.offsets[group];
-    index_t w = group * Marks::words_per_group;
-    for (; skipped >= ones_in(marks.words[w]); ++w) skipped -= ones_in(marks.words[w]);
-    std::uint32_t word = marks.words[w];
-    for (; skipped > 0; --skipped) word &= word - 1;
-    return w * Marks::word_bits + Kokkos::Experimental::countr_zero_builtin(word);
-  }
-
-  KOKKOS_FUNCTION static int ones_in(std::uint32_t word) { return Kokkos::Experimental::popcount_builtin(word); }
 };
 
 }  // namespace weft::detail

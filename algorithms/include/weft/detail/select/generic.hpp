@@ -18,7 +18,7 @@ struct MarkGroup {
       const index_t bits = min(Marks::word_bits, marks.items - w * Marks::word_bits);
       for (int bit = 0; bit < bits; ++bit) word |= std::uint32_t{selects(w * Marks::word_bits + bit)} << bit;
       marks.words[w] = word;
-      count += Kokkos::Experimental::popcount_builtin(word);
+      count += ones_in(word);
     }
     marks.offsets[group] = count;
   }

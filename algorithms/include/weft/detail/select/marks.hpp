@@ -22,6 +22,8 @@ struct Marks {
   KOKKOS_FUNCTION index_t groups() const { return ceil_div(items, group); }
 };
 
+KOKKOS_FORCEINLINE_FUNCTION int ones_in(std::uint32_t word) { return Kokkos::Experimental::popcount_builtin(word); }
+
 /// Replaces each count by the sum of those before it, and stores the sum of all in `total`.
 template <class Exec>
 void counts_to_offsets(const Exec& exec, index_t* counts, index_t n, index_t* total);

@@ -54,7 +54,7 @@ struct MarkTile : SelectionTile {
       WEFT_UNROLL
       for (int k = 0; k < 4; ++k) word |= static_cast<std::uint32_t>(flags[k] * 0x0102040810204080 >> 56) << 8 * k;
       marks.words[first / Marks::word_bits + w] = word;
-      scratch.counts[w] = Kokkos::Experimental::popcount_builtin(word);
+      scratch.counts[w] = ones_in(word);
     });
     team.team_barrier();
     share(team, held_groups, [&](int group) {
@@ -107,10 +107,6 @@ struct MoveMarkedTile : SelectionTile {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION static int ones_in(std::uint32_t word) {
-    return Kokkos::Experimental::popcount_builtin(word);
-  }
-
   template <class Team, class Source>
   KOKKOS_FORCEINLINE_FUNCTION void move(const Team& team, int count, index_t offset, const Source& source) const {
     if constexpr (is_aos<Src> && is_aos<Dst>) {

@@ -92,7 +92,7 @@ struct ListLeavers {
     std::uint32_t bits = marks.words[word];
     if (bits == 0) return;
     const index_t first = word * Marks::word_bits;
-    for (index_t k = FillHole<int>{marks, 0, 0}.marks_before(first); bits != 0; bits &= bits - 1, ++k) {
+    for (index_t k = detail::marks_before(marks, first); bits != 0; bits &= bits - 1, ++k) {
       items[k] = static_cast<Place>(first + Kokkos::Experimental::countr_zero_builtin(bits));
       ranks[k] = leaves.rank_for(items[k]);
     }

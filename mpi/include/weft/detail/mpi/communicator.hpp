@@ -101,6 +101,9 @@ struct Communicator {
     check_mpi(MPI_Bcast(bytes.data(), length, MPI_BYTE, 0, comm));
     return bytes;
   }
+
+  /// Collective. Whether rank 0 has the same bytes.
+  bool agrees(const std::string& own) const { return broadcast(own) == own; }
 };
 
 /// weft's duplicate of a user's communicator, whose messages match no receive of the user's. It is made once, and is

@@ -56,7 +56,7 @@ struct Compact : CompactTile<Dst> {
     Item loaded[loads_first ? per_thread : 1];
     const std::uint32_t marks =
         (number + 1) * items <= detail::extent_of(src, 0) ? mark<true>(first, loaded) : mark<false>(first, loaded);
-    int count = sub_group.sum(Kokkos::Experimental::popcount_builtin(marks));
+    int count = sub_group.sum(ones_in(marks));
     if (lane == 0) scratch.counts[rank / warp_size] = count;
     team.team_barrier();
     int place = 0;
@@ -110,7 +110,7 @@ struct Compact : CompactTile<Dst> {
     for (int k = 0; k < per_thread; ++k) {
       const std::uint32_t of_warp = sub_group.ballot((marks >> k & 1U) != 0);
       const int own = place + sub_group.count_before(of_warp);
-      place += Kokkos::Experimental::popcount_builtin(of_warp);
+      place += ones_in(of_warp);
       if ((marks >> k & 1U) == 0) continue;
       if constexpr (loads_first) {
         Tile::at(scratch.words, own) = loaded[k];

@@ -33,7 +33,7 @@ struct MarkByWarps {
     WEFT_UNROLL
     for (int w = 0; w < Marks::words_per_group; ++w) {
       const std::uint32_t word = team.sub_group().ballot(selected[w]);
-      count += Kokkos::Experimental::popcount_builtin(word);
+      count += ones_in(word);
       if (lane == w) own_word = word;
     }
     if (lane < Marks::words_per_group) marks.words[group * Marks::words_per_group + lane] = own_word;
@@ -65,7 +65,7 @@ struct MoveByWarps {
         const std::uint32_t word = marks.words[group * Marks::words_per_group + w];
         const int place = count + team.sub_group().count_before(word);
         if ((word >> lane & 1U) != 0) selected[place] = static_cast<std::uint8_t>(w * warp_size + lane);
-        count += Kokkos::Experimental::popcount_builtin(word);
+        count += ones_in(word);
       }
     }
     team.team_barrier();
