@@ -187,6 +187,8 @@ struct GpuThresholds : Thresholds {
   static constexpr index_t min_staged_solves = 32;
   static constexpr index_t min_staged_factorisations = 64;
   static constexpr index_t min_staged_tridiagonals = 24;
+  /// batch: a larger inverse fills enough of a warp.
+  static constexpr index_t max_staged_inverse = 16;
   /// batch: a staged product of more multiplications is bound by its loads from scratch, where register tiles are not.
   static constexpr index_t max_staged_multiplications = 200;
   /// batch: a thread group's blocks of a narrower band would be mostly empty. With a wider one, a few threads for each
@@ -207,6 +209,8 @@ struct GpuThresholds : Thresholds {
   static constexpr index_t max_unblocked_factor[] = {64, 96};
   static constexpr index_t factor_leaf = 64;
   static constexpr index_t max_unblocked_inverse[] = {18, 28};
+  /// grain: the same where the tuned schedule has a warp for each.
+  static constexpr index_t max_warp_inverse = 64;
   /// grain: the order of a blocked inverse's leaves, in a batch and alone. A leaf does three times the needed work.
   static constexpr index_t inverse_leaf[] = {64, 512};
   /// grain: level 2 takes longer over a member of this size than to launch.

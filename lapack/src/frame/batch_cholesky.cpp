@@ -8,15 +8,16 @@
 #endif
 #ifdef WEFT_TUNED_GPU
 #include "lapack/src/gpu/batch_cholesky.hpp"
+#include "lapack/src/gpu/batch_inverse.hpp"
 #include "lapack/src/gpu/batch_warps.hpp"
 #endif
 
 namespace weft::lapack::detail {
 
 #ifdef WEFT_ENABLE_TUNED
-template <class Exec, class T>
-void run_members(OnHost schedule, const char* routine, const Exec& exec, const Factorisation<T>& task,
-                 const BatchPlan& plan) {
+template <class Exec, template <class> class Task, class T>
+requires std::same_as<Task<T>, Factorisation<T>> || std::same_as<Task<T>, Inversion<T>>
+void run_members(OnHost schedule, const char* routine, const Exec& exec, const Task<T>& task, const BatchPlan& plan) {
   const BatchPath path =
       choose<BatchPath>("batched cholesky", {staged_candidate<T>(schedule, task, plan, true), {BatchPath::Generic}});
   const Region region(exec, routine, path);
@@ -44,6 +45,20 @@ void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Fa
   if (path == Path::Staged) return run_staged<T>(schedule, exec, task, plan);
   if (path == Path::Warps) return CholeskyWarps<T>(plan, a).launch(exec);
   if (path == Path::Groups) return factor_by_groups(exec, task, plan);
+  run_generic(exec, task, plan);
+}
+
+template <class Exec, class T>
+void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Inversion<T>& task,
+                 const BatchPlan& plan) {
+  using Path = BatchPath;
+  Candidate<Path> staged = staged_candidate<T>(schedule, task, 1);
+  staged.is_preferred = task.a.rows <= GpuThresholds::max_staged_inverse;
+  const Path path =
+      choose<Path>("batched inverse", {staged, {Path::Warps, true, InverseWarps<T>::fits(task.a)}, {Path::Generic}});
+  const Region region(exec, routine, path);
+  if (path == Path::Staged) return run_staged<T>(schedule, exec, task, plan);
+  if (path == Path::Warps) return InverseWarps<T>(plan, task.a).launch(exec);
   run_generic(exec, task, plan);
 }
 #endif

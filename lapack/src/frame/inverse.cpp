@@ -48,8 +48,10 @@ void run_at_grain(const char* routine, const Exec& exec, const Task<T>& task, co
   const Candidate<GrainPath> parts = is_band(a)
                                          ? parts_candidate(exec, a, plan.size, rounds_of_inverse(exec, a, plan.size))
                                          : Candidate<GrainPath>{GrainPath::Parts, false, false};
-  const bool is_narrow =
-      a.diagonals() <= (is_band(a) ? Limits::max_unblocked_diagonals : Limits::max_unblocked_inverse[layout_of(plan)]);
+  constexpr bool has_warps = std::is_same_v<Schedule<Exec>, OnGpu> && !NeedsWork<Task<T>>;
+  const index_t max_order =
+      has_warps ? GpuThresholds::max_warp_inverse : Limits::max_unblocked_inverse[layout_of(plan)];
+  const bool is_narrow = a.diagonals() <= (is_band(a) ? Limits::max_unblocked_diagonals : max_order);
   const GrainPath path =
       choose<GrainPath>("grain of inverses", {parts,
                                               {GrainPath::OneKernel, is_narrow},

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a thread does to a staged member of a factorisation or a tridiagonal solve. Each returns `info`.
+// What a thread does to a staged member of a factorisation, an inversion or a tridiagonal solve. Each returns `info`.
 
 #include <weft/lapack/detail/generic/cholesky.hpp>
 #include <weft/lapack/detail/generic/tridiagonal.hpp>
@@ -52,7 +52,7 @@ struct StagedCholesky {
 };
 
 template <class T>
-index_t staged_slots(const Factorisation<T>& task) {
+index_t staged_slots(const OnMatrix<T>& task) {
   return is_lower_triangle(task.a) ? triangle_number(task.a.rows) : 0;
 }
 
@@ -60,6 +60,47 @@ template <class Staging, class T>
 void stage(Staging& staging, const Factorisation<T>& task) {
   staging.add(task.a, 0);
   staging.run(StagedCholesky<typename Staging::Value>{static_cast<int>(task.a.rows)});
+}
+
+/// From L to its inverse X, and from that to X^H X. In this order each element is last read as it is replaced.
+template <class T>
+struct StagedInverse {
+  using Real = typename RealOf<T>::type;
+  int n;
+
+  KOKKOS_FORCEINLINE_FUNCTION Real operator()(T* slots) const {
+    FirstFailure<T> info;
+    T* row = slots;
+    WEFT_UNROLL_BY(1)
+    for (int i = 0; i < n; row += ++i) {
+      const Real pivot = as_real(row[i]);
+      info.unless_positive(abs1(pivot), i);
+      const Real inverse = Real(1) / select(abs1(pivot) > Real(0), pivot, not_a_number<Real>());
+      const T* diagonal = slots;
+      WEFT_UNROLL_BY(1)
+      for (int j = 0; j < i; diagonal += ++j + 1)
+        row[j] = with_column(row[j] * *diagonal, diagonal, false, row, j, i) * T(-inverse);
+      row[i] = inverse;
+    }
+    row = slots;
+    WEFT_UNROLL_BY(1)
+    for (int i = 0; i < n; row += ++i) {
+      WEFT_UNROLL_BY(1)
+      for (int j = 0; j <= i; ++j) {
+        T sum(0);
+        const T* lower = row;
+        for (int k = i; k < n; lower += ++k) add_product(sum, conjugate_if(true, lower[i]), lower[j]);
+        row[j] = j == i ? T(as_real(sum)) : sum;
+      }
+    }
+    return info.number;
+  }
+};
+
+template <class Staging, class T>
+void stage(Staging& staging, const Inversion<T>& task) {
+  staging.add(task.a, 0);
+  staging.run(StagedInverse<typename Staging::Value>{static_cast<int>(task.a.rows)});
 }
 
 /// U takes the places of the matrix: the slots are the diagonal, those under it and those over it, and then B.
