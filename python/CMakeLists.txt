@@ -11,7 +11,7 @@ set(CMAKE_UNITY_BUILD OFF)
 
 add_library(weft_python_tables STATIC
   src/tables/algorithms.cpp src/tables/deposit.cpp src/tables/interpolate.cpp src/tables/lapack.cpp
-  src/tables/level_2.cpp src/tables/level_3.cpp src/tables/linalg.cpp src/lifetime.cpp)
+  src/tables/level_2.cpp src/tables/level_3.cpp src/tables/linalg.cpp src/linalg/derivative.cpp src/lifetime.cpp)
 if(Kokkos_ENABLE_CUDA)
   target_sources(weft_python_tables PRIVATE src/gpu/streams.cpp)
 endif()

@@ -118,12 +118,15 @@ def _stream_to_wait(library: str, current: int | None, stream: int) -> int | Non
 
 def _share_tensors(operands: list[tuple[str, Any, bool]]) -> Shared | None:
     """The short way, for PyTorch's tensors on one device. They have one stream, and so nothing waits."""
-    first = operands[0][1]
-    for _, array, _ in operands:
-        if library_of(array.__class__) != "torch" or array.device != first.device:
+    name, first, _ = operands[0]
+    if library_of(first.__class__) != "torch":
+        return None
+    device = first.device
+    for _, array, _ in operands[1:]:
+        if library_of(array.__class__) != "torch" or array.device != device:
             return None
     _torch.require_plain(operands)
-    gpu = _gpu_of(operands[0][0], first, "torch")
+    gpu = _gpu_of(name, first, "torch")
     capsules = [_torch.export(*operand) for operand in operands]
     return Shared(capsules) if gpu is None else Shared(capsules, gpu, _torch.current_stream(gpu))
 

@@ -78,9 +78,16 @@ def clashes(paths: list[Path]) -> Iterator[str]:
                 yield f"{path} and {first} each define a type {name}"
 
 
+def stray_choosers() -> Iterator[str]:
+    """A file that sees a chooser but not its tuned paths makes a generic copy of it, which the linker may keep."""
+    for path in (ROOT / "python/src").rglob("*.?pp"):
+        if path.name != "derivative.cpp" and re.search(r'#include "\w+/src/', path.read_text()):
+            yield f"{path.relative_to(ROOT)} calls the libraries' tasks, and may not include their private headers"
+
+
 def main() -> int:
     paths = sorted(path.relative_to(ROOT) for module in MAY_USE for path in (ROOT / module).rglob("*.?pp"))
-    faults = [fault for path in paths for fault in faults_of(path)] + [*clashes(paths)]
+    faults = [fault for path in paths for fault in faults_of(path)] + [*clashes(paths), *stray_choosers()]
     print(*faults, f"{len(paths)} files, {len(faults)} faults", sep="\n")
     return 1 if faults else 0
 

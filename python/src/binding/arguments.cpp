@@ -106,8 +106,9 @@ Arguments::Shared Arguments::share() {
     const Parameter& parameter = parameters[place];
     if (shared[place]) operands.append(nb::make_tuple(parameter.name, given[place], parameter.kind != Kind::Input));
   }
-  const nb::object result =
-      nb::module_::import_("weft._arrays").attr("share")(operands, m_cuda_stream ? m_cuda_stream : nb::none());
+  static nb::handle in_python;  // an import takes a microsecond. The GIL guards this, and it is never freed.
+  if (!in_python) in_python = nb::object(nb::module_::import_("weft._arrays").attr("share")).release();
+  const nb::object result = in_python(operands, m_cuda_stream ? m_cuda_stream : nb::none());
   const nb::object capsules = result[0];
   std::size_t next = 0;
   for (nb::object& object : shared) {

@@ -4,7 +4,6 @@
 
 #include <weft/lapack/detail/families.hpp>
 
-#include "blas/src/generic/batch.hpp"
 #include "linalg/slots.hpp"
 #include "tables/parameters.hpp"
 

@@ -1,7 +1,9 @@
 // The operations of weft.linalg, each in one call and for each storage. They are private: python/weft/linalg gives them
 // outputs of the right shapes, and has their rules of differentiation.
 
-#include "lapack/src/generic/derivative.hpp"
+#include <weft/detail/copy/repeat.hpp>
+
+#include "linalg/derivative.hpp"
 #include "linalg/job.hpp"
 #include "tables/blas.hpp"
 
@@ -42,7 +44,8 @@ Batch<Matrix<T>> copied(Job<Exec, T>& job, const auto& b, const auto& x, index_t
   const auto from = job.columns(b, order);
   const auto to = job.columns(x, order);
   job.require(from.first.cols == to.first.cols, "b and x must have one shape");
-  if (from.first.data != to.first.data) job.run(Assignment<T>{from.first, to.first}, from, to);
+  if (from.first.data != to.first.data)
+    repeat_into(job.routine, job.exec(), job.template whole<3>(b), job.template whole<3>(x));
   return to;
 }
 
@@ -189,10 +192,11 @@ void multiply(Job<Exec, T>& job, const auto& given, const auto& x, const auto& y
 /// A few columns go in the same pass as what `slots` copies, and more through GEMM.
 template <class Exec, class T>
 void launch_with_outer(Job<Exec, T>& job, Slots<T> slots, const auto& u, const auto& v, const auto& out) {
+  constexpr index_t few_columns = 4;
   const auto a = job.columns(u, slots.order);
   const auto b = job.columns(v, slots.order);
   job.require(a.first.cols == b.first.cols, "u and v must have one shape");
-  if (job.form().storage == Storage::Banded || a.first.cols <= Thresholds::few_columns) {
+  if (job.form().storage == Storage::Banded || a.first.cols <= few_columns) {
     slots.u = job.template whole<3>(u);
     slots.v = job.template whole<3>(v);
     return slots.launch(job.exec());
