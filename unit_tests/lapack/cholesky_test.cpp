@@ -302,6 +302,22 @@ TYPED_TEST(Cholesky, BatchesOfOrders33To64) {
   sweep<TypeParam>(4, check, Form::Batched);
 }
 
+TYPED_TEST(Cholesky, SmallInversesByEachKernel) {
+  for (const std::string_view kernel : {"staged", "warps", "generic"}) {
+    const weft::detail::ForcedPaths forced([=](std::string_view /*algorithm*/, std::string_view path) {
+      return path == kernel || path == "one kernel" ? 1 : 0;
+    });
+    const auto check = [&](auto& t) {
+      for (const index_t most : {8, 21, kernel == "warps" ? 64 : 2}) {
+        const index_t n = t.dice.roll(most / 2 + 1, most);
+        const Storage storage = t.dice.pick({Storage::Full, Storage::Packed});
+        check_inverse_in_pattern(t, t.triangle_of(storage, Diagonal::RealPartRead, n, n));
+      }
+    };
+    sweep<TypeParam>(4, check, Form::Batched);
+  }
+}
+
 TYPED_TEST(Cholesky, OrdersPastTheLeavesAndALongBand) {
   int seed = 0;
   for (const Storage storage : {Storage::Full, Storage::Packed, Storage::Band}) {
