@@ -64,7 +64,7 @@ MISUSES = [
     (ValueError, "b must have 2 or 3 axes, not 1", lambda: lapack.batched.pptrs(ones(1, 6), X)),
     (ValueError, "out must have 0 to 8 axes, not 9", lambda: weft.fill(ones(*[1] * 9), 0)),
     (ValueError, "dst must have 2 axes, as src has", lambda: weft.copy(ones(1, 3), X)),
-    (ValueError, "2 elements, so it should be (6); got ap (5), x (3)", lambda: blas.tpmv(ones(5), X)),
+    (ValueError, "n (n + 1) / 2 elements, so it should be (6); got ap (5), x (3)", lambda: blas.tpmv(ones(5), X)),
     (ValueError, "it should be (3 x 3); got a (2 x 2), x (3)", lambda: blas.trmv(ones(2, 2), X)),
     (ValueError, "it should be (3 x 3); got ab (2 x 3), x (3)", lambda: blas.tbmv(ones(2, 3), X, k=2)),
     (ValueError, "the first should be (3 x 2)", lambda: blas.gemv(ones(2, 3), X, ones(2), op="T")),

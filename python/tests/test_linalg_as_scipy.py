@@ -8,13 +8,20 @@ test_basic = pytest.importorskip("scipy.linalg.tests.test_basic")
 test_decomp_cholesky = pytest.importorskip("scipy.linalg.tests.test_decomp_cholesky")
 
 
+def raises_in_own_words(*given, match=None, raises=pytest.raises, **options):
+    """Two of SciPy's errors have other words in weft. Any other pattern must match as it is."""
+    own = {"Expected a square matrix": "must have the shape", "Internal potrf return info": "is not positive definite"}
+    if match is not None:
+        options["match"] = next((ours for theirs, ours in own.items() if match.startswith(theirs)), match)
+    return raises(*given, **options)
+
+
 class AsScipy:
     @pytest.fixture(autouse=True)
     def replace_the_functions(self, monkeypatch, request):
         if request.node.get_closest_marker("xslow"):
             pytest.skip("SciPy leaves it out too: it needs 18 GB")
-        raises = pytest.raises  # an error has SciPy's type, but words of its own
-        monkeypatch.setattr(pytest, "raises", lambda *given, match=None, **options: raises(*given, **options))
+        monkeypatch.setattr(pytest, "raises", raises_in_own_words)
         for module in (test_basic, test_decomp_cholesky):
             for name in set(linalg.__all__) & set(vars(module)):
                 monkeypatch.setattr(module, name, getattr(linalg, name))
