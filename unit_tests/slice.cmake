@@ -11,7 +11,7 @@ set_source_files_properties(blas/calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION
 weft_set_build_options(unit_tests)
 
 file(GLOB_RECURSE files ${PROJECT_SOURCE_DIR}/algorithms/*pp ${PROJECT_SOURCE_DIR}/blas/*pp ${PROJECT_SOURCE_DIR}/lapack/*pp)
-list(FILTER files EXCLUDE REGEX "/hopper/")
+list(FILTER files EXCLUDE REGEX "/hopper/|/device/(leaf|windows).hpp") # those two serve only the generic schedules
 foreach(file ${files})
   file(READ ${file} text)
   string(REGEX MATCHALL "launch_teams[^(;]*\\([ \n]*\"[a-z_:]+" found "${text}")

@@ -16,16 +16,17 @@ MAY_USE = {
     "mpi": {"core", "algorithms", "particles", "mpi", "hdf5"},
     "hdf5": {"core", "hdf5"},
 }
-# Which kinds of tuned file each kind may include. Any file may include a generic one.
+# Which kinds of file each kind may include. Any file may include a generic one.
 MAY_INCLUDE = {
     "generic": set(),
     "host": {"host"},
-    "gpu": {"gpu"},
+    "device": {"device"},
+    "gpu": {"device", "gpu"},
     "vendor": {"vendor", "gpu"},
-    "frame": {"host", "gpu", "vendor"},
+    "frame": {"host", "device", "gpu", "vendor"},
 }
 UMBRELLA = Path("algorithms/include/weft/weft.hpp")
-CHOOSES_THE_LAUNCH = Path("core/include/weft/detail/exec/loops.hpp")
+CHOOSE_THE_LAUNCH = {Path("core/include/weft/detail/exec", name) for name in ("loops.hpp", "device_teams.hpp")}
 NAMES_CUDA = re.compile(
     r"\w*(?:cuda|cublas)\w*|__(?:global|device|shared|sync|shfl|ballot|noinline)\w*|\bvolatile \w+\s*[*&]",
     re.IGNORECASE,
@@ -35,7 +36,7 @@ IN_CAPITALS = re.compile(r"\b(?!WEFT_|KOKKOS_|MPI_|APPLY\b|INT(?:32|64)_MAX\b|HI
 
 
 def kind_of(path: Path) -> str:
-    if path == CHOOSES_THE_LAUNCH or path.stem == "frame":
+    if path in CHOOSE_THE_LAUNCH or path.stem == "frame":
         return "frame"
     return next((part for part in path.parts if part in MAY_INCLUDE), "generic")
 

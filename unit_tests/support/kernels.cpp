@@ -1,4 +1,4 @@
-// Makes a run of the slice fail unless it starts each kernel under `gpu/`.
+// Makes a run of the slice fail unless it starts each kernel of the tuned GPU schedules.
 
 #include <gtest/gtest.h>
 

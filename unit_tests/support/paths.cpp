@@ -40,6 +40,9 @@ class PathCoverage : public testing::Environment {
 #ifndef KOKKOS_ARCH_HOPPER90
       paths.insert("tensor cores");
 #endif
+#ifndef WEFT_TUNED_GPU
+      paths.insert("warps");
+#endif
       if (weft::detail::host_register_bytes < 512 && chooser.first == "matmul") paths.insert({"tiles", "split k"});
       for (const std::string_view path : chooser.second)
         EXPECT_TRUE(paths.contains(path)) << "no test takes the path \"" << path << "\" of " << chooser.first;

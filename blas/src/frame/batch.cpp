@@ -2,15 +2,13 @@
 
 #include "blas/src/frame/batch.hpp"
 
+#include "blas/src/device/batch.hpp"
 #include "blas/src/generic/product_tiles.hpp"
 #include "blas/src/generic/staged_routines.hpp"
 #ifdef WEFT_ENABLE_TUNED
 #include "blas/src/frame/solve_order.hpp"
 #include "blas/src/host/batch_columns.hpp"
 #include "blas/src/host/batch_runs.hpp"
-#endif
-#ifdef WEFT_TUNED_GPU
-#include "blas/src/gpu/batch.hpp"
 #endif
 
 namespace weft::blas::detail {
@@ -38,9 +36,9 @@ Candidate<BatchPath> tiles_candidate(const Product<T>& task) {
           fits_register_tiles(task)};
 }
 
+/// For the members that no other kernel takes.
 template <class Exec, class T>
-void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const Product<T>& task,
-                 const BatchPlan& plan) {
+void run_plainly(const char* routine, const Exec& exec, const Product<T>& task, const BatchPlan& plan) {
   const BatchPath path = choose<BatchPath>("batched product", {tiles_candidate(task), {BatchPath::Generic}});
   const Region region(exec, routine, path);
   path == BatchPath::RegisterTiles ? multiply_by_register_tiles(exec, task, plan) : run_generic(exec, task, plan);
@@ -75,7 +73,7 @@ void run_members(OnHost schedule, const char* routine, const Exec& exec, const T
                                                   {Path::Runs, wants_runs, runs_fit},
                                                   {Path::Columns, wants_columns, passes_fit},
                                                   {Path::Generic}});
-  if (path == Path::Generic) return run_members(Generic{}, routine, exec, task, plan);
+  if (path == Path::Generic) return run_plainly(routine, exec, task, plan);
   const Region region(exec, routine, path);
   if (path == Path::Staged) return run_staged<T>(schedule, exec, task, plan);
   if (path == Path::Runs) return run_in_runs(exec, task, plan);
@@ -83,16 +81,15 @@ void run_members(OnHost schedule, const char* routine, const Exec& exec, const T
 }
 #endif
 
-#ifdef WEFT_TUNED_GPU
 template <class T>
-BatchPath choose_on_gpu(const Product<T>& task, const BatchPlan& plan) {
+BatchPath choose_on_device(const Product<T>& task, const BatchPlan& plan) {
   const Matrix<const T>& a = task.a.stored;
   const Matrix<T>& c = task.out.c;
   const bool fits_groups = has_passes(task) && MemberMatrix<const T>::fits(a) && GroupPlan::fits(plan, c.rows, c.cols);
   const bool fills_blocks = a.diagonals() >= min(GpuThresholds::min_group_diagonals, c.rows);
   const Candidate<BatchPath> tiles = tiles_candidate(task);
   const bool leaves_to_tiles = tiles.is_preferred && tiles.is_valid;
-  Candidate<BatchPath> staged = staged_candidate<T>(OnGpu{}, task, GpuThresholds::min_staged_products);
+  Candidate<BatchPath> staged = staged_by_teams<T>(task, GpuThresholds::min_staged_products);
   staged.is_preferred &= !leaves_to_tiles || c.rows * c.cols * a.cols <= GpuThresholds::max_staged_multiplications;
   return choose<BatchPath>(
       "batched product",
@@ -100,7 +97,7 @@ BatchPath choose_on_gpu(const Product<T>& task, const BatchPlan& plan) {
 }
 
 template <class T>
-BatchPath choose_on_gpu(const Triangles<T>& task, const BatchPlan& plan) {
+BatchPath choose_on_device(const Triangles<T>& task, const BatchPlan& plan) {
   using Limits = GpuThresholds;
   const Matrix<const T>& a = task.a.stored;
   const bool fits_groups = has_passes(task) && MemberMatrix<const T>::fits(a) &&
@@ -109,21 +106,21 @@ BatchPath choose_on_gpu(const Triangles<T>& task, const BatchPlan& plan) {
   const index_t min_staged =
       (task.is_factor ? Limits::min_staged_solves : Limits::min_staged_products) / (task.b.cols > 2 ? 2 : 1);
   return choose<BatchPath>("batched triangle",
-                           {staged_candidate<T>(OnGpu{}, task, min_staged),
+                           {staged_by_teams<T>(task, min_staged),
                             {BatchPath::Groups, a.diagonals() <= Limits::max_group_diagonals, fits_groups},
                             {BatchPath::Generic}});
 }
 
-template <class Exec, template <class> class Task, class T>
+template <DeviceSpace Exec, template <class> class Task, class T>
 requires HasPasses<Task<T>>
-void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Task<T>& task, const BatchPlan& plan) {
-  const BatchPath path = choose_on_gpu(task, plan);
-  if (path == BatchPath::Generic) return run_members(Generic{}, routine, exec, task, plan);
+void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const Task<T>& task,
+                 const BatchPlan& plan) {
+  const BatchPath path = choose_on_device(task, plan);
+  if (path == BatchPath::Generic) return run_plainly(routine, exec, task, plan);
   const Region region(exec, routine, path);
-  if (path == BatchPath::Staged) return run_staged<T>(schedule, exec, task, plan);
+  if (path == BatchPath::Staged) return run_staged_by_teams<T>(exec, task, plan);
   run_by_groups(exec, task, plan);
 }
-#endif
 
 }  // namespace weft::blas::detail
 

@@ -3,14 +3,12 @@
 // What the choosers of a batch's kernel share, in weft::blas and in weft::lapack. A task with more paths than the
 // generic one overloads `run_members`.
 
+#include "blas/src/device/staging.hpp"
 #include "blas/src/frame/grain.hpp"
 #include "blas/src/generic/batch.hpp"
 #include "blas/src/generic/instantiate.hpp"
 #ifdef WEFT_ENABLE_TUNED
 #include "blas/src/host/staging.hpp"
-#endif
-#ifdef WEFT_TUNED_GPU
-#include "blas/src/gpu/staging.hpp"
 #endif
 
 namespace weft::blas::detail {
@@ -34,20 +32,19 @@ void run_staged(OnHost /*schedule*/, const Exec& exec, const Task& task, const B
 }
 #endif
 
-#ifdef WEFT_TUNED_GPU
 /// It is preferred if a team's scratch holds `fewest` members.
 template <class T, class Task>
-Candidate<BatchPath> staged_candidate(OnGpu /*schedule*/, const Task& task, index_t fewest) {
+Candidate<BatchPath> staged_by_teams(const Task& task, index_t fewest) {
   const index_t slots = staged_slots(task);
-  return {BatchPath::Staged, slots<GpuStaging<T>::capacity / fewest, slots> 0 && slots <= GpuStaging<T>::max_slots};
+  return {BatchPath::Staged, DeviceStaging<T>::capacity / fewest > slots,
+          slots > 0 && slots <= DeviceStaging<T>::max_slots};
 }
 
 template <class T, class Exec, class Task>
-void run_staged(OnGpu /*schedule*/, const Exec& exec, const Task& task, const BatchPlan& plan) {
-  GpuStaging<T> staging(exec, plan);
+void run_staged_by_teams(const Exec& exec, const Task& task, const BatchPlan& plan) {
+  DeviceStaging<T> staging(exec, plan);
   stage(staging, task);
 }
-#endif
 
 template <class Exec, class Task>
 void run_generic(const Exec& exec, const Task& task, const BatchPlan& plan) {
@@ -55,9 +52,14 @@ void run_generic(const Exec& exec, const Task& task, const BatchPlan& plan) {
 }
 
 template <class Exec, class Task>
-void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
+void run_plainly(const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
   const Region region(exec, routine, BatchPath::Generic);
   run_generic(exec, task, plan);
+}
+
+template <class Exec, class Task>
+void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const Task& task, const BatchPlan& plan) {
+  run_plainly(routine, exec, task, plan);
 }
 
 template <class Exec, class Task>

@@ -3,6 +3,8 @@
 // Chooses the kernel for one block of level 3: a matmul, which has no structural zeros, or a leaf. Each chooser calls
 // `visit(path, block)`, where a block has its `workspace()` and can `run`.
 
+#include "blas/src/device/band_leaf.hpp"
+#include "blas/src/device/windows.hpp"
 #include "blas/src/frame/gemm_block.hpp"
 #include "blas/src/frame/thresholds.hpp"
 #include "blas/src/generic/leaf.hpp"
@@ -29,9 +31,9 @@ template <class Exec>
 inline constexpr MatmulPath gemm_path = reaches_vendor<Exec> ? MatmulPath::VendorGemm : MatmulPath::SlowGemm;
 
 /// `Halves` is for a matrix that no leaf takes.
-enum class LeafPath { Generic, Windows, Panels, Band, Columns, Blocks, Halves };
+enum class LeafPath { Generic, TallWindows, WideWindows, Panels, Band, Columns, Blocks, Halves };
 constexpr auto labels_of(LeafPath /*any*/) {
-  return std::array{"generic", "windows", "panels", "band", "columns", "blocks", "halves"};
+  return std::array{"generic", "tall windows", "wide windows", "panels", "band", "columns", "blocks", "halves"};
 }
 
 template <class T>
@@ -51,16 +53,26 @@ bool choose_leaf(Generic /*schedule*/, [[maybe_unused]] const Exec& exec, const 
                  const Visit& visit) {
   using Path = LeafPath;
   using Limits = GpuThresholds;
-  const index_t diagonals = p.a.stored.diagonals();
-  const Candidate<Path> generic{Path::Generic, diagonals <= Thresholds::max_generic_diagonals};
+  const Matrix<const T>& a = p.a.stored;
+  const Candidate<Path> generic{Path::Generic, a.diagonals() <= Thresholds::max_generic_diagonals};
   Path path = Path::Halves;
   if constexpr (is_host<Exec>) {
     path = choose<Path>("leaf", {generic, halves_of(p)});
   } else {
-    const bool has_many_columns = p.members() * p.n() >= exec.concurrency() / Limits::threads_for_column;
-    const bool wants_windows = diagonals <= Limits::max_window_diagonals && !(has_many_columns && generic.is_preferred);
-    path = choose<Path>("leaf", {{Path::Windows, wants_windows, p.is_in_place()}, generic, halves_of(p)});
-    if (path == Path::Windows) visit(path, WindowsLeaf<T>{p, action});
+    const BandLeaf<T> band{p, action};
+    const index_t columns = p.members() * p.n();
+    const bool has_few_columns = columns <= Limits::tall_windows_per_multiprocessor * limits_of(exec).multiprocessors;
+    const bool fills_wide = has_few_columns || a.rows >= Limits::min_window_rows;
+    path = choose<Path>(
+        "leaf",
+        {{Path::Band, a.diagonals() < a.rows && !(has_few_columns && p.is_in_place()), band.is_valid()},
+         {Path::TallWindows, has_few_columns && !WideWindows<T>::fits(a), p.is_in_place() && TallWindows<T>::fits(a)},
+         {Path::WideWindows, fills_wide, p.is_in_place() && WideWindows<T>::fits(a)},
+         generic,
+         halves_of(p)});
+    if (path == Path::Band) visit(path, band);
+    if (path == Path::TallWindows) visit(path, WindowsLeaf<TallWindows<T>, T>{p, action});
+    if (path == Path::WideWindows) visit(path, WindowsLeaf<WideWindows<T>, T>{p, action});
   }
   if (path == Path::Generic) visit(path, GenericLeaf<Exec, T>(p, action));
   return path != Path::Halves;
@@ -152,7 +164,6 @@ bool choose_leaf(OnGpu /*schedule*/, const Exec& exec, const Matmul<T>& p, Actio
   const Matrix<const T>& a = p.a.stored;
   const BandLeaf<T> band{p, action};
   const BlocksLeaf<T> blocks{p, action};
-  const auto fits = [](const auto& leaf) { return leaf.workspace().b <= workspace_room<T>.b; };
 
   const index_t multiprocessors = limits_of(exec).multiprocessors;
   const index_t groups = ceil_div(p.n(), columns_for_team<T>);
@@ -160,8 +171,6 @@ bool choose_leaf(OnGpu /*schedule*/, const Exec& exec, const Matmul<T>& p, Actio
   const bool is_one_block = max(a.rows, a.cols) <= block_order;
   const bool is_narrow = a.diagonals() <= block_order;
 
-  const bool is_band =
-      (p.is_in_place() || p.a.is_symmetric()) && taps_of(p.a) <= max_taps && !p.c.is_packed() && p.members() == 1;
   const bool is_long_chain = action == Action::Solve && !is_one_block;
   const bool wants_band = has_many_columns || is_long_chain;
 
@@ -170,11 +179,11 @@ bool choose_leaf(OnGpu /*schedule*/, const Exec& exec, const Matmul<T>& p, Actio
   const bool has_few_products = is_narrow || products <= GpuThresholds::products_per_multiprocessor * multiprocessors;
   const bool gains_nothing_from_halves = is_one_block || groups == 1 || (is_narrow && !p.is_in_place());
   const bool wants_blocks =
-      !(is_band && wants_band) && (gains_nothing_from_halves || (!has_many_columns && has_few_products));
+      !(band.is_valid() && wants_band) && (gains_nothing_from_halves || (!has_many_columns && has_few_products));
 
-  const Path path = choose<Path>("leaf", {{Path::Band, wants_band, is_band && fits(band)},
+  const Path path = choose<Path>("leaf", {{Path::Band, wants_band, band.is_valid()},
                                           {Path::Columns, has_many_columns, p.is_in_place() && is_one_block},
-                                          {Path::Blocks, wants_blocks, fits(blocks)},
+                                          {Path::Blocks, wants_blocks, blocks.workspace().b <= workspace_room<T>.b},
                                           halves_of(p)});
   if (path == Path::Band) visit(path, band);
   if (path == Path::Columns) visit(path, ColumnsLeaf<T>{p, action});

@@ -2,6 +2,8 @@
 
 #include "blas/src/generic/matvec.hpp"
 
+#include "blas/src/device/matvec_diagonals.hpp"
+#include "blas/src/device/matvec_segments.hpp"
 #include "blas/src/frame/thresholds.hpp"
 #include "blas/src/generic/algorithms.hpp"
 #include "blas/src/generic/instantiate.hpp"
@@ -9,9 +11,7 @@
 #include "blas/src/host/matvec.hpp"
 #endif
 #ifdef WEFT_TUNED_GPU
-#include "blas/src/gpu/matvec_diagonals.hpp"
 #include "blas/src/gpu/matvec_lines.hpp"
-#include "blas/src/gpu/matvec_segments.hpp"
 #include "blas/src/gpu/matvec_tiles.hpp"
 #endif
 
@@ -23,14 +23,56 @@ constexpr auto labels_of(MatvecPath /*any*/) {
   return std::array{"generic tiles", "generic rows", "diagonals", "columns", "tiles", "segments", "lines"};
 }
 
+template <class T>
+bool is_small(const Matvec<T>& matvec) {
+  return matvec.outputs() * max(1, matvec.longest_line()) <= GpuThresholds::max_small_elements;
+}
+
+template <class T>
+bool wants_diagonals(const Matvec<T>& matvec, index_t device_threads) {
+  const Matrix<const T>& a = matvec.a;
+  if (a.diagonals() > GpuThresholds::max_strided_diagonals) {
+    return a.runs_along_diagonals() &&
+           bytes_of<T>(matvec.outputs()) >= GpuThresholds::output_bytes_per_thread * device_threads;
+  }
+  if (is_small(matvec)) return matvec.is_in_place();
+  const index_t step_bytes = bytes_of<T>(Kokkos::abs(a.row.step + a.col.step));
+  return step_bytes <= GpuThresholds::max_diagonal_step_bytes[sizeof(T) == 4 ? 0 : 1];
+}
+
+template <class T>
+Candidate<MatvecPath> diagonals_candidate(const Matvec<T>& matvec, index_t device_threads) {
+  const Matrix<const T>& a = matvec.a;
+  return {MatvecPath::Diagonals, wants_diagonals(matvec, device_threads),
+          !a.is_packed() && max(a.below, a.above) <= max_diagonals_aside};
+}
+
+template <class T>
+Candidate<MatvecPath> segments_candidate(const Matvec<T>& matvec) {
+  const BandSegment<T> segment(matvec);
+  const index_t height = segment.band.diagonals();
+  // Two teams copy each column outside their outputs, which costs more than it gains once those are many.
+  const bool copies_little = 2 * segment.max_outputs() > 3 * (segment.before + segment.after);
+  return {MatvecPath::Segments, !matvec.a.runs_along_diagonals() && !is_small(matvec) && copies_little,
+          !matvec.a.is_packed() && height >= 1 && height <= team_size && segment.max_outputs() > 0};
+}
+
 template <class Exec, class T>
 void run_matvec(Generic /*schedule*/, const char* routine, const Exec& exec, const Matvec<T>& matvec) {
   using Path = MatvecPath;
   const bool wants_tiles =
       matvec.longest_line() >= Thresholds::min_for_generic_tiles && !matvec.a.runs_along_diagonals();
-  const Path path =
-      choose<Path>("matvec", {{Path::GenericTiles, wants_tiles, matvec.longest_line() > 0}, {Path::GenericRows}});
+  const Candidate<Path> tiles{Path::GenericTiles, wants_tiles, matvec.longest_line() > 0};
+  const Path path = is_host<Exec> ? choose<Path>("matvec", {tiles, {Path::GenericRows}})
+                                  : choose<Path>("matvec", {tiles,
+                                                            diagonals_candidate(matvec, exec.concurrency()),
+                                                            segments_candidate(matvec),
+                                                            {Path::GenericRows}});
   const Region region(exec, routine, path);
+  if constexpr (!is_host<Exec>) {
+    if (path == Path::Diagonals) return multiply_by_device_diagonals(exec, matvec);
+    if (path == Path::Segments) return multiply_by_segments(exec, matvec);
+  }
   path == Path::GenericTiles ? multiply_by_generic_tiles(exec, matvec) : multiply_by_generic_rows(exec, matvec);
 }
 
@@ -51,23 +93,6 @@ void run_matvec(OnHost /*schedule*/, const char* routine, const Exec& exec, cons
 
 #ifdef WEFT_TUNED_GPU
 template <class T>
-bool is_small(const Matvec<T>& matvec) {
-  return matvec.outputs() * max(1, matvec.longest_line()) <= GpuThresholds::max_small_elements;
-}
-
-template <class T>
-bool wants_diagonals(const Matvec<T>& matvec, index_t device_threads) {
-  const Matrix<const T>& a = matvec.a;
-  if (a.diagonals() > GpuThresholds::max_strided_diagonals) {
-    return a.runs_along_diagonals() &&
-           bytes_of<T>(matvec.outputs()) >= GpuThresholds::output_bytes_per_thread * device_threads;
-  }
-  if (is_small(matvec)) return matvec.is_in_place();
-  const index_t step_bytes = bytes_of<T>(Kokkos::abs(a.row.step + a.col.step));
-  return step_bytes <= GpuThresholds::max_diagonal_step_bytes[sizeof(T) == 4 ? 0 : 1];
-}
-
-template <class T>
 MatvecPath choose_on_gpu(const Matvec<T>& matvec, index_t device_threads) {
   using Path = MatvecPath;
   const Matrix<const T>& a = matvec.a;
@@ -75,17 +100,9 @@ MatvecPath choose_on_gpu(const Matvec<T>& matvec, index_t device_threads) {
   const bool outgrows_lines = matvec.is_in_place() && matvec.outputs() > GpuThresholds::max_lines_in_place;
   const bool wants_tiles =
       is_by_lines && matvec.longest_line() >= GpuThresholds::min_in_tiled_line && (!is_small(matvec) || outgrows_lines);
-  const bool has_diagonals = !a.is_packed() && max(a.below, a.above) <= max_diagonals_aside;
-
-  const BandSegment<T> segment(matvec);
-  const index_t height = segment.band.diagonals();
-  const bool has_segments = !a.is_packed() && height >= 1 && height <= team_size && segment.max_outputs() > 0;
-  // Two teams copy each column outside their outputs, which costs more than it gains once those are many.
-  const bool wants_segments =
-      is_by_lines && !is_small(matvec) && 2 * segment.max_outputs() > 3 * (segment.before + segment.after);
   return choose<Path>("matvec", {{Path::Tiles, wants_tiles, matvec.longest_line() > 0},
-                                 {Path::Diagonals, wants_diagonals(matvec, device_threads), has_diagonals},
-                                 {Path::Segments, wants_segments, has_segments},
+                                 diagonals_candidate(matvec, device_threads),
+                                 segments_candidate(matvec),
                                  {Path::Lines}});
 }
 
@@ -96,8 +113,7 @@ void run_matvec(OnGpu /*schedule*/, const char* routine, const Exec& exec, const
   const Region region(exec, routine, path);
   if (path == Path::Lines) return multiply_by_lines(exec, matvec, is_small(matvec));
   if (path == Path::Segments) return multiply_by_segments(exec, matvec);
-  if (path == Path::Diagonals)
-    return matvec.whole.is_symmetric() ? launch_diagonals<true>(exec, matvec) : launch_diagonals<false>(exec, matvec);
+  if (path == Path::Diagonals) return multiply_by_device_diagonals(exec, matvec);
   with_directions(matvec, [&](auto by_rows, auto by_columns) {
     constexpr bool both = decltype(by_rows)::value && decltype(by_columns)::value;
     TiledMatvec<T, std::conditional_t<both, TwoWayTiles<T>, OneWayTiles<T>>>(exec, matvec)

@@ -1,5 +1,6 @@
 #include "blas/src/generic/algorithms.hpp"
 
+#include "blas/src/device/windows.hpp"
 #include "blas/src/generic/instantiate.hpp"
 #include "blas/src/generic/solve.hpp"
 #ifdef WEFT_ENABLE_TUNED
@@ -10,6 +11,23 @@
 #endif
 
 namespace weft::blas::detail {
+
+template <class Exec, class T>
+void run_solve(Generic /*schedule*/, const char* routine, const Exec& exec, const Operand<T>& a, const Vector<T>& x) {
+  using Window = TallWindows<T>;
+  const Region region(exec, routine, "generic");
+  solve_in_steps(exec, a, x, Window::fits(a.stored) ? x.extent(0) : Window::height, [&](Span rows) {
+    if constexpr (is_host<Exec>) {
+      host_tasks("weft::blas::solve::diagonal", exec, 1,
+                 [&](index_t /*only*/) { solve_block(Sequential{}, a, rows, x); });
+    } else {
+      const Operand<T> diagonal{a.stored.block(rows.first, rows.first, rows.size(), rows.size()), a.structure,
+                                a.conjugated};
+      ApplyInWindows<T, Window, true>({Action::Solve, T(1), diagonal, full_matrix(&x(rows.first), rows.size(), 1, x.stride(0), 0)})
+          .launch(exec);
+    }
+  });
+}
 
 #ifdef WEFT_ENABLE_TUNED
 enum class SolvePath { OneThread, SharedBlocks };

@@ -167,10 +167,10 @@ struct GpuThresholds : Thresholds {
   /// matmul: the tiles of a batched GEMM are mostly empty with so few columns.
   static constexpr index_t max_thin_columns = 16;
 
-  /// generic leaf: GEMM repays its launch on a wider matrix. A thread for each column serves if they are a share of
-  /// all.
-  static constexpr index_t max_window_diagonals = 128;
-  static constexpr index_t threads_for_column = 64;
+  /// generic leaf: with more columns, their teams would take turns, and each read all of A.
+  static constexpr index_t tall_windows_per_multiprocessor = 2;
+  /// generic leaf: fewer rows leave a window so empty that a thread for each column is faster.
+  static constexpr index_t min_window_rows = 12;
   /// leaf: with more groups of columns for each multiprocessor, a team's start costs more than halving's launches.
   static constexpr index_t groups_per_multiprocessor = 3;
   /// leaf: with more products of blocks for each, GEMM repays its launch.

@@ -5,7 +5,6 @@
 #include <weft/blas/detail/generic/triangular.hpp>
 
 #include "blas/src/generic/matmul.hpp"
-#include "blas/src/generic/windows.hpp"
 
 namespace weft::blas::detail {
 
@@ -66,20 +65,6 @@ class GenericLeaf {
  private:
   const Matmul<T>& m_matmul;
   Action m_action;
-};
-
-/// On a device, where B is C.
-template <class T>
-struct WindowsLeaf {
-  const Matmul<T>& matmul;
-  Action action;
-
-  PerOperand<index_t> workspace() const { return {}; }
-
-  template <class Exec>
-  void run(const char* /*routine*/, const Exec& exec, const Buffers<T>& /*buffer*/) const {
-    apply_in_windows(exec, Triangular<T>{action, matmul.alpha, matmul.a, matmul.c});
-  }
 };
 
 }  // namespace weft::blas::detail

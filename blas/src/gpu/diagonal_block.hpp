@@ -7,8 +7,8 @@
 #include <weft/blas/detail/scalars.hpp>
 #include <weft/detail/gpu/cursor.hpp>
 #include <weft/detail/gpu/launch.hpp>
+#include "blas/src/device/pivot.hpp"
 #include "blas/src/generic/reversed.hpp"
-#include "blas/src/gpu/pivot.hpp"
 
 namespace weft::blas::detail {
 

@@ -5,7 +5,7 @@
 
 #include <weft/detail/exec/lease.hpp>
 
-#include "blas/src/gpu/halos.hpp"
+#include "blas/src/device/halos.hpp"
 
 namespace weft::blas::detail {
 

@@ -3,11 +3,9 @@
 #include <weft/lapack/detail/families.hpp>
 
 #include "blas/src/frame/batch.hpp"
+#include "lapack/src/device/batch_band.hpp"
 #ifdef WEFT_ENABLE_TUNED
 #include "lapack/src/host/batch.hpp"
-#endif
-#ifdef WEFT_TUNED_GPU
-#include "lapack/src/gpu/batch_band.hpp"
 #endif
 
 namespace weft::lapack::detail {
@@ -55,16 +53,14 @@ void run_members(OnHost schedule, const char* routine, const Exec& exec, const B
 }
 #endif
 
-#ifdef WEFT_TUNED_GPU
-template <class Exec, class T>
-void run_members(OnGpu /*schedule*/, const char* routine, const Exec& exec, const BandSolve<T>& task,
+template <DeviceSpace Exec, class T>
+void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const BandSolve<T>& task,
                  const BatchPlan& plan) {
   const BatchPath path = choose<BatchPath>(
       "band solve", {{BatchPath::Runs, true, shares_factors(plan) && fits_runs(task, plan)}, {BatchPath::Generic}});
   const Region region(exec, routine, path);
   path == BatchPath::Runs ? solve_by_runs(exec, task, plan) : run_generic(exec, task, plan);
 }
-#endif
 
 template <class Exec, class T>
 void run_single(const char* routine, const Exec& exec, const BandFactorisation<T>& task, index_t* info) {

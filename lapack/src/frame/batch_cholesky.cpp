@@ -3,11 +3,12 @@
 #include <weft/lapack/detail/families.hpp>
 
 #include "blas/src/frame/batch.hpp"
+#include "lapack/src/device/batch_cholesky.hpp"
+#include "lapack/src/generic/staged.hpp"
 #ifdef WEFT_ENABLE_TUNED
 #include "lapack/src/host/batch.hpp"
 #endif
 #ifdef WEFT_TUNED_GPU
-#include "lapack/src/gpu/batch_cholesky.hpp"
 #include "lapack/src/gpu/batch_inverse.hpp"
 #include "lapack/src/gpu/batch_warps.hpp"
 #endif
@@ -25,9 +26,22 @@ void run_members(OnHost schedule, const char* routine, const Exec& exec, const T
 }
 #endif
 
+/// A warp for each member, which only the tuned schedules have.
+template <class Task>
+struct Warps {
+  static bool fits(const auto& /*a*/) { return false; }
+  static void run(const auto& /*exec*/, const BatchPlan& /*plan*/, const auto& /*a*/) {}
+};
+
 #ifdef WEFT_TUNED_GPU
-template <class Exec, class T>
-void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Factorisation<T>& task,
+template <class T>
+struct Warps<Factorisation<T>> : CholeskyWarps<T> {};
+template <class T>
+struct Warps<Inversion<T>> : InverseWarps<T> {};
+#endif
+
+template <DeviceSpace Exec, class T>
+void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const Factorisation<T>& task,
                  const BatchPlan& plan) {
   using Path = BatchPath;
   using Limits = GpuThresholds;
@@ -37,31 +51,30 @@ void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Fa
   const bool wants_warps = a.rows > warp_size && !plan.interleaves;
   const bool fits_groups = MemberMatrix<T>::fits(a) && GroupPlan::fits(plan, 1, 1);
   const Path path =
-      choose<Path>("batched cholesky", {staged_candidate<T>(schedule, task, Limits::min_staged_factorisations),
-                                        {Path::Warps, wants_warps, CholeskyWarps<T>::fits(a)},
+      choose<Path>("batched cholesky", {staged_by_teams<T>(task, Limits::min_staged_factorisations),
+                                        {Path::Warps, wants_warps, Warps<Factorisation<T>>::fits(a)},
                                         {Path::Groups, a.diagonals() <= Limits::max_group_diagonals, fits_groups},
                                         {Path::Generic}});
   const Region region(exec, routine, path);
-  if (path == Path::Staged) return run_staged<T>(schedule, exec, task, plan);
-  if (path == Path::Warps) return CholeskyWarps<T>(plan, a).launch(exec);
+  if (path == Path::Staged) return run_staged_by_teams<T>(exec, task, plan);
+  if (path == Path::Warps) return Warps<Factorisation<T>>::run(exec, plan, a);
   if (path == Path::Groups) return factor_by_groups(exec, task, plan);
   run_generic(exec, task, plan);
 }
 
-template <class Exec, class T>
-void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Inversion<T>& task,
+template <DeviceSpace Exec, class T>
+void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const Inversion<T>& task,
                  const BatchPlan& plan) {
   using Path = BatchPath;
-  Candidate<Path> staged = staged_candidate<T>(schedule, task, 1);
+  Candidate<Path> staged = staged_by_teams<T>(task, 1);
   staged.is_preferred = task.a.rows <= GpuThresholds::max_staged_inverse;
-  const Path path =
-      choose<Path>("batched inverse", {staged, {Path::Warps, true, InverseWarps<T>::fits(task.a)}, {Path::Generic}});
+  const Path path = choose<Path>("batched inverse",
+                                 {staged, {Path::Warps, true, Warps<Inversion<T>>::fits(task.a)}, {Path::Generic}});
   const Region region(exec, routine, path);
-  if (path == Path::Staged) return run_staged<T>(schedule, exec, task, plan);
-  if (path == Path::Warps) return InverseWarps<T>(plan, task.a).launch(exec);
+  if (path == Path::Staged) return run_staged_by_teams<T>(exec, task, plan);
+  if (path == Path::Warps) return Warps<Inversion<T>>::run(exec, plan, task.a);
   run_generic(exec, task, plan);
 }
-#endif
 
 }  // namespace weft::lapack::detail
 

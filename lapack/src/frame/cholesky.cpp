@@ -2,6 +2,7 @@
 
 #include "blas/src/frame/grain.hpp"
 #include "blas/src/generic/instantiate.hpp"
+#include "lapack/src/device/leaf.hpp"
 #include "lapack/src/generic/blocked.hpp"
 #include "lapack/src/generic/leaf.hpp"
 #include "lapack/src/generic/seams.hpp"
@@ -21,9 +22,19 @@ constexpr auto labels_of(CholeskyPath /*any*/) { return std::array{"generic", "c
 template <class Kind>
 struct Leaf {
   static constexpr CholeskyPath path = CholeskyPath::Generic;
-  static constexpr index_t max_diagonals = Thresholds::max_generic_diagonals;
+  template <class Exec, class T>
+  static bool prefers(const Matrix<T>& a) {
+    return a.diagonals() <= Thresholds::max_generic_diagonals ||
+           (!is_host<Exec> && a.rows <= FactorInRegisters<T>::order);
+  }
   static index_t workspace_bytes(index_t /*order*/) { return 0; }
-  static void run(const auto& exec, const auto& leaf, const Lease& /*workspace*/) { factor_by_one_team(exec, leaf); }
+  template <class Exec, class T>
+  static void run(const Exec& exec, const FactorLeaf<T>& leaf, const Lease& /*workspace*/) {
+    if constexpr (!is_host<Exec>) {
+      if (leaf.a.rows <= FactorInRegisters<T>::order) return FactorInRegisters<T>{leaf}.launch(exec);
+    }
+    factor_by_one_team(exec, leaf);
+  }
   template <class Exec>
   static bool takes_panels_of(const auto& /*a*/) {
     return false;
@@ -34,7 +45,10 @@ struct Leaf {
 template <>
 struct Leaf<OnGpu> {
   static constexpr CholeskyPath path = CholeskyPath::Chain;
-  static constexpr index_t max_diagonals = GpuThresholds::max_chain_diagonals;
+  template <class Exec, class T>
+  static bool prefers(const Matrix<T>& a) {
+    return a.diagonals() <= GpuThresholds::max_chain_diagonals;
+  }
   static index_t workspace_bytes(index_t order) { return chain_workspace_bytes(order); }
   static void run(const auto& exec, const auto& leaf, const Lease& workspace) {
     factor_by_chain(exec, leaf, workspace);
@@ -63,7 +77,7 @@ class LeavesOfOne {
 
   static bool takes(const Matrix<T>& a) {
     const Candidate<Path> strips{Path::Strips, true, a.diagonals() > Thresholds::smallest_block};
-    return choose<Path>("cholesky", {{OwnLeaf::path, a.diagonals() <= OwnLeaf::max_diagonals}, strips}) != strips.path;
+    return choose<Path>("cholesky", {{OwnLeaf::path, OwnLeaf::template prefers<Exec>(a)}, strips}) != strips.path;
   }
 
   static bool takes_panel(const Matrix<T>& a) {

@@ -3,12 +3,11 @@
 #include <weft/lapack/detail/families.hpp>
 
 #include "blas/src/frame/batch.hpp"
+#include "lapack/src/device/batch_tridiagonal.hpp"
 #include "lapack/src/generic/partition.hpp"
+#include "lapack/src/generic/staged.hpp"
 #ifdef WEFT_ENABLE_TUNED
 #include "lapack/src/host/batch.hpp"
-#endif
-#ifdef WEFT_TUNED_GPU
-#include "lapack/src/gpu/batch_tridiagonal.hpp"
 #endif
 
 namespace weft::lapack::detail {
@@ -29,21 +28,19 @@ void run_members(OnHost schedule, const char* routine, const Exec& exec, const T
 }
 #endif
 
-#ifdef WEFT_TUNED_GPU
-template <class Exec, template <class> class Task, class T>
+template <DeviceSpace Exec, template <class> class Task, class T>
 requires Tridiagonal<Task<T>>
-void run_members(OnGpu schedule, const char* routine, const Exec& exec, const Task<T>& task, const BatchPlan& plan) {
+void run_members(Generic /*schedule*/, const char* routine, const Exec& exec, const Task<T>& task,
+                 const BatchPlan& plan) {
   using Path = BatchPath;
-  const Path path =
-      choose<Path>("tridiagonal", {staged_candidate<T>(schedule, task, GpuThresholds::min_staged_tridiagonals),
-                                   {Path::Runs, true, fits_runs(task, plan)},
-                                   {Path::Generic}});
+  const Path path = choose<Path>("tridiagonal", {staged_by_teams<T>(task, GpuThresholds::min_staged_tridiagonals),
+                                                 {Path::Runs, true, fits_runs(task, plan)},
+                                                 {Path::Generic}});
   const Region region(exec, routine, path);
-  if (path == Path::Staged) return run_staged<T>(schedule, exec, task, plan);
+  if (path == Path::Staged) return run_staged_by_teams<T>(exec, task, plan);
   if (path == Path::Runs) return solve_by_runs(exec, task, plan);
   run_generic(exec, task, plan);
 }
-#endif
 
 template <class Exec, template <class> class Task, class T>
 requires Tridiagonal<Task<T>>

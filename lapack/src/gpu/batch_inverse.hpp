@@ -29,8 +29,10 @@ class InverseWarps {
         m_pitch(row_start(static_cast<int>(round_up(m_n, panel_rows)))),
         m_members(static_cast<int>(min(warps, capacity / m_pitch))) {}
 
-  void launch(const Device& exec) const {
-    launch_teams<0, warps * warp_size>("weft::lapack::batch::invert", exec, ceil_div(m_plan.size, m_members), *this);
+  static void run(const Device& exec, const BatchPlan& plan, const Matrix<T>& a) {
+    const InverseWarps kernel(plan, a);
+    launch_teams<0, warps * warp_size>("weft::lapack::batch::invert", exec, ceil_div(plan.size, kernel.m_members),
+                                       kernel);
   }
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {

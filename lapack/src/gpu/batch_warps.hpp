@@ -7,10 +7,10 @@
 #include <weft/detail/gpu/cursor.hpp>
 #include <weft/detail/gpu/launch.hpp>
 #include <weft/lapack/detail/generic/cholesky.hpp>
-#include "blas/src/gpu/staging.hpp"
+#include "blas/src/device/staging.hpp"
 
+#include "lapack/src/device/pivot_root.hpp"
 #include "lapack/src/generic/staged.hpp"
-#include "lapack/src/gpu/pivot_root.hpp"
 
 namespace weft::lapack::detail {
 
@@ -33,8 +33,10 @@ class CholeskyWarps {
         m_pitch(static_cast<int>(round_up(column_start(m_n) + m_n + panel_columns, in_vector))),
         m_members(static_cast<int>(std::bit_floor(static_cast<unsigned>(min(warps, capacity / m_pitch))))) {}
 
-  void launch(const Device& exec) const {
-    launch_teams<occupancy, threads>("weft::lapack::batch::factor", exec, ceil_div(m_plan.size, m_members), *this);
+  static void run(const Device& exec, const BatchPlan& plan, const Matrix<T>& a) {
+    const CholeskyWarps kernel(plan, a);
+    launch_teams<occupancy, threads>("weft::lapack::batch::factor", exec, ceil_div(plan.size, kernel.m_members),
+                                     kernel);
   }
 
   KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {

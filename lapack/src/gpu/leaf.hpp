@@ -9,9 +9,9 @@
 #include <weft/detail/gpu/cursor.hpp>
 #include <weft/detail/gpu/launch.hpp>
 
+#include "lapack/src/device/pivot_root.hpp"
 #include "lapack/src/generic/leaf.hpp"
 #include "lapack/src/gpu/hopper/tensor_update.hpp"
-#include "lapack/src/gpu/pivot_root.hpp"
 
 namespace weft::lapack::detail {
 

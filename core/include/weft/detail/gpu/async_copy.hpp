@@ -1,9 +1,10 @@
 #pragma once
 
-// Copies from global memory to scratch, past the registers. Before sm_80 each waits for its load.
+// Copies from global memory to scratch, past the registers. Only the tuned schedules have them, from sm_80 on.
+// Elsewhere each waits for its load.
 
-#include <Kokkos_Macros.hpp>
 #include <cstdint>
+#include <weft/config.hpp>
 
 namespace weft::detail {
 
@@ -11,7 +12,7 @@ namespace weft::detail {
 /// fetches the rest of its line.
 template <class Value, bool Prefetches = false>
 KOKKOS_FORCEINLINE_FUNCTION void start_copy(void* to, const void* from, bool exists = true) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(WEFT_TUNED_GPU) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   constexpr int piece = alignof(Value);
   const int bytes = exists ? piece : 0;
   for (int at = 0; at < static_cast<int>(sizeof(Value)); at += piece) {
@@ -32,7 +33,7 @@ KOKKOS_FORCEINLINE_FUNCTION void start_copy(void* to, const void* from, bool exi
 
 /// Ends a group of this thread's copies.
 KOKKOS_FORCEINLINE_FUNCTION void commit_copies() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(WEFT_TUNED_GPU) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.commit_group;");
 #endif
 }
@@ -40,7 +41,7 @@ KOKKOS_FORCEINLINE_FUNCTION void commit_copies() {
 /// Waits for all but the last `Pending` groups of this thread.
 template <int Pending>
 KOKKOS_FORCEINLINE_FUNCTION void await_copies() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(WEFT_TUNED_GPU) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 #endif
 }

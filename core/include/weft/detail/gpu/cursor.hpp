@@ -1,7 +1,7 @@
 #pragma once
 
-#include <Kokkos_Macros.hpp>
 #include <type_traits>
+#include <weft/config.hpp>
 #include <weft/index.hpp>
 
 namespace weft::detail {
@@ -17,7 +17,7 @@ class Cursor {
   KOKKOS_FORCEINLINE_FUNCTION explicit Cursor(Value* first) : m_address(reinterpret_cast<Byte*>(first)) { hide(); }
 
   KOKKOS_FORCEINLINE_FUNCTION Value* at(index_t bytes) const {
-#ifdef __CUDA_ARCH__
+#if defined(WEFT_TUNED_GPU) && defined(__CUDA_ARCH__)
     __builtin_assume(__isGlobal(m_address));
 #endif
     return reinterpret_cast<Value*>(m_address + bytes);
@@ -29,7 +29,7 @@ class Cursor {
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION void hide() {
-#ifdef __CUDA_ARCH__
+#if defined(WEFT_TUNED_GPU) && defined(__CUDA_ARCH__)
     asm volatile("" : "+l"(m_address));
 #endif
   }

@@ -2,11 +2,10 @@
 
 // Products and triangles of a batch, by thread groups. A thread sums along one row.
 
-#include <weft/detail/gpu/cursor.hpp>
-#include "blas/src/gpu/block_group.hpp"
+#include "blas/src/device/block_group.hpp"
 
+#include "blas/src/device/pivot.hpp"
 #include "blas/src/generic/reversed.hpp"
-#include "blas/src/gpu/pivot.hpp"
 
 namespace weft::blas::detail {
 
@@ -62,7 +61,7 @@ struct ProductGroups {
   Operand<T> b;
   Output<T> out;
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+  KOKKOS_FUNCTION void operator()(const DeviceTeam& team) const {
     const Group group(team, plan.interleaved_bits, team.scratch<Scratch>());
     const GroupPiece piece(plan.order, team.league_rank() * Group::in_team + group.number);
     const T* a = moved(parts[0].matrix.data, plan.batch.of_pointer[0](piece.member));
@@ -93,8 +92,8 @@ void run_by_groups(const Exec& exec, const Product<T>& task, const BatchPlan& pl
   const MemberPart<T> mirror{{a.stored.strict().transposed(), !plan.interleaves}, a.mirror_is_conjugated()};
   with_block_order(a.stored.rows, [&](auto order) {
     using Kernel = ProductGroups<T, order>;
-    // The thread groups of a warp take the same rows, and so the same steps.
-    const GroupPlan groups(plan, ceil_div(c.rows, order), c.cols, warp_size / order);
+    // The thread groups that share a barrier take the same rows, and so the same steps.
+    const GroupPlan groups(plan, ceil_div(c.rows, order), c.cols, barrier_threads / order);
     launch_teams("weft::blas::batch::product", exec, ceil_div(groups.order.count(), Kernel::Group::in_team),
                  Kernel{groups, {stored, mirror}, a.is_symmetric() ? 2 : 1, task.b, task.out});
   });
@@ -122,7 +121,7 @@ struct TriangleGroups {
   bool solves;
   bool is_unit;
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+  KOKKOS_FUNCTION void operator()(const DeviceTeam& team) const {
     const Group group(team, plan.interleaved_bits, team.scratch<Scratch>());
     const GroupPiece piece(plan.order, team.league_rank() * Group::in_team + group.number);
     WEFT_UNROLL_BY(1)

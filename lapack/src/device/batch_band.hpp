@@ -5,7 +5,7 @@
 
 #include <weft/lapack/detail/generic/band_lu.hpp>
 
-#include "lapack/src/gpu/runs.hpp"
+#include "lapack/src/device/runs.hpp"
 
 namespace weft::lapack::detail {
 
@@ -29,7 +29,7 @@ struct BandRuns {
   Vector<const index_t> pivots;
   PieceVectors<T> b;
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+  KOKKOS_FUNCTION void operator()(const DeviceTeam& team) const {
     const Group group(team, 0, team.scratch<Scratch>().tiles);
     const GroupPiece piece(plan.order, team.league_rank() * run_threads + team.team_rank());
     pass<true>(team, group, piece);
@@ -39,7 +39,7 @@ struct BandRuns {
  private:
   /// A step with L writes to the rows under its own, so there the stores lag by a run.
   template <bool RunsDown>
-  KOKKOS_FORCEINLINE_FUNCTION void pass(const GpuTeam& team, const Group& group, const GroupPiece& piece) const {
+  KOKKOS_FORCEINLINE_FUNCTION void pass(const DeviceTeam& team, const Group& group, const GroupPiece& piece) const {
     constexpr bool has_l = RunsDown != IsTransposed;
     constexpr int lag = has_l ? 1 : 0;
     Scratch& scratch = team.scratch<Scratch>();

@@ -1,18 +1,16 @@
 #pragma once
 
-// A product on the GPU with a band whose memory runs down short columns. Lanes that walked those would each touch a
+// A product on a device with a band whose memory runs down short columns. Lanes that walked those would each touch a
 // cache line of their own, so a team first copies its segment of the band to scratch, in the order of memory.
 
-#include <weft/detail/gpu/async_copy.hpp>
-
-#include "blas/src/gpu/matvec_lines.hpp"
+#include "blas/src/device/halos.hpp"
 
 namespace weft::blas::detail {
 
 /// How a segment lies in scratch: the inputs, and then the columns.
 template <class T>
 struct BandSegment {
-  static constexpr index_t capacity = max_scratch_bytes / sizeof(T);
+  static constexpr index_t capacity = device_scratch_bytes / sizeof(T);
 
   Matrix<const T> band;  // with a symmetric diagonal, unlike the matvec's
   index_t reach;         // of the inputs, past the team's outputs
@@ -57,7 +55,7 @@ class MatvecSegments {
     if (matvec.whole.is_symmetric()) m_matvec.whole.structure = Structure::General;  // its diagonal comes from scratch
   }
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+  KOKKOS_FUNCTION void operator()(const DeviceTeam& team) const {
     const Matvec<T>& p = m_matvec;
     T* const x = team.scratch<Scratch>().at + m_reach;
     T* const columns = x + m_outputs + m_reach - m_columns.first * m_pitch;
@@ -153,7 +151,7 @@ template <class Exec, class T>
 void multiply_by_segments(const Exec& exec, const Matvec<T>& matvec) {
   constexpr int occupancy = 4;
   const BandSegment<T> segment(matvec);
-  const index_t teams = limits_of(exec).teams_at_once(occupancy, team_size, max_scratch_bytes);
+  const index_t teams = limits_of(exec).teams_at_once(occupancy, team_size, device_scratch_bytes);
   const auto outputs =
       static_cast<int>(min(segment.max_outputs(), round_up(ceil_div(matvec.outputs(), teams), team_size)));
   const SavedHalos<T> saved(exec, matvec, outputs);

@@ -5,7 +5,7 @@
 
 #include <weft/lapack/detail/generic/tridiagonal.hpp>
 
-#include "lapack/src/gpu/runs.hpp"
+#include "lapack/src/device/runs.hpp"
 
 namespace weft::lapack::detail {
 
@@ -28,7 +28,7 @@ struct TridiagonalRuns {
   index_t teams;
   T* saved;
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+  KOKKOS_FUNCTION void operator()(const DeviceTeam& team) const {
     const Group group(team, 0, team.scratch<Scratch>());
     T* own_saved = saved + index_t{team.league_rank()} * run_threads + team.team_rank();
     WEFT_UNROLL_BY(1)
@@ -147,7 +147,7 @@ void launch_runs(const Exec& exec, const Matrix<T>& b, const BatchPlan& plan, co
   const index_t team_bytes = saved_bytes<Pivots, T>(b.rows);
   const GroupPlan groups(plan, 1, b.cols);
   const index_t teams = ceil_div(groups.order.count(), run_threads);
-  const index_t at_once = min(limits_of(exec).teams_at_once(occupancy, run_threads, scratch_bytes_of<Kernel>),
+  const index_t at_once = min(limits_of(exec).teams_at_once(occupancy, run_threads, sizeof(typename Kernel::Scratch)),
                               min(teams, max_work_bytes / max(1, team_bytes)));
   const Lease lease(exec, at_once * team_bytes);
   launch_teams<occupancy, run_threads>(

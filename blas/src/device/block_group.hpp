@@ -5,8 +5,8 @@
 // its threads are neighbours. Either way a warp's loads are whole.
 
 #include <weft/detail/base/aligned_vector.hpp>
-#include <weft/detail/gpu/launch.hpp>
-#include "blas/src/gpu/member_matrix.hpp"
+#include <weft/detail/exec/device_teams.hpp>
+#include "blas/src/device/member_matrix.hpp"
 
 namespace weft::blas::detail {
 
@@ -19,7 +19,7 @@ struct GroupPlan {
 
   /// Whether a piece's number has 31 bits.
   static bool fits(const BatchPlan& plan, index_t rows, index_t cols) {
-    return cols > 0 && round_up(plan.size, warp_size) < (Divisor::limit - team_size) / (rows * cols);
+    return cols > 0 && round_up(plan.size, barrier_threads) < (Divisor::limit - team_size) / (rows * cols);
   }
 
   /// A member has `rows` by `cols` pieces, and `together` members take each in turn, or more if they interleave.
@@ -46,8 +46,8 @@ class BlockGroup {
   int number;  // in the team
   int rank;
 
-  KOKKOS_FORCEINLINE_FUNCTION BlockGroup(const GpuTeam& team, int interleaved_bits, Tile* tiles)
-      : m_team(team), m_spans_warps(Order << interleaved_bits > warp_size) {
+  KOKKOS_FORCEINLINE_FUNCTION BlockGroup(const DeviceTeam& team, int interleaved_bits, Tile* tiles)
+      : m_team(team), m_span(Order << interleaved_bits) {
     const unsigned across = static_cast<unsigned>(team.team_rank()) >> interleaved_bits;
     number = static_cast<int>(across / Order << interleaved_bits) + (team.team_rank() & ((1 << interleaved_bits) - 1));
     rank = static_cast<int>(across % Order);
@@ -55,8 +55,13 @@ class BlockGroup {
   }
 
   /// All thread groups of a team must meet the same barriers.
-  KOKKOS_FORCEINLINE_FUNCTION void barrier() const { m_spans_warps ? m_team.team_barrier() : sub_group().barrier(); }
-  KOKKOS_FORCEINLINE_FUNCTION SubGroup sub_group() const { return m_team.sub_group(); }
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const { barrier_among(m_team, m_span); }
+
+  /// Calls `visit(rank, value)` with each thread's `own`. The threads must be neighbours.
+  template <class Value, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_thread(Value own, const Visit& visit) const {
+    for_each_neighbour<Order>(m_team, own, m_tile, visit);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION Scalar* column(int c) const { return m_tile->column[c]; }
 
@@ -117,8 +122,8 @@ class BlockGroup {
   }
 
  private:
-  const GpuTeam& m_team;
-  bool m_spans_warps;
+  const DeviceTeam& m_team;
+  int m_span;  // of its threads in the team
   Tile* m_tile;
 };
 

@@ -3,9 +3,8 @@
 // A thread that runs along a vector of its own takes a few elements at a time. Where those are adjacent in memory, its
 // thread group loads each thread's together and trades them, so that a warp's loads are whole in any layout.
 
-#include <weft/detail/gpu/cursor.hpp>
 #include <weft/lapack/detail/generic/failure.hpp>
-#include "blas/src/gpu/block_group.hpp"
+#include "blas/src/device/block_group.hpp"
 
 namespace weft::lapack::detail {
 
@@ -68,12 +67,10 @@ struct PieceVectors {
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const BlockGroup<T, Count>& group, Element* first, int top, int end,
                                             const Visit& visit) const {
     if (is_traded) {
-      WEFT_UNROLL
-      for (int k = 0; k < Count; ++k) {
-        const auto other = group.sub_group().shuffle(reinterpret_cast<std::uintptr_t>(first), group.number * Count + k);
+      group.for_each_thread(reinterpret_cast<std::uintptr_t>(first), [&](int k, std::uintptr_t other) {
         visit(k, top + group.rank < end && (!MayIdle || other != 0),
               Cursor<Element>(reinterpret_cast<Element*>(other)).at(bytes_of<Element>(top + group.rank)));
-      }
+      });
     } else {
       Cursor<Element> cursor(first + top * step);
       WEFT_UNROLL

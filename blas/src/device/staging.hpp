@@ -3,8 +3,7 @@
 // Members that are too small to share among threads. A team stages as many as its scratch holds, and a thread then
 // works on each there.
 
-#include <weft/detail/gpu/async_copy.hpp>
-#include <weft/detail/gpu/launch.hpp>
+#include <weft/detail/exec/device_teams.hpp>
 #include "blas/src/generic/staged.hpp"
 
 namespace weft::blas::detail {
@@ -44,7 +43,7 @@ class TeamStaging {
   }
 
   template <class Work>
-  KOKKOS_FORCEINLINE_FUNCTION void run(const GpuTeam& team, Scalar* scratch, const Work& work) const {
+  KOKKOS_FORCEINLINE_FUNCTION void run(const DeviceTeam& team, Scalar* scratch, const Work& work) const {
     const index_t first = index_t{team.league_rank()} * m_members;
     const auto count = static_cast<int>(min(m_members, m_plan.size - first));
     WEFT_UNROLL_BY(1)
@@ -86,7 +85,7 @@ class TeamStaging {
   };
 
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_element(const GpuTeam& team, const Source& operand, index_t first,
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_element(const DeviceTeam& team, const Source& operand, index_t first,
                                                     int count, Scalar* scratch, const Visit& visit) const {
     const auto interleaved = static_cast<int>(operand.interleaved.value());
     const auto groups = static_cast<int>(operand.interleaved.quotient(staging_threads));
@@ -129,15 +128,15 @@ struct StagedMembers {
   Work work;
   TeamStaging<Scalar> staging;
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const { staging.run(team, team.scratch<Scratch>(), work); }
+  KOKKOS_FUNCTION void operator()(const DeviceTeam& team) const { staging.run(team, team.scratch<Scratch>(), work); }
 };
 
 template <class Scalar>
-class GpuStaging : public TeamStaging<Scalar> {
+class DeviceStaging : public TeamStaging<Scalar> {
  public:
   using Value = Scalar;
 
-  GpuStaging(const Device& exec, const BatchPlan& plan) : TeamStaging<Scalar>(plan), m_exec(exec) {}
+  DeviceStaging(const Device& exec, const BatchPlan& plan) : TeamStaging<Scalar>(plan), m_exec(exec) {}
 
   template <class Work>
   void run(const Work& work) {

@@ -5,8 +5,7 @@
 #include <weft/detail/exec/lease.hpp>
 
 #include <weft/blas/detail/scalars.hpp>
-#include <weft/detail/gpu/cursor.hpp>
-#include <weft/detail/gpu/launch.hpp>
+#include <weft/detail/exec/device_teams.hpp>
 #include "blas/src/generic/stored_matvec.hpp"
 
 namespace weft::blas::detail {
@@ -19,7 +18,7 @@ struct Halos {
   int start = 0;
 
   /// Fills the `margin` places on each side of a team's `outputs` inputs in scratch, with zeros past the ends of x.
-  KOKKOS_FORCEINLINE_FUNCTION void load(const Matvec<T>& matvec, const GpuTeam& team, int outputs, int margin,
+  KOKKOS_FORCEINLINE_FUNCTION void load(const Matvec<T>& matvec, const DeviceTeam& team, int outputs, int margin,
                                         T* inputs) const {
     const index_t number = team.league_rank();
     WEFT_UNROLL_BY(1)

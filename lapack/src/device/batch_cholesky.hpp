@@ -4,9 +4,9 @@
 // caches.
 
 #include <weft/lapack/detail/generic/cholesky.hpp>
-#include "blas/src/gpu/block_group.hpp"
+#include "blas/src/device/block_group.hpp"
 
-#include "lapack/src/gpu/pivot_root.hpp"
+#include "lapack/src/device/pivot_root.hpp"
 
 namespace weft::lapack::detail {
 
@@ -23,7 +23,7 @@ struct CholeskyGroups {
   GroupPlan plan;
   MemberMatrix<T> a;
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+  KOKKOS_FUNCTION void operator()(const DeviceTeam& team) const {
     Scratch& scratch = team.scratch<Scratch>();
     const Group group(team, plan.interleaved_bits, scratch.tiles);
     const GroupPiece piece(plan.order, team.league_rank() * Group::in_team + group.number);

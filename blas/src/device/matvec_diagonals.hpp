@@ -1,10 +1,10 @@
 #pragma once
 
-// A product on the GPU with a band that has a few diagonals, or whose memory runs along them. Setting up a walk for
+// A product on a device with a band that has a few diagonals, or whose memory runs along them. Setting up a walk for
 // each output would take longer than the memory does. So a team keeps its part of x in scratch, and each thread adds
 // one diagonal at a time to a few outputs.
 
-#include "blas/src/gpu/matvec_lines.hpp"
+#include "blas/src/device/halos.hpp"
 
 namespace weft::blas::detail {
 
@@ -25,7 +25,7 @@ struct MatvecDiagonals {
   Matvec<T> matvec;
   Halos<T> halos;
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+  KOKKOS_FUNCTION void operator()(const DeviceTeam& team) const {
     T* x = team.scratch<Scratch>().x + margin;
     const int rank = team.team_rank();
     const index_t first = index_t{team.league_rank()} * outputs;
@@ -135,6 +135,11 @@ void launch_diagonals(const Exec& exec, const Matvec<T>& matvec) {
   const SavedHalos<T> saved(exec, matvec, Kernel::outputs);
   launch_teams<Kernel::occupancy>("weft::blas::matvec::diagonals", exec, ceil_div(matvec.outputs(), Kernel::outputs),
                                   Kernel{matvec, saved.get()});
+}
+
+template <class Exec, class T>
+void multiply_by_device_diagonals(const Exec& exec, const Matvec<T>& matvec) {
+  matvec.whole.is_symmetric() ? launch_diagonals<true>(exec, matvec) : launch_diagonals<false>(exec, matvec);
 }
 
 }  // namespace weft::blas::detail

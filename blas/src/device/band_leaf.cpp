@@ -1,11 +1,14 @@
 // A narrow band and many columns: a thread runs down one column, with the last few values in its registers. Those are
 // inputs in a product, and results in a solve. A symmetric band's result lags behind the input by its width.
 
+#include "blas/src/device/band_leaf.hpp"
+
 #include <weft/detail/base/aligned_vector.hpp>
+#include <weft/detail/exec/device_teams.hpp>
 
-#include "blas/src/gpu/leaf.hpp"
-
+#include "blas/src/device/pivot.hpp"
 #include "blas/src/generic/instantiate.hpp"
+#include "blas/src/generic/reversed.hpp"
 
 namespace weft::blas::detail {
 
@@ -124,7 +127,7 @@ struct BandColumns {
   int taps;
   bool is_unit;
 
-  KOKKOS_FUNCTION void operator()(const GpuTeam& team) const {
+  KOKKOS_FUNCTION void operator()(const DeviceTeam& team) const {
     Scratch& scratch = team.scratch<Scratch>();
     const int rank = team.team_rank();
     const BandTileShare<const T, tile_rows, threads> of_b(b, index_t{team.league_rank()} * threads, rank);
