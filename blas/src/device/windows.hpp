@@ -6,6 +6,7 @@
 #include <weft/detail/exec/device_teams.hpp>
 
 #include "blas/src/device/pivot.hpp"
+#include "blas/src/device/strip_loader.hpp"
 #include "blas/src/generic/matmul.hpp"
 #include "blas/src/generic/reversed.hpp"
 
@@ -16,8 +17,10 @@ struct Windows {
   static constexpr int height = Height;
   static constexpr int columns_for_thread = ColumnsForThread;
   static constexpr int columns = team_size / Height * ColumnsForThread;
-  /// Of a strip. One thread solves with its diagonal block, between two barriers.
-  static constexpr int width = 8;
+  /// Of a strip, two of which must fit in scratch.
+  static constexpr int width = Height * sizeof(T) > 2048 ? 4 : 8;
+  /// The halves of a team take turns to load a strip. A GPU's thread would await an earlier load with a later one.
+  static constexpr int loaders = team_size / 2;
 
   /// Whether the window holds all the rows that a strip reaches.
   static bool fits(const Matrix<const T>& a) { return a.rows <= Height || a.diagonals() + width <= Height; }
@@ -29,106 +32,19 @@ using TallWindows = Windows<T, team_size, 1>;
 template <class T>
 using WideWindows = Windows<T, 64, 4>;
 
-/// In a block of `rows` by `cols`, so that neighbouring threads take neighbours in memory.
-struct PlaceInBlock {
-  int i;
-  int j;
-
-  KOKKOS_FORCEINLINE_FUNCTION PlaceInBlock(unsigned number, bool down, unsigned rows, unsigned cols)
-      : i(static_cast<int>(down ? number % rows : number / cols)),
-        j(static_cast<int>(down ? number / rows : number % cols)) {}
-};
-
-/// One thread's share of each strip in turn, and of the rows of B beside it. A solve's time is its instructions, so
-/// each address follows from the last by additions.
-template <class T, class Window>
-class StripLoader {
- public:
-  static constexpr int count = Window::height * Window::width / team_size;
-  struct Share {
-    T a[count];
-    T input;
-    T* output;  // or null
-  };
-
-  KOKKOS_FORCEINLINE_FUNCTION static PlaceInBlock in_strip(const Matrix<const T>& a, int rank, int k) {
-    return PlaceInBlock(k * team_size + rank, a.runs_down_columns(), Window::height, Window::width);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION static PlaceInBlock in_b(const Matrix<T>& b, int rank) {
-    return PlaceInBlock(rank, b.runs_down_columns(), Window::width, Window::columns);
-  }
-
-  /// It loads the elements of A that `is_term` names, and zeros for the others.
-  template <class IsTerm>
-  KOKKOS_FORCEINLINE_FUNCTION StripLoader(const Matrix<const T>& a, const Matrix<T>& b, int rank, const IsTerm& is_term)
-      : m_rows(a.rows) {
-    constexpr int width = Window::width;
-    const PlaceInBlock first = in_strip(a, rank, 0);
-    const Spacing::Walk down = a.row.walk(first.i, width);
-    const Spacing::Walk across = a.col.walk(first.j, width);
-    const auto within = [&](int top) {
-      return a.runs_down_columns() ? a.col.walk(top + first.j, team_size / Window::height)
-                                   : a.row.walk(top + first.i, team_size / width);
-    };
-    m_a = a.data + a.row(first.i) + a.col(first.j);
-    m_to_next_strip = {down.change + across.change, down.growth + across.growth};
-    m_within_strip = within(0);
-    m_drift = within(width).change - m_within_strip.change;
-    WEFT_UNROLL
-    for (int k = 0; k < count; ++k) {
-      const PlaceInBlock at = in_strip(a, rank, k);
-      m_row_of_a[k] = is_term(at.i, at.j) ? at.i : Window::height;
-    }
-    const PlaceInBlock at = in_b(b, rank);
-    m_b = b.data + b.row(at.i) + b.col(at.j);
-    m_down_b = b.row.walk(at.i, width);
-    m_row_of_b = at.i < width && at.j < b.cols ? at.i : Window::height;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Share next() {
-    const auto rows = static_cast<int>(min(Window::height, m_rows));
-    Share share;
-    const T* element = m_a;
-    Spacing::Walk walk = m_within_strip;
-    WEFT_UNROLL
-    for (int k = 0; k < count; ++k, element += walk.next()) share.a[k] = m_row_of_a[k] < rows ? *element : T(0);
-    share.output = m_row_of_b < rows ? m_b : nullptr;
-    share.input = m_row_of_b < rows ? *m_b : T(0);
-    m_a += m_to_next_strip.next();
-    m_within_strip.change += m_drift;
-    m_b += m_down_b.next();
-    m_rows -= Window::width;
-    return share;
-  }
-
- private:
-  index_t m_rows;  // that are left
-  const T* m_a;
-  Spacing::Walk m_to_next_strip;
-  Spacing::Walk m_within_strip;
-  index_t m_drift;  // of that walk, from strip to strip
-  T* m_b;
-  Spacing::Walk m_down_b;
-  int m_row_of_a[count];
-  int m_row_of_b;
-};
-
 template <class T, class Window, bool Solves>
 class ApplyInWindows {
   static constexpr int height = Window::height;
   static constexpr int width = Window::width;
   static constexpr int columns = Window::columns;
   static constexpr int pivots_at_once = sizeof(T) == 16 ? min(height, 128) : height;
-  /// The strips in flight. A tall window's team is alone on its multiprocessor, with no other to hide its loads.
-  static constexpr int ahead = height == team_size ? 2 : 1;
   using Loader = StripLoader<T, Window>;
-  using Sums = T[Window::columns_for_thread];
   using Rows = T[columns][width + 1];
 
  public:
   struct Scratch {
-    T strip[width][height + 4];
-    Rows inputs;
+    T strips[2][width][height + 4];
+    Rows inputs[2];
     Rows sums;
     Rows results;
     Pivot<T> pivots[Solves ? pivots_at_once : 1];
@@ -150,94 +66,108 @@ class ApplyInWindows {
     const index_t left = index_t{m_teams_for_member.remainder(team.league_rank())} * columns;
     const Matrix<T> b = m_t.b.member(member).block(0, left, m_t.b.rows, min(columns, m_t.b.cols - left));
     const Operand<T> a = m_t.a.member(member);
-    Sums sums;
+    Scratch& scratch = team.scratch<Scratch>();
+    const int half = rank / Window::loaders;
+    const int in_half = rank % Window::loaders;
+    Loader loader(a.stored, b, half * width, in_half, !Solves && !m_is_unit);
+    Staged staged = half == 0 ? stage(scratch, half, loader) : Staged{};
+    Row row{rank % height, rank / height * Window::columns_for_thread, {}, {}};
     WEFT_UNROLL
-    for (T& sum : sums) sum = -T(0);
-    Loader loader(a.stored, b, rank, [&](int i, int j) { return is_term(i, j); });
-    typename Loader::Share shares[ahead];
-    WEFT_UNROLL
-    for (auto& share : shares) share = loader.next();
+    for (T& sum : row.sums) sum = -T(0);
+
+    int turn = 0;
     WEFT_UNROLL_BY(1)
-    for (index_t top = 0; top < b.rows; top += ahead * width) {
-      if (Solves && top % pivots_at_once == 0 && rank < pivots_at_once)
-        team.scratch<Scratch>().pivots[rank] = Pivot<T>(top + rank < b.rows ? a.diagonal(top + rank) : T(1));
+    for (index_t top = 0; top < b.rows; top += width, turn ^= 1, row.place = (row.place - width) & (height - 1)) {
+      const auto first_pivot = static_cast<int>(top & (pivots_at_once - 1));
+      if (Solves && first_pivot == 0 && rank < pivots_at_once)
+        scratch.pivots[rank] = Pivot<T>(top + rank < b.rows ? a.diagonal(top + rank) : T(1));
+      if constexpr (Solves) row.hand_over(scratch.sums);
+      team.team_barrier();
+
+      const bool exists = row.place < b.rows - top;
       WEFT_UNROLL
-      for (int k = 0; k < ahead; ++k) step(team, a.stored, b, top + k * width, loader, shares[k], sums);
+      for (int j = 0; j < width; ++j) row.elements[j] = scratch.strips[turn][j][row.place];
+      if (half != turn) staged = stage(scratch, half, loader);
+      if constexpr (Solves) {
+        if (half == turn && in_half < columns) solve(scratch, turn, in_half, first_pivot);
+      } else {
+        if (exists) add_terms(row, scratch.inputs[turn]);
+        row.hand_over(scratch.results);
+      }
+      team.team_barrier();
+
+      if (Solves && exists && row.place >= width) add_terms(row, scratch.results);
+      if (half == turn && staged.output != nullptr) store(staged, scratch.results[loader.in_b.j][loader.in_b.i]);
     }
   }
 
  private:
-  /// Whether element (i, j), counted from one on the diagonal, is a term of row i's sum.
-  KOKKOS_FORCEINLINE_FUNCTION bool is_term(int i, int j) const {
-    return i - j >= (Solves || m_is_unit ? 1 : 0) && i - j <= m_below;
+  /// A thread's row of the window. When it leaves at the top, the thread takes the one that enters at the bottom.
+  struct Row {
+    int place;
+    int first_column;
+    T elements[width];
+    T sums[Window::columns_for_thread];
+
+    KOKKOS_FORCEINLINE_FUNCTION void hand_over(Rows& to) {
+      if (place >= width) return;
+      WEFT_UNROLL
+      for (int c = 0; c < Window::columns_for_thread; ++c) to[first_column + c][place] = sums[c], sums[c] = -T(0);
+    }
+  };
+
+  /// An element of B that waits for its result.
+  struct Staged {
+    T input;
+    T* output;
+  };
+
+  /// Puts a share in scratch, and starts to load the next.
+  KOKKOS_FORCEINLINE_FUNCTION Staged stage(Scratch& scratch, int buffer, Loader& loader) const {
+    loader.for_each_element([&](int i, int j, const T& element) {
+      scratch.strips[buffer][j][i] = conjugate_if(m_t.a.conjugated, element);
+    });
+    const Staged staged{loader.input, loader.output};
+    if (const auto [i, j] = loader.in_b; i < width && j < columns)
+      scratch.inputs[buffer][j][i] = Solves ? scaled(m_t.alpha, staged.input) : staged.input;
+    loader.load_next();
+    return staged;
   }
 
-  /// Only `results` is written between its barriers, and nothing else is read outside them.
-  KOKKOS_FORCEINLINE_FUNCTION void step(const DeviceTeam& team, const Matrix<const T>& a, const Matrix<T>& b,
-                                        index_t top, Loader& loader, typename Loader::Share& share, Sums& sums) const {
-    Scratch& scratch = team.scratch<Scratch>();
-    const int rank = team.team_rank();
-    const auto row = static_cast<int>((rank - top) & (height - 1));
-    const int left = rank / height * Window::columns_for_thread;
-    T elements[width];
-    const auto add_terms = [&](const Rows& x) {
-      if (top + row >= a.rows) return;
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Staged& staged, const T& result) const {
+    *staged.output = Solves ? result : scaled(m_t.alpha, select(m_is_unit, result + staged.input, result));
+  }
+
+  /// It skips the structural zeros, which would make a NaN of an infinity.
+  KOKKOS_FORCEINLINE_FUNCTION void add_terms(Row& row, const Rows& x) const {
+    const int first = row.place - m_below;
+    const int end = Solves ? width : row.place + (m_is_unit ? 0 : 1);
+    WEFT_UNROLL
+    for (int c = 0; c < Window::columns_for_thread; ++c) {
+      T inputs[width];
+      WEFT_UNROLL
+      for (int j = 0; j < width; ++j) inputs[j] = x[row.first_column + c][j];
       WEFT_UNROLL
       for (int j = 0; j < width; ++j) {
-        if (!is_term(row, j)) continue;
-        WEFT_UNROLL
-        for (int c = 0; c < Window::columns_for_thread; ++c)
-          add_product(sums[c], Solves ? -elements[j] : elements[j], x[left + c][j]);
+        if (j >= first && j < end) add_product(row.sums[c], Solves ? -row.elements[j] : row.elements[j], inputs[j]);
       }
-    };
-    const auto hand_over = [&](Rows& to) {
-      if (row >= width) return;
-      WEFT_UNROLL
-      for (int c = 0; c < Window::columns_for_thread; ++c) to[left + c][row] = sums[c], sums[c] = -T(0);
-    };
-
-    WEFT_UNROLL
-    for (int k = 0; k < Loader::count; ++k) {
-      const PlaceInBlock at = Loader::in_strip(a, rank, k);
-      scratch.strip[at.j][at.i] = conjugate_if(m_t.a.conjugated, share.a[k]);
     }
-    const PlaceInBlock in_b = Loader::in_b(b, rank);
-    const T input = share.input;
-    T* const output = share.output;
-    if (rank < width * columns) scratch.inputs[in_b.j][in_b.i] = Solves ? scaled(m_t.alpha, input) : input;
-    if constexpr (Solves) hand_over(scratch.sums);
-    share = loader.next();
-    team.team_barrier();
-
-    WEFT_UNROLL
-    for (int j = 0; j < width; ++j) elements[j] = scratch.strip[j][row];
-    if constexpr (Solves) {
-      if (rank < columns) solve(scratch, rank, static_cast<int>(top % pivots_at_once));
-    } else {
-      add_terms(scratch.inputs);
-      hand_over(scratch.results);
-    }
-    team.team_barrier();
-
-    if (Solves && row >= width) add_terms(scratch.results);
-    if (output == nullptr) return;
-    const T result = scratch.results[in_b.j][in_b.i];
-    *output = Solves ? result : scaled(m_t.alpha, select(m_is_unit, result + input, result));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void solve(Scratch& scratch, int column, int first_pivot) const {
+  KOKKOS_FORCEINLINE_FUNCTION void solve(Scratch& scratch, int buffer, int column, int first_pivot) const {
     T x[width];
     const auto substitute = [&](auto divides, int below) {
       bool finite = true;
       WEFT_UNROLL
       for (int i = 0; i < width; ++i) {
-        T rest = scratch.inputs[column][i] + scratch.sums[column][i];
+        T rest = scratch.inputs[buffer][column][i] + scratch.sums[column][i];
         WEFT_UNROLL
         for (int j = 0; j < i; ++j) {
-          if (i - j <= below) add_product(rest, -scratch.strip[j][i], x[j]);
+          if (i - j <= below) add_product(rest, -scratch.strips[buffer][j][i], x[j]);
         }
-        x[i] =
-            select(m_is_unit, rest, scratch.pivots[first_pivot + i].template quotient<decltype(divides)::value>(rest));
+        constexpr bool is_slow = decltype(divides)::value;
+        x[i] = scratch.pivots[first_pivot + i].template quotient<is_slow>(rest);
+        if (is_slow || is_complex<T>) x[i] = select(m_is_unit, rest, x[i]);  // a finite real over 1 keeps its bits
         finite &= is_finite(x[i]);
       }
       return finite;

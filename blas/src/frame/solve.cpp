@@ -23,7 +23,8 @@ void run_solve(Generic /*schedule*/, const char* routine, const Exec& exec, cons
     } else {
       const Operand<T> diagonal{a.stored.block(rows.first, rows.first, rows.size(), rows.size()), a.structure,
                                 a.conjugated};
-      ApplyInWindows<T, Window, true>({Action::Solve, T(1), diagonal, full_matrix(&x(rows.first), rows.size(), 1, x.stride(0), 0)})
+      ApplyInWindows<T, Window, true>(
+          {Action::Solve, T(1), diagonal, full_matrix(&x(rows.first), rows.size(), 1, x.stride(0), 0)})
           .launch(exec);
     }
   });
