@@ -25,6 +25,15 @@ bool wants_each_column(const Operand<T>& a, index_t columns, Action action) {
          (action == Action::Multiply && columns * Limits::rows_for_each_column < a.stored.rows);
 }
 
+/// A device's generic leaves go down a triangle row by row, where level 2 multiplies all of its rows at once.
+template <class Exec, class T>
+bool columns_beat_chain(const Triangles<T>& t) {
+  using Limits = GpuThresholds;
+  if (is_host<Exec> || !std::is_same_v<Schedule<Exec>, Generic> || t.action != Action::Multiply) return false;
+  const index_t rows_in_a_pass = t.b.rows * bytes_of<T>(t.a.stored.diagonals()) / Limits::bytes_in_a_window_row;
+  return t.b.cols <= t.b.rows / (Limits::rows_in_a_launch + rows_in_a_pass);
+}
+
 template <class Exec, class T>
 void multiply_each_column(const char* routine, const Exec& exec, const Matmul<T>& p) {
   for (index_t j = 0; j < p.n(); ++j)
@@ -119,8 +128,8 @@ void apply_triangle(const char* routine, const Exec& exec, const Triangles<T>& t
   using Path = ProductPath;
   if (t.b.rows == 0 || t.b.cols == 0) return;
   if (t.alpha == T(0)) return scale(routine, exec, T(0), t.b);
-  const Path path =
-      choose<Path>("triangle", {{Path::EachColumn, wants_each_column(t.a, t.b.cols, t.action)}, {Path::Blocked}});
+  const bool wants_columns = wants_each_column(t.a, t.b.cols, t.action) || columns_beat_chain<Exec>(t);
+  const Path path = choose<Path>("triangle", {{Path::EachColumn, wants_columns}, {Path::Blocked}});
   if (path == Path::Blocked)
     return Steps<Exec, T>::run(routine, exec, [&](Steps<Exec, T>& steps) { steps.apply_all(t); });
   if (t.action == Action::Multiply)

@@ -167,6 +167,8 @@ struct GpuThresholds : Thresholds {
   /// matmul: the tiles of a batched GEMM are mostly empty with so few columns.
   static constexpr index_t max_thin_columns = 16;
 
+  /// generic triangle: level 2 reads this much in the time that a window takes for one row.
+  static constexpr index_t bytes_in_a_window_row = 512 << 10;
   /// generic leaf: with more columns, their teams would take turns, and each read all of A.
   static constexpr index_t tall_windows_per_multiprocessor = 2;
   /// generic leaf: fewer rows leave a window so empty that a thread for each column is faster.
