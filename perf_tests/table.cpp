@@ -53,15 +53,16 @@ void print_columns(std::ostream& out, const std::vector<Cells>& lines, const std
   }
 }
 
-void print_table(std::ostream& out, std::vector<Row> rows) {
+void print_table(std::ostream& out, const std::vector<Row>& rows) {
   std::map<std::string, std::size_t> first_seen;
-  for (const Row& row : rows) first_seen.emplace(row.kernel, first_seen.size());
-  std::stable_sort(rows.begin(), rows.end(),
-                   [&](const Row& a, const Row& b) { return first_seen[a.kernel] < first_seen[b.kernel]; });
+  std::multimap<std::size_t, Cells> by_kernel;  // clang 19 warns inside libstdc++ 12's stable_sort
+  for (const Row& row : rows) {
+    by_kernel.emplace(first_seen.emplace(row.kernel, first_seen.size()).first->second, cells_of(row));
+  }
 
   std::vector<Cells> lines{
       {"kernel", "size", "layout", "back end", "time (us)", "rate", "share", "best peer", "ratio", "other peers"}};
-  std::transform(rows.begin(), rows.end(), std::back_inserter(lines), cells_of);
+  for (const auto& entry : by_kernel) lines.push_back(entry.second);
   print_columns(out, lines, "llllrrrlrl");
   out << "\nshare: the rate over that of the copy, write, read or GEMM ceiling. ratio: the peer's time over weft's.\n";
 }

@@ -15,6 +15,6 @@ std::string fixed(double value, int decimals);
 void print_columns(std::ostream& out, const std::vector<Cells>& lines, const std::string& alignment);
 
 /// One line for each row, with the rows of a kernel together.
-void print_table(std::ostream& out, std::vector<Row> rows);
+void print_table(std::ostream& out, const std::vector<Row>& rows);
 
 }  // namespace perf
