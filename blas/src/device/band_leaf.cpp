@@ -188,6 +188,8 @@ struct BandColumns {
           add_earlier(rest, r);
           latest[r] = row[r].newest.template quotient<decltype(divides)::value>(rest[0]);
           finite &= is_finite(latest[r]);
+          compute_here(Kokkos::real(latest[r]));
+          compute_here(Kokkos::imag(latest[r]));
         }
         return finite;
       };

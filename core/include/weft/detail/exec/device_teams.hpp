@@ -5,6 +5,7 @@
 
 #include <weft/detail/exec/loops.hpp>
 #include <weft/detail/gpu/async_copy.hpp>
+#include <weft/detail/gpu/compute_here.hpp>
 #include <weft/detail/gpu/cursor.hpp>
 #include <weft/detail/gpu/limits.hpp>
 
